@@ -1,0 +1,81 @@
+"""assign_pos groups the slots of a mixture-of-experts gate by expert."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from oarlock_reference._call import Tensor, as_indices, dtype_of, new_result
+from oarlock_reference._rules import NotFoundError, Rule
+
+OP = "assign_pos"
+CUM_COUNT_GIVEN = Rule(f"{OP}.cum_count_given", "source", "`cum_count` is given.", NotFoundError)
+EFF_NUM_LEN_GIVEN = Rule(
+    f"{OP}.eff_num_len_given", "source", "`eff_num_len` is given.", NotFoundError
+)
+X_GIVEN = Rule(f"{OP}.x_given", "source", "`x` is given.", NotFoundError)
+OUT_GIVEN = Rule(f"{OP}.out_given", "source", "`Out` is among `run_op`'s outputs.", NotFoundError)
+SAME_DTYPE = Rule(f"{OP}.same_dtype", "source", "`cum_count` and `x` share a dtype.")
+INT64 = Rule(f"{OP}.int64", "source", "That dtype is int64.")
+CUM_COUNT_VALID = Rule(
+    f"{OP}.cum_count_valid",
+    "guard",
+    "`cum_count` is one-dimensional, is not negative and never decreases.",
+)
+LENGTH_MATCHES = Rule(
+    f"{OP}.length_matches",
+    "guard",
+    "`eff_num_len` is one integer, equal to the last of `cum_count`, or to 0 if that is empty.",
+)
+EXPERT_IN_RANGE = Rule(
+    f"{OP}.expert_in_range", "guard", "Every entry of `x` is below the length of `cum_count`."
+)
+COUNTS_MATCH = Rule(
+    f"{OP}.counts_match", "guard", "Each expert has as many slots as `cum_count` says."
+)
+
+
+def assign_pos(x: Any, cum_count: Any, eff_num_len: Any, *, out: Tensor | None = None) -> Tensor:
+    x, cum_count, eff_num_len = (
+        None if value is None else as_indices(OP, name, value)
+        for name, value in [("x", x), ("cum_count", cum_count), ("eff_num_len", eff_num_len)]
+    )
+    if cum_count is None:
+        raise CUM_COUNT_GIVEN.broken("cum_count is None")
+    if eff_num_len is None:
+        raise EFF_NUM_LEN_GIVEN.broken("eff_num_len is None")
+    if x is None:
+        raise X_GIVEN.broken("x is None")
+    if dtype_of(cum_count) != dtype_of(x):
+        raise SAME_DTYPE.broken(f"cum_count is {cum_count.dtype}, but x is {x.dtype}")
+    if dtype_of(x) != np.int64:
+        raise INT64.broken(f"x and cum_count are {x.dtype}")
+
+    if cum_count.ndim != 1:
+        raise CUM_COUNT_VALID.broken(f"cum_count has shape {cum_count.shape}")
+    bounds = [0, *cum_count.tolist()]
+    groups = list(pairwise(bounds))
+    for expert, (start, end) in enumerate(groups):
+        if end < start:
+            raise CUM_COUNT_VALID.broken(f"cum_count[{expert}] is {end}, below {start}")
+    if eff_num_len.size != 1 or eff_num_len.dtype.kind not in "iu":
+        raise LENGTH_MATCHES.broken(f"eff_num_len is {eff_num_len!r}, not one integer")
+    if eff_num_len.item() != bounds[-1]:
+        raise LENGTH_MATCHES.broken(f"eff_num_len is {eff_num_len.item()}, not {bounds[-1]}")
+    result = new_result(OP, [bounds[-1]], np.int64, out, [x, cum_count, eff_num_len])
+
+    slots_of: list[list[int]] = [[] for _ in groups]
+    for slot, expert in enumerate(x.flat):
+        if expert >= len(groups):
+            raise EXPERT_IN_RANGE.broken(f"x.flat[{slot}] is {expert}, of {len(groups)} experts")
+        if expert >= 0:
+            slots_of[expert].append(slot)
+
+    for expert, (start, end) in enumerate(groups):
+        slots = slots_of[expert]
+        if len(slots) != end - start:
+            raise COUNTS_MATCH.broken(f"expert {expert} has {len(slots)} slots, not {end - start}")
+        # Paddle's kernel, run serially, fills each group from its end.
+        for seen, slot in enumerate(slots):
+            result[end - 1 - seen] = slot
+    return result

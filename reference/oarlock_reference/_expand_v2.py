@@ -1,0 +1,83 @@
+"""expand_v2 broadcasts a tensor to a shape, aligned from the right, into new memory."""
+
+from typing import Any
+
+import numpy as np
+
+from oarlock_reference._call import Tensor, as_integer, as_tensor, dtype_of, indices, new_result
+from oarlock_reference._rules import Rule
+
+OP = "expand_v2"
+SHAPE_VALID = Rule(
+    f"{OP}.shape_valid",
+    "guard",
+    "`shape` is a one-dimensional integer array, or a sequence of integers and one-element "
+    "integer arrays.",
+)
+SHAPE_COVERS_RANK = Rule(
+    f"{OP}.shape_covers_rank", "source", "`shape` has at least as many sizes as `x` has axes."
+)
+SIZE_NOT_ZERO = Rule(f"{OP}.size_not_zero", "source", "A size is not 0.")
+NEW_AXIS_POSITIVE = Rule(
+    f"{OP}.new_axis_positive", "source", "A size on a new leading axis is positive."
+)
+SIZE_MATCHES = Rule(
+    f"{OP}.size_matches", "source", "A positive size equals that of `x`, unless that is 1."
+)
+ONLY_MINUS_ONE = Rule(f"{OP}.only_minus_one", "source", "A negative size is -1.")
+RANK_POSITIVE = Rule(f"{OP}.rank_positive", "source", "`x` has rank 1 or more.")
+
+
+def expand_v2(x: Any, shape: Any, *, out: Tensor | None = None) -> Tensor:
+    return expand_v2_under("original", x, shape, out=out)
+
+
+def expand_v2_under(profile: str, x: Any, shape: Any, *, out: Tensor | None = None) -> Tensor:
+    x = as_tensor(OP, "x", x)
+    sizes = _as_sizes(shape)
+
+    new_axes = len(sizes) - x.ndim
+    if new_axes < 0:
+        raise SHAPE_COVERS_RANK.broken(f"shape {sizes} is shorter than x's {x.shape}")
+    for axis, size in enumerate(sizes):
+        is_new = axis < new_axes
+        own_size = 1 if is_new else x.shape[axis - new_axes]
+        where = f"shape[{axis}] is {size}"
+        if size == 0 and not (profile == "paddle-3.3" and own_size <= 1):
+            raise SIZE_NOT_ZERO.broken(where)
+        if size < 0 and is_new:
+            raise NEW_AXIS_POSITIVE.broken(f"{where}, on a new axis")
+        if size > 0 and own_size not in (1, size):
+            raise SIZE_MATCHES.broken(f"{where}, where x has {own_size}")
+        if size < -1:
+            raise ONLY_MINUS_ONE.broken(where)
+        if size == -1:
+            sizes[axis] = own_size
+    if x.ndim == 0 and profile == "original":
+        raise RANK_POSITIVE.broken("x has rank 0")
+    shape_parts = shape if isinstance(shape, list | tuple) else [shape]
+    result = new_result(OP, sizes, dtype_of(x), out, [x, *shape_parts])
+
+    for index in indices(sizes):
+        source = tuple(0 if size == 1 else i for i, size in zip(index[new_axes:], x.shape))
+        result[index] = x[source]
+    return result
+
+
+def _as_sizes(shape: Any) -> list[int]:
+    if not isinstance(shape, list | tuple | range):
+        shape = np.asarray(shape)
+        if shape.ndim != 1 or shape.dtype.kind not in "iu":
+            raise SHAPE_VALID.broken(f"shape is {shape!r}")
+    return [_as_size(f"shape[{axis}]", entry) for axis, entry in enumerate(shape)]
+
+
+def _as_size(name: str, entry: Any) -> int:
+    if hasattr(entry, "__array__"):
+        array = as_tensor(OP, name, entry)
+        if array.size != 1 or array.dtype.kind not in "iu":
+            raise SHAPE_VALID.broken(f"{name} is {array!r}, not one integer")
+        entry = array.item()
+    if isinstance(entry, bool) or not isinstance(entry, int):
+        raise SHAPE_VALID.broken(f"{name} is {entry!r}, not an integer")
+    return as_integer(OP, name, entry)

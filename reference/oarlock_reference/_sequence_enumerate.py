@@ -1,0 +1,82 @@
+"""sequence_enumerate lists the window of ids that starts at each position of each sequence."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from oarlock_reference._call import (
+    Tensor,
+    as_indices,
+    as_integer,
+    as_integers,
+    as_list,
+    dtype_of,
+    fits,
+    new_result,
+)
+from oarlock_reference._rules import Rule
+
+OP = "sequence_enumerate"
+WINDOW_AT_LEAST_TWO = Rule(f"{OP}.window_at_least_two", "framework", "`win_size` is 2 or more.")
+WINDOW_FITS_INT32 = Rule(f"{OP}.window_fits_int32", "guard", "`win_size` fits 32 bits.")
+PAD_FITS_INT32 = Rule(
+    f"{OP}.pad_fits_int32", "guard", "`pad_value` fits 32 bits, for int64 input too."
+)
+DTYPE = Rule(f"{OP}.dtype", "guard", "`x` is int32 or int64.")
+LOD_GIVEN = Rule(f"{OP}.lod_given", "source", "`x` has a LoD; a bare array has none.")
+OFFSETS_VALID = Rule(
+    f"{OP}.offsets_valid", "guard", "Level 0 is not empty, starts at 0 and never decreases."
+)
+ROWS_MATCH_LOD = Rule(
+    f"{OP}.rows_match_lod", "source", "The first dimension of `x` is the last offset of level 0."
+)
+RANK_TWO = Rule(f"{OP}.rank_two", "source", "`x` has rank 2.")
+WIDTH_ONE = Rule(f"{OP}.width_one", "source", "The second dimension of `x` is 1.")
+
+
+def sequence_enumerate(
+    x: Any, win_size: int, pad_value: int = 0, *, out: Tensor | None = None
+) -> tuple[Tensor, tuple[Tensor, ...]]:
+    data, given_lod = x if isinstance(x, tuple) and len(x) == 2 else (x, None)
+    data = as_indices(OP, "x", data)
+    levels = _as_levels(given_lod)
+    lod = [as_integers(OP, f"lod[{i}]", level) for i, level in enumerate(levels)]
+    win_size = as_integer(OP, "win_size", win_size)
+    pad_value = as_integer(OP, "pad_value", pad_value)
+
+    if win_size < 2:
+        raise WINDOW_AT_LEAST_TWO.broken(f"win_size is {win_size}")
+    if not fits(win_size, 32):
+        raise WINDOW_FITS_INT32.broken(f"win_size is {win_size}")
+    if not fits(pad_value, 32):
+        raise PAD_FITS_INT32.broken(f"pad_value is {pad_value}")
+    if dtype_of(data) not in (np.int32, np.int64):
+        raise DTYPE.broken(f"x is {data.dtype}")
+    if not lod:
+        raise LOD_GIVEN.broken("x has no LoD")
+    offsets = lod[0]
+    if not offsets or offsets[0] != 0:
+        raise OFFSETS_VALID.broken("lod[0] does not start at 0")
+    for start, end in pairwise(offsets):
+        if end < start:
+            raise OFFSETS_VALID.broken(f"lod[0] falls from {start} to {end}")
+    if data.ndim > 0 and data.shape[0] != offsets[-1]:
+        raise ROWS_MATCH_LOD.broken(f"x has {data.shape[0]} rows, but lod[0] ends at {offsets[-1]}")
+    if data.ndim != 2:
+        raise RANK_TWO.broken(f"x has shape {data.shape}; use x.reshape(-1, 1)")
+    if data.shape[1] != 1:
+        raise WIDTH_ONE.broken(f"x has shape {data.shape}")
+    result = new_result(OP, [len(data), win_size], dtype_of(data), out, [data, *levels])
+
+    for start, end in pairwise(offsets):
+        for row in range(start, end):
+            for column in range(win_size):
+                result[row, column] = data[row + column, 0] if row + column < end else pad_value
+    return result, tuple(np.array(level, np.int64) for level in lod)
+
+
+def _as_levels(lod: Any) -> list[Any]:
+    if lod is None:
+        return []
+    return list(lod) if isinstance(lod, np.ndarray) and lod.ndim else as_list(OP, "lod", lod)

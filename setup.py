@@ -1,0 +1,57 @@
+"""Compiles the kernels. OARLOCK_BUILD picks one of the builds that docs/assurance.md describes."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+BUILDS = {
+    "release": ["-O3", "-g0"],
+    "checked": ["-O1", "-DOARLOCK_CHECKED=1"],
+    "sanitized": [
+        "-O1",
+        "-fsanitize=address,undefined",
+        "-fno-sanitize-recover=all",
+        "-fno-omit-frame-pointer",
+        "-fno-wrapv",  # Python's own flags would hide signed overflow from UBSan
+    ],
+    "coverage": ["-O0", "--coverage", "-fprofile-update=atomic"],
+}
+build = os.environ.get("OARLOCK_BUILD", "release")
+if build not in BUILDS:
+    raise SystemExit(f"OARLOCK_BUILD is {build!r}; choose from {', '.join(BUILDS)}")
+
+package = Path("pyx/oarlock")
+extensions = [
+    Extension(
+        f"oarlock.{source.stem}",
+        [str(source)],
+        depends=[str(header) for header in package.glob("*.h")],
+        include_dirs=[np.get_include(), str(package)],
+        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
+        extra_compile_args=BUILDS[build],
+        extra_link_args=BUILDS[build],
+    )
+    for source in sorted(package.glob("*.pyx"))
+]
+
+setup(
+    ext_modules=cythonize(
+        extensions,
+        include_path=["pyx"],
+        build_dir=f"build/{build}/cython",
+        emit_linenums=build == "coverage",
+        c_line_in_traceback=False,
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": build == "checked",
+            "wraparound": False,
+            "cdivision": True,
+            "auto_pickle": False,
+            "freethreading_compatible": True,
+        },
+    ),
+    options={"build": {"build_base": f"build/{build}"}, "build_ext": {"parallel": os.cpu_count()}},
+)

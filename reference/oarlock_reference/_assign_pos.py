@@ -62,20 +62,26 @@ def assign_pos(x: Any, cum_count: Any, eff_num_len: Any, *, out: Tensor | None =
         raise LENGTH_MATCHES.broken(f"eff_num_len is {eff_num_len!r}, not one integer")
     if eff_num_len.item() != bounds[-1]:
         raise LENGTH_MATCHES.broken(f"eff_num_len is {eff_num_len.item()}, not {bounds[-1]}")
+    if bounds[-1] > x.size:
+        _slots_by_expert(x, groups)  # the counts cannot match: refuse before allocating
     result = new_result(OP, [bounds[-1]], np.int64, out, [x, cum_count, eff_num_len])
 
+    for (_, end), slots in zip(groups, _slots_by_expert(x, groups)):
+        # Paddle's kernel, run serially, fills each group from its end.
+        for seen, slot in enumerate(slots):
+            result[end - 1 - seen] = slot
+    return result
+
+
+def _slots_by_expert(x: Tensor, groups: list[tuple[int, int]]) -> list[list[int]]:
     slots_of: list[list[int]] = [[] for _ in groups]
     for slot, expert in enumerate(x.flat):
         if expert >= len(groups):
             raise EXPERT_IN_RANGE.broken(f"x.flat[{slot}] is {expert}, of {len(groups)} experts")
         if expert >= 0:
             slots_of[expert].append(slot)
-
     for expert, (start, end) in enumerate(groups):
-        slots = slots_of[expert]
-        if len(slots) != end - start:
-            raise COUNTS_MATCH.broken(f"expert {expert} has {len(slots)} slots, not {end - start}")
-        # Paddle's kernel, run serially, fills each group from its end.
-        for seen, slot in enumerate(slots):
-            result[end - 1 - seen] = slot
-    return result
+        count = len(slots_of[expert])
+        if count != end - start:
+            raise COUNTS_MATCH.broken(f"expert {expert} has {count} slots, not {end - start}")
+    return slots_of

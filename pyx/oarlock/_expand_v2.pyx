@@ -1,0 +1,264 @@
+"""expand_v2, with neighbouring axes merged until kept and repeated ones alternate."""
+
+cimport numpy as cnp
+from libc.stdint cimport int64_t, uint8_t
+
+from oarlock._call cimport (
+    MAX_RANK,
+    as_integer,
+    as_tensor,
+    dtype_of,
+    new_int64,
+    new_result,
+    packed,
+    shape_of,
+)
+from oarlock._memory cimport (
+    BLOCK,
+    Buffer,
+    Rows,
+    any_uint16,
+    any_uint32,
+    any_uint64,
+    bytes_of,
+    copy_rows,
+    cut,
+    fill,
+    item_t,
+    word_of,
+)
+from oarlock._threads cimport Task, has_avx2, is_far, parts_for, run, share
+
+import reprlib
+
+import numpy as np
+
+from oarlock._errors import refusal
+
+
+cdef extern from *:
+    "VECTORISED(broadcast)"
+    Task broadcast_for(bint avx2)
+
+cnp.import_array()
+
+cdef str OP = "expand_v2"
+
+cdef enum:
+    MAX_AXES = MAX_RANK + 3
+    TILE = 2048  # bytes of a short pattern that are laid out once, and then copied as one
+
+# Axes count from the innermost. Even ones are kept and odd ones repeat; axis 0 is in bytes.
+cdef struct Job:
+    Buffer x
+    Buffer out
+    bint far
+    int axes
+    int outermost  # the last axis that is longer than 1: the threads divide it
+    Py_ssize_t[MAX_AXES] sizes
+    Py_ssize_t[MAX_AXES] x_strides
+    Py_ssize_t[MAX_AXES] out_strides
+
+
+def expand_v2(x, shape, *, out=None):
+    """Broadcast `x` to `shape`, aligned from the right, into new memory. -1 keeps a size.
+
+    `shape` is a sequence of ints or one-element arrays, or a one-dimensional integer array.
+
+    >>> expand_v2([[1], [2]], [-1, 3]).tolist()
+    [[1, 1, 1], [2, 2, 2]]
+    """
+    cdef cnp.ndarray source = as_tensor(OP, "x", x)
+    cdef tuple entries = as_entries(shape)
+    cdef Py_ssize_t rank = len(entries), axis
+    cdef cnp.ndarray size_array = new_int64(rank)
+    cdef cnp.npy_intp* sizes = <cnp.npy_intp*>size_array.data
+    for axis in range(rank):
+        sizes[axis] = as_size(entries[axis], axis)
+    resolve(source, sizes, rank)
+
+    inputs = None if out is None else (source, shape) + entries
+    result = new_result(OP, rank, sizes, dtype_of(source), out, inputs)
+    cdef Py_ssize_t work = cnp.PyArray_NBYTES(result)
+    if work == 0:
+        return result
+    cdef Job job
+    merge_axes(&job, source, sizes, rank)
+    source = packed(source)
+    work += cnp.PyArray_NBYTES(source)
+    job.x, job.out, job.far = bytes_of(source), bytes_of(result), is_far(work)
+    run(broadcast_for(has_avx2()), &job, parts_for(work, job.sizes[job.outermost]), work)
+    return result
+
+
+cdef tuple as_entries(shape):
+    if isinstance(shape, (list, tuple, range)):
+        return tuple(shape)
+    sizes = np.asarray(shape)
+    if sizes.ndim != 1 or sizes.dtype.kind not in "iu":
+        raise refusal(
+            OP,
+            "shape_valid",
+            f"shape is {reprlib.repr(shape)}, but must be a sequence or a 1-d array of integers",
+        )
+    return tuple(sizes.tolist())
+
+
+cdef int64_t as_size(entry, Py_ssize_t axis) except? -1:
+    if type(entry) is int:
+        return as_integer(OP, "a size in shape", entry)
+    if isinstance(entry, int) and not isinstance(entry, bool):
+        return as_integer(OP, f"shape[{axis}]", entry)
+    if hasattr(entry, "__array__"):
+        size = as_tensor(OP, f"shape[{axis}]", entry)
+        if cnp.PyArray_SIZE(size) == 1 and cnp.PyArray_ISINTEGER(size):
+            return as_integer(OP, f"shape[{axis}]", size.item())
+    raise refusal(
+        OP, "shape_valid", f"shape[{axis}] is {reprlib.repr(entry)}, but must be one integer"
+    )
+
+
+cdef int resolve(cnp.ndarray x, cnp.npy_intp* sizes, Py_ssize_t rank) except -1:
+    """Checks the sizes against x, and replaces each -1."""
+    cdef Py_ssize_t new_axes = rank - x.ndim, axis, size
+    if new_axes < 0:
+        raise refusal(
+            OP, "shape_covers_rank", f"shape has {rank} sizes, too few for x of shape {shape_of(x)}"
+        )
+    for axis in range(rank):
+        size = sizes[axis]
+        if size == 0:
+            raise bad_size("size_not_zero", axis, size, "a size cannot be 0")
+        if axis < new_axes:
+            if size < 0:
+                raise bad_size("new_axis_positive", axis, size, "a new axis needs a positive size")
+        elif size > 0:
+            if x.shape[axis - new_axes] != 1 and x.shape[axis - new_axes] != size:
+                raise bad_size(
+                    "size_matches",
+                    axis,
+                    size,
+                    f"x has size {x.shape[axis - new_axes]} there, and only 1 can be expanded",
+                )
+        elif size == -1:
+            sizes[axis] = x.shape[axis - new_axes]
+        else:
+            raise bad_size("only_minus_one", axis, size, "the only negative size is -1")
+    if x.ndim == 0:
+        raise refusal(OP, "rank_positive", "x has rank 0, but needs an axis: use x.reshape(1)")
+    return 0
+
+
+cdef bad_size(str rule, Py_ssize_t axis, Py_ssize_t size, str reason):
+    return refusal(OP, rule, f"shape[{axis}] is {size}, but {reason}")
+
+
+cdef void merge_axes(Job* job, cnp.ndarray x, const cnp.npy_intp* sizes, Py_ssize_t rank) noexcept:
+    cdef Py_ssize_t new_axes = rank - x.ndim, axis, x_stride = 1, out_stride = 1
+    cdef int last = 0
+    cdef bint repeats
+    job.sizes[0], job.sizes[1], job.sizes[2] = x.itemsize, 1, 1
+    for axis in range(rank - 1, -1, -1):
+        if sizes[axis] > 1:
+            repeats = axis < new_axes or x.shape[axis - new_axes] == 1
+            if repeats != last % 2:
+                last += 1
+                job.sizes[last] = 1
+            job.sizes[last] *= sizes[axis]
+    job.outermost, job.axes = last, max(last + 1, 3)
+    for axis in range(job.axes):
+        job.x_strides[axis], job.out_strides[axis] = 0 if axis % 2 else x_stride, out_stride
+        x_stride *= 1 if axis % 2 else job.sizes[axis]
+        out_stride *= job.sizes[axis]
+
+
+cdef void broadcast "broadcast"(void* shared, int part, int parts) noexcept nogil:
+    cdef Job* job = <Job*>shared
+    cdef Py_ssize_t[MAX_AXES] sizes, index
+    cdef int axis
+    for axis in range(job.axes):
+        sizes[axis], index[axis] = job.sizes[axis], 0
+    cdef Py_ssize_t first = share(sizes[job.outermost], part, parts)
+    sizes[job.outermost] = share(sizes[job.outermost], part + 1, parts) - first
+    cdef Py_ssize_t x_at = first * job.x_strides[job.outermost]
+    cdef Py_ssize_t out_at = first * job.out_strides[job.outermost]
+    while True:
+        repeat_rows(job, out_at, x_at, sizes[2], sizes[1], sizes[0])
+        out_at += job.out_strides[2] * sizes[2]
+        for axis in range(3, job.axes):  # an odometer over the outer axes
+            index[axis] += 1
+            x_at += job.x_strides[axis]
+            if index[axis] < sizes[axis]:
+                break
+            index[axis] = 0
+            x_at -= job.x_strides[axis] * sizes[axis]
+        else:
+            return
+
+
+cdef inline void repeat_rows(
+    Job* job, Py_ssize_t out_at, Py_ssize_t x_at, Py_ssize_t rows, Py_ssize_t times, Py_ssize_t size
+) noexcept nogil:
+    """Writes each of `rows` runs of `size` bytes `times` times over."""
+    cdef char* out = cut(job.out, out_at, rows * times * size)
+    cdef const char* x = cut(job.x, x_at, rows * size)
+    cdef Py_ssize_t row
+    if size == 1 and times > 1:
+        repeat_items(<uint8_t*>out, <const uint8_t*>x, rows, times)
+    elif size == 2:
+        repeat_items(<any_uint16*>out, <const any_uint16*>x, rows, times)
+    elif size == 4:
+        repeat_items(<any_uint32*>out, <const any_uint32*>x, rows, times)
+    elif size == 8:
+        repeat_items(<any_uint64*>out, <const any_uint64*>x, rows, times)
+    else:
+        for row in range(rows):
+            repeat_run(job, out_at + row * times * size, x_at + row * size, times, size)
+
+
+cdef inline void repeat_items(
+    item_t* out, const item_t* x, Py_ssize_t rows, Py_ssize_t times
+) noexcept nogil:
+    cdef Py_ssize_t row
+    if times == 2:
+        repeat_few(out, x, rows, 2)
+    elif times == 3:
+        repeat_few(out, x, rows, 3)
+    elif times == 4:
+        repeat_few(out, x, rows, 4)
+    else:
+        for row in range(rows):
+            fill(<char*>&out[row * times], word_of(x[row], sizeof(item_t)), times * sizeof(item_t))
+
+
+cdef inline void repeat_few(
+    item_t* out, const item_t* x, Py_ssize_t rows, Py_ssize_t times
+) noexcept nogil:
+    """With `times` a constant, the compiler makes this shuffles of whole vectors."""
+    cdef Py_ssize_t row, time
+    cdef item_t item
+    for row in range(rows):
+        item = x[row]
+        for time in range(times):
+            out[row * times + time] = item
+
+
+cdef inline void repeat_run(
+    Job* job, Py_ssize_t out_at, Py_ssize_t x_at, Py_ssize_t times, Py_ssize_t size
+) noexcept nogil:
+    cdef Rows source = Rows(job.x, x_at, 0)
+    cdef Py_ssize_t per_tile, rest, at = 0
+    if size <= TILE // 8 and times * size >= 4 * TILE:
+        per_tile = TILE // size
+        rest = times % per_tile
+        copy_rows(Rows(job.out, out_at, size), source, per_tile + rest, size, False)
+        source = Rows(job.out, out_at, 0)
+        out_at += (per_tile + rest) * size
+        times, size = times // per_tile - 1, per_tile * size
+    # A long run goes block by block, so that x is fetched once however often it repeats.
+    while at < size:
+        copy_rows(
+            Rows(job.out, out_at + at, size), source, times, min(size - at, <int>BLOCK), job.far
+        )
+        source.start += BLOCK
+        at += BLOCK

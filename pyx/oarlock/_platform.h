@@ -1,0 +1,58 @@
+/* What Cython cannot say: alignment, vectors, instruction sets, atomics and CPU affinity. */
+#pragma once
+#include <stdint.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+#ifndef OARLOCK_CHECKED
+#define OARLOCK_CHECKED 0
+#endif
+
+/* Items that may sit at any address, as those of a memory map or a packed record do. */
+#define UNALIGNED __attribute__((aligned(1), may_alias))
+typedef uint16_t UNALIGNED any_uint16;
+typedef uint32_t UNALIGNED any_uint32;
+typedef uint64_t UNALIGNED any_uint64;
+typedef int32_t UNALIGNED any_int32;
+typedef int64_t UNALIGNED any_int64;
+typedef float UNALIGNED any_float;
+typedef double UNALIGNED any_double;
+typedef uint64_t __attribute__((vector_size(32))) UNALIGNED any_vector;
+
+#define move_vector(to, from) (*(any_vector *)(to) = *(const any_vector *)(from))
+#define fill_vector(to, word) (*(any_vector *)(to) = (any_vector){word, word, word, word})
+#define prefetch(address, ahead) __builtin_prefetch((void *)((uintptr_t)(address) + (ahead)))
+
+/* Reads memory exactly once, so that an index cannot change between its check and its use. */
+#define read_once(address) (*(volatile __typeof__(*(address)) *)(address))
+
+/* VECTORISED(task) compiles a task twice, with all that it calls inlined, and defines
+   task_for(avx2) to choose between the two. */
+#ifdef __x86_64__
+#define AVX2 __attribute__((target("avx2")))
+#define cpu_has_avx2() (__builtin_cpu_supports("avx2") != 0)
+#define cpu_relax() __builtin_ia32_pause()
+#else
+#define AVX2
+#define cpu_has_avx2() 0
+#define cpu_relax() __asm__ volatile("")
+#endif
+#define VECTORISED(task)                                                       \
+    static void task(void *, int, int);                                        \
+    __attribute__((flatten)) static void task##_portable(void *j, int p, int n) { task(j, p, n); } \
+    __attribute__((flatten)) AVX2 static void task##_avx2(void *j, int p, int n) { task(j, p, n); } \
+    static void (*task##_for(int avx2))(void *, int, int) { return avx2 ? task##_avx2 : task##_portable; }
+
+#define atomic_get(flag) __atomic_load_n(flag, __ATOMIC_SEQ_CST)
+#define atomic_swap(flag, value) __atomic_exchange_n(flag, value, __ATOMIC_SEQ_CST)
+#define atomic_change(flag, from, to) __sync_bool_compare_and_swap(flag, from, to)
+
+static inline int usable_cpus(void) {
+#ifdef __linux__
+    cpu_set_t cpus;
+    if (sched_getaffinity(0, sizeof cpus, &cpus) == 0) return CPU_COUNT(&cpus);
+#endif
+    return (int)sysconf(_SC_NPROCESSORS_ONLN);
+}

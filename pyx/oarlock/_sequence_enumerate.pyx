@@ -1,0 +1,203 @@
+"""sequence_enumerate: windows are copied as if x were one sequence, and the pads written after.
+
+That keeps the branches out of the loop that moves most of the bytes.
+"""
+
+cimport numpy as cnp
+from libc.stdint cimport INT32_MAX, INT32_MIN, int64_t, uint64_t
+
+from oarlock._call cimport (
+    as_indices,
+    as_integer,
+    as_integers,
+    as_tuple,
+    dtype_of,
+    is_signed,
+    new_result,
+    packed,
+    shape_of,
+)
+from oarlock._memory cimport (
+    BLOCK,
+    Buffer,
+    Rows,
+    bytes_of,
+    copy,
+    copy_rows,
+    cut,
+    fill,
+    items_of,
+    word_of,
+)
+from oarlock._threads cimport Task, has_avx2, is_far, parts_for, run, share
+
+from numbers import Integral
+
+from oarlock._errors import refusal
+from oarlock._values import LoDTensor
+
+
+cdef extern from *:
+    "VECTORISED(write_windows)"
+    Task write_windows_for(bint avx2)
+
+cnp.import_array()
+
+cdef str OP = "sequence_enumerate"
+
+cdef struct Job:
+    Buffer x  # of bytes
+    Buffer out  # of bytes
+    Buffer offsets
+    Py_ssize_t rows
+    Py_ssize_t window
+    Py_ssize_t itemsize
+    uint64_t pad
+    bint far
+
+
+def sequence_enumerate(x, win_size, pad_value=0, *, out=None):
+    """List the window of `win_size` ids that starts at each row, padded past its sequence's end.
+
+    `x` is a LoDTensor of shape [N, 1], int32 or int64. Its sequences come from level 0, and every
+    level is copied to the result.
+
+    >>> windows = sequence_enumerate(LoDTensor([[1], [2], [3]], [[0, 2, 3]]), 2)
+    >>> windows.data.tolist()
+    [[1, 2], [2, 0], [3, 0]]
+    """
+    given_data, given_lod = x if isinstance(x, tuple) and len(x) == 2 else (x, None)
+    cdef cnp.ndarray data = as_indices(OP, "x", given_data)
+    cdef tuple levels = as_levels(given_lod)
+    cdef tuple lod = copy_levels(levels)
+    cdef int64_t window = as_integer(OP, "win_size", win_size)
+    cdef int64_t pad = as_integer(OP, "pad_value", pad_value)
+    check_attributes(window, pad)
+    check_input(data, lod)
+
+    cdef cnp.npy_intp[2] shape = [data.shape[0], window]
+    result = new_result(OP, 2, shape, dtype_of(data), out, (data,) + levels)
+    data = packed(data)
+    cdef Py_ssize_t work = cnp.PyArray_NBYTES(result) + cnp.PyArray_NBYTES(data)
+    cdef Job job = Job(
+        x=bytes_of(data),
+        out=bytes_of(result),
+        offsets=items_of(lod[0]),
+        rows=shape[0],
+        window=window,
+        itemsize=data.itemsize,
+        pad=word_of(pad, data.itemsize),
+        far=is_far(work),
+    )
+    run(write_windows_for(has_avx2()), &job, parts_for(work, job.rows), work)
+    return tuple.__new__(LoDTensor, (result, lod))  # skips the named tuple's Python constructor
+
+
+cdef tuple as_levels(lod):
+    if lod is None:
+        return ()
+    if cnp.PyArray_Check(lod) and (<cnp.ndarray>lod).ndim:
+        return tuple(lod)
+    return as_tuple(OP, "lod", lod)
+
+
+cdef tuple copy_levels(tuple levels):
+    if levels and not isinstance(levels[0], (list, cnp.ndarray)):
+        if isinstance(levels[0], Integral):
+            raise refusal(
+                OP,
+                "call.argument_form",
+                "lod is a flat list of offsets, but must be a list of levels: write [lod]",
+            )
+    return tuple(
+        [as_integers(OP, f"lod[{i}]" if i else "lod[0]", level) for i, level in enumerate(levels)]
+    )
+
+
+cdef int check_attributes(int64_t window, int64_t pad) except -1:
+    if window < 2:
+        raise refusal(OP, "window_at_least_two", f"win_size is {window}, but must be at least 2")
+    if window > INT32_MAX:
+        raise refusal(OP, "window_fits_int32", f"win_size is {window}, but must fit 32 bits")
+    if not INT32_MIN <= pad <= INT32_MAX:
+        raise refusal(OP, "pad_fits_int32", f"pad_value is {pad}, but must fit 32 bits")
+    return 0
+
+
+cdef int check_input(cnp.ndarray data, tuple lod) except -1:
+    if not (is_signed(data, 8) or is_signed(data, 4)):
+        raise refusal(OP, "dtype", f"x is {data.descr}, but must be int32 or int64")
+    if not lod:
+        raise refusal(OP, "lod_given", "x has no LoD: pass LoDTensor(data, [offsets])")
+    cdef int64_t rows = last_offset(items_of(lod[0]))
+    if data.ndim and data.shape[0] != rows:
+        raise refusal(
+            OP, "rows_match_lod", f"x has {data.shape[0]} rows, but lod[0] ends at {rows}"
+        )
+    if data.ndim != 2:
+        raise refusal(
+            OP, "rank_two", f"x has shape {shape_of(data)}, not [N, 1]: use x.reshape(-1, 1)"
+        )
+    if data.shape[1] != 1:
+        raise refusal(OP, "width_one", f"x has shape {shape_of(data)}, but must be [N, 1]")
+    return 0
+
+
+cdef int64_t last_offset(Buffer level) except -1:
+    cdef const int64_t* offsets = <int64_t*>cut(level, 0, level.length)
+    cdef Py_ssize_t i
+    if level.length == 0:
+        raise refusal(OP, "offsets_valid", "lod[0] is empty, but must start at 0")
+    if offsets[0] != 0:
+        raise refusal(OP, "offsets_valid", f"lod[0] starts at {offsets[0]}, but must start at 0")
+    for i in range(1, level.length):
+        if offsets[i] < offsets[i - 1]:
+            raise refusal(
+                OP,
+                "offsets_valid",
+                f"lod[0][{i}] is {offsets[i]}, below the {offsets[i - 1]} before it",
+            )
+    return offsets[level.length - 1]
+
+
+cdef void write_windows "write_windows"(void* shared, int part, int parts) noexcept nogil:
+    cdef Job job = (<Job*>shared)[0]
+    cdef Py_ssize_t first = share(job.rows, part, parts), last = share(job.rows, part + 1, parts)
+    cdef Py_ssize_t block_rows = BLOCK // (job.window * job.itemsize) + 1
+    cdef Py_ssize_t sequence = 0, stop
+    while first < last:
+        stop = min(first + block_rows, last)
+        copy_windows(&job, first, stop)
+        sequence = write_pads(&job, sequence, first, stop)
+        first = stop
+
+
+cdef inline void copy_windows(Job* job, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
+    cdef Py_ssize_t row_size = job.window * job.itemsize, row, size
+    cdef Py_ssize_t whole = min(job.rows - job.window + 1, stop)  # later windows pass x's end
+    copy_rows(
+        Rows(job.out, first * row_size, row_size),
+        Rows(job.x, first * job.itemsize, job.itemsize),
+        whole - first,
+        row_size,
+        job.far,
+    )
+    for row in range(max(whole, first), stop):
+        size = (job.rows - row) * job.itemsize
+        copy(cut(job.out, row * row_size, size), cut(job.x, row * job.itemsize, size), size, False)
+
+
+cdef inline Py_ssize_t write_pads(
+    Job* job, Py_ssize_t sequence, Py_ssize_t first, Py_ssize_t stop
+) noexcept nogil:
+    """Pads rows `first` to `stop`, from `sequence` on. Returns the sequence to go on from."""
+    cdef const int64_t* bounds
+    cdef Py_ssize_t row, size
+    while True:
+        bounds = <int64_t*>cut(job.offsets, sequence, 2)
+        for row in range(max(bounds[0], bounds[1] - job.window + 1, first), min(bounds[1], stop)):
+            size = (row + job.window - bounds[1]) * job.itemsize
+            fill(cut(job.out, (row + 1) * job.window * job.itemsize - size, size), job.pad, size)
+        if bounds[1] >= stop:
+            return sequence
+        sequence += 1

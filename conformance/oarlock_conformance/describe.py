@@ -1,0 +1,38 @@
+"""Values and backends' messages as short, safe text."""
+
+from typing import Any
+
+import numpy as np
+
+MAX_ENTRIES = 12
+MAX_TEXT = 4000
+
+
+def describe(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        layout = "" if value.flags.c_contiguous else f" with strides {value.strides}"
+        if value.size == 0:
+            return f"{value.dtype}{list(value.shape)}"
+        shown = value if value.size <= 64 or value.ndim <= 3 else value.reshape(-1)
+        items = np.array2string(shown, separator=", ", threshold=64, edgeitems=2)
+        items = " ".join(items.split()).replace("[ ", "[")
+        return f"{value.dtype}{list(value.shape)}{layout} {items}"
+    if isinstance(value, dict):
+        return "{" + _joined([*value.items()], lambda pair: f"{pair[0]!r}: {describe(pair[1])}") + "}"
+    if isinstance(value, list):
+        return f"[{_joined(value, describe)}]"
+    if isinstance(value, tuple):
+        return f"({_joined(value, describe)}{',' * (len(value) == 1)})"
+    return repr(value)
+
+
+def _joined(entries: Any, show: Any) -> str:
+    more = [f"... {len(entries)} in all"] if len(entries) > MAX_ENTRIES else []
+    return ", ".join([*map(show, entries[:MAX_ENTRIES]), *more])
+
+
+def printable(text: str) -> str:
+    """Bounded text, with nothing that a terminal would obey or XML would reject."""
+    if len(text) > MAX_TEXT:
+        text = f"{text[: MAX_TEXT // 2]}\n...\n{text[-MAX_TEXT // 2 :]}"
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

@@ -1,0 +1,75 @@
+"""The suite inside your own pytest run."""
+
+from collections.abc import Callable, Sequence
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from oarlock_conformance.backend import DEFAULT_TIMEOUT, Backend, Target
+from oarlock_conformance.cases import Case, Filter, check_operators
+from oarlock_conformance.files import UsageError
+from oarlock_conformance.judge import is_failure
+from oarlock_conformance.known import Known
+from oarlock_conformance.loader import load_cases
+from oarlock_conformance.reports.terminal import explain
+from oarlock_conformance.runner import Runner
+
+__all__ = ["conformance_tests"]
+
+
+class KnownFailureError(AssertionError):
+    """A case failed just as the known-failure file says."""
+
+
+def conformance_tests(
+    backend: str | PathLike[str] = "",
+    *,
+    known: str | PathLike[str] | None = None,
+    ops: Sequence[str] = (),
+    profile: str | None = None,
+    python: str | None = None,
+    command: str | None = None,
+    strict: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Callable[..., None]:
+    """A test function with one test a case. Assign it to a name that starts with `test_`.
+
+    The arguments are those of `oarlock check`. Known failures are strict xfails, and unsupported
+    cases are skipped, unless a known-failure file says that they should not be.
+    """
+    check_operators(ops)
+    cases = load_cases()
+    listed = Known.read(Path(known)) if known else None
+    if listed and (missing := listed.missing_from(cases)):
+        raise UsageError("\n".join(missing))
+    # The greeting says which profile's cases to collect. The first test starts the child again.
+    with Backend(Target(fspath(backend), python, command, profile, timeout)) as child:
+        runner = Runner(child, strict)
+    selected = Filter(ops).select(cases, child.profile, runner.strict)
+    if not any(case.call in child.greeting.operators for case in selected):
+        raise UsageError(f"{child.name} has none of the operators")
+
+    def parameter(case: Case) -> Any:
+        expected = listed.expected(case) if listed else None
+        if not expected or not any(map(is_failure, expected.verdicts)):
+            return pytest.param(case, id=case.id)
+        must_fail = "pass" not in expected.verdicts
+        mark = pytest.mark.xfail(reason=expected.reason, raises=KnownFailureError, strict=must_fail)
+        return pytest.param(case, id=case.id, marks=mark)
+
+    @pytest.mark.parametrize("case", [parameter(case) for case in selected])
+    def test_conformance(case: Case, request: pytest.FixtureRequest) -> None:
+        request.config.add_cleanup(child.close)
+        result = runner.run(case)
+        if listed:
+            listed.mark(result)
+        if result.fails_run:
+            pytest.fail(f"{result.verdict}\n{explain(result)}", pytrace=False)
+        if result.verdict == "unsupported":
+            pytest.skip(result.detail)
+        if result.verdict != "pass":
+            raise KnownFailureError(explain(result))
+
+    return test_conformance

@@ -1,0 +1,84 @@
+"""Greets the runner, then answers one request a line by calling the backend."""
+
+from __future__ import annotations
+
+import json
+import platform
+import sys
+import traceback
+from typing import IO, Any
+
+import numpy as np
+
+from oarlock_conformance.worker.load import LoadError, load_backend
+from oarlock_conformance.worker.wire import PROTOCOL, decode, encode
+
+
+def serve(requests: IO[bytes], replies: IO[bytes], spec: str, profile: str = "") -> None:
+    def send(message: dict[str, Any]) -> None:
+        replies.write(json.dumps(message).encode() + b"\n")
+        replies.flush()
+
+    try:
+        backend = load_backend(spec)
+    except LoadError as error:
+        sys.exit(str(error))
+    hello = greeting(backend, spec)
+    if profile and hasattr(backend, "for_profile"):
+        backend = backend.for_profile(profile)
+    send(hello)
+    for line in requests:
+        send(answer(backend, json.loads(line)))
+
+
+def greeting(backend: Any, name: str) -> dict[str, Any]:
+    versions = {"python": platform.python_version(), "numpy": np.__version__}
+    versions.update(getattr(backend, "VERSIONS", {}))
+    return {
+        "protocol": PROTOCOL,
+        "name": _text(name),
+        "version": _text(getattr(backend, "__version__", "")),
+        "profile": getattr(backend, "PROFILE", "original"),
+        "operators": [member for member in dir(backend) if callable(getattr(backend, member))],
+        "versions": {package: _text(version) for package, version in versions.items()},
+    }
+
+
+def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
+    args = {name: decode(value) for name, value in request["args"].items()}
+    before = {name: encode(value) for name, value in args.items()}
+    try:
+        result = getattr(backend, request["call"])(**args)
+        value = _sampled(result, request["sample"]) if "sample" in request else result
+        reply = {"status": "result", "value": encode(value)}
+    except Exception as error:
+        reply = _explain(error, getattr(backend, "REFUSALS", (ValueError, RuntimeError)))
+    changed = [name for name, value in args.items() if encode(value) != before[name]]
+    return {"id": request["id"], **reply, "changed": changed}
+
+
+def _sampled(result: Any, positions: list[int]) -> dict[str, Any]:
+    """What travels in place of a result of gigabytes."""
+    tensor = np.asarray(result)
+    items = tensor.flat[[position for position in positions if position < tensor.size]]
+    return {"shape": list(tensor.shape), "items": items}
+
+
+def _explain(error: Exception, refusals: Any) -> dict[str, Any]:
+    labels = {
+        label: _text(getattr(error, label))
+        for label in ("category", "rule")
+        if getattr(error, label, None)
+    }
+    if isinstance(error, NotImplementedError) and "category" not in labels:
+        return {"status": "unsupported", "message": _text(error)}
+    if isinstance(error, refusals):
+        return {"status": "refusal", "message": _text(f"{type(error).__name__}: {error}"), **labels}
+    assert error.__traceback__
+    lines = traceback.format_exception(type(error), error, error.__traceback__.tb_next)
+    return {"status": "broken", "message": _text("".join(lines).rstrip())}
+
+
+def _text(value: Any) -> str:
+    """Text that is valid Unicode, which a Python string need not be."""
+    return str(value).encode(errors="backslashreplace").decode()

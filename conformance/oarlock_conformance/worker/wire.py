@@ -1,0 +1,104 @@
+"""Values as JSON, exact to the bit. docs/protocol.md is the specification."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Tensor = NDArray[Any]
+
+PROTOCOL = 1
+DTYPES = (
+    *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
+    *("float16", "float32", "float64", "complex64", "complex128"),
+)
+SAFE_INTEGER = 2**53 - 1  # JavaScript rounds larger numbers as it parses them
+
+
+def encode(value: Any) -> Any:
+    """What has no spelling of its own becomes its repr, so that a report can still show it."""
+    if value is None or isinstance(value, (bool, str)):
+        return value
+    if isinstance(value, (int, np.integer)):
+        return int(value) if abs(int(value)) <= SAFE_INTEGER else {"int": str(value)}
+    if isinstance(value, float) and math.isfinite(value):
+        return float(value)
+    if isinstance(value, list):
+        return [encode(entry) for entry in value]
+    if isinstance(value, tuple):
+        return {"tuple": [encode(entry) for entry in value]}
+    if isinstance(value, dict):
+        return {"map": {str(key): encode(entry) for key, entry in value.items()}}
+    if hasattr(value, "__array__"):
+        tensor = np.asarray(value)
+        if tensor.dtype.name in DTYPES:
+            data = tensor.astype(tensor.dtype.newbyteorder("<"), copy=False).tobytes()
+            return {"dtype": tensor.dtype.name, "shape": encode([*tensor.shape]), "hex": data.hex()}
+    return repr(value)
+
+
+def decode(value: Any) -> Any:
+    """Raises ValueError, TypeError or KeyError for what is not a value."""
+    if isinstance(value, list):
+        return [decode(entry) for entry in value]
+    if not isinstance(value, dict):
+        return value
+    if "int" in value:
+        return int(value["int"], 10)
+    if "tuple" in value:
+        return tuple(decode(list(value["tuple"])))
+    if "map" in value:
+        return {key: decode(entry) for key, entry in dict(value["map"]).items()}
+    if value["dtype"] not in DTYPES:
+        raise ValueError(f"unknown dtype {value['dtype']!r}")
+    shape = decode(value["shape"])
+    if not isinstance(shape, list) or not all(type(size) is int and size >= 0 for size in shape):
+        raise ValueError("a shape is a list of sizes")
+    dtype = np.dtype(value["dtype"])
+    items = np.frombuffer(bytes.fromhex(value["hex"]), dtype.newbyteorder("<"))
+    return LAYOUTS[value.get("layout", "contiguous")](items.astype(dtype).reshape(shape))
+
+
+def _placed(tensor: Tensor, view: Tensor) -> Tensor:
+    view[...] = tensor
+    return view
+
+
+def _strided(tensor: Tensor) -> Tensor:
+    """Every other item of a buffer, from its second. The gaps hold ones, which mislead."""
+    buffer = np.ones(2 * tensor.size, tensor.dtype)
+    return _placed(tensor, buffer[1::2].reshape(tensor.shape))
+
+
+def _reversed(tensor: Tensor) -> Tensor:
+    return _placed(tensor, np.empty(tensor.size, tensor.dtype)[::-1].reshape(tensor.shape))
+
+
+def _broadcast(tensor: Tensor) -> Tensor:
+    """A read-only view with a stride of 0 on each axis along which nothing changes."""
+    compact = tensor
+    for axis in range(tensor.ndim if tensor.size else 0):
+        first = compact.take([0], axis)
+        if np.broadcast_to(first, compact.shape).tobytes() == compact.tobytes():
+            compact = first
+    return np.broadcast_to(compact, tensor.shape)
+
+
+def _unaligned(tensor: Tensor) -> Tensor:
+    buffer = np.empty(tensor.nbytes + 1, np.uint8)
+    return _placed(tensor, np.ndarray(tensor.shape, tensor.dtype, buffer.data, offset=1))
+
+
+LAYOUTS: dict[str, Callable[[Tensor], Tensor]] = {
+    "contiguous": lambda tensor: tensor,
+    "strided": _strided,
+    "transposed": lambda tensor: tensor.copy(order="F"),
+    "reversed": _reversed,
+    "broadcast": _broadcast,
+    "unaligned": _unaligned,
+    "swapped": lambda tensor: tensor.astype(tensor.dtype.newbyteorder()),
+}

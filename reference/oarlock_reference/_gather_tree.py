@@ -39,7 +39,7 @@ def gather_tree_under(profile: str, ids: Any, parents: Any, *, out: Tensor | Non
         raise RANK_THREE.broken(f"ids has shape {ids.shape}, and parents {parents.shape}")
     if dtype_of(ids) not in (np.int32, np.int64):
         raise DTYPE.broken(f"ids is {ids.dtype}")
-    if ids.shape != parents.shape:
+    if ids.shape != parents.shape and ids.size > 0:  # Paddle 3.3 returns empty ids unexamined
         raise SAME_SHAPE.broken(f"ids has shape {ids.shape}, but parents {parents.shape}")
     if dtype_of(ids) != dtype_of(parents):
         raise SAME_DTYPE.broken(f"ids is {ids.dtype}, but parents {parents.dtype}")

@@ -47,7 +47,9 @@ def export(folder: Path) -> None:
     rules = [ExportedRule(r.id, r.category, r.origin, r.statement) for r in RULES.values()]
     cases = load_cases()
     for name, content in [("cases.json", Export(1, rules, cases)), ("schema.json", _schema())]:
-        write_text(folder / name, msgspec.json.format(msgspec.json.encode(content), indent=1).decode())
+        write_text(
+            folder / name, msgspec.json.format(msgspec.json.encode(content), indent=1).decode()
+        )
     new_console().print(f"{len(cases)} cases and their schema are in {folder}", soft_wrap=True)
 
 

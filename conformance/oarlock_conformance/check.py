@@ -28,7 +28,9 @@ def check(targets: Sequence[Target], options: Namespace) -> int:
         with Backend(target) as backend, terminal.new_progress() as progress:
             runner = Runner(backend, options.strict, options.cases)
             selected = chosen.select(cases, backend.profile, runner.strict)
-            results = [runner.run(case) for case in progress.track(selected, description=backend.name)]
+            results = [
+                runner.run(case) for case in progress.track(selected, description=backend.name)
+            ]
         report.backends.append(runner.info())
         report.results += results
         unjudged += _unjudged(backend.name, results, options.op)

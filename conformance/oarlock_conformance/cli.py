@@ -2,11 +2,9 @@
 
 import argparse
 import math
-import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 
 from oarlock_conformance.backend import DEFAULT_TIMEOUT, Target
@@ -106,4 +104,6 @@ def _targets(options: argparse.Namespace, default: Sequence[str] = ()) -> list[T
     backends = dict.fromkeys(options.backends or default)
     if not backends or "" in backends:
         raise UsageError("name a BACKEND, or give --command")
-    return [Target(name, options.python, None, options.profile, options.timeout) for name in backends]
+    return [
+        Target(name, options.python, None, options.profile, options.timeout) for name in backends
+    ]

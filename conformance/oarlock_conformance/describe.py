@@ -18,7 +18,9 @@ def describe(value: Any) -> str:
         items = " ".join(items.split()).replace("[ ", "[")
         return f"{value.dtype}{list(value.shape)}{layout} {items}"
     if isinstance(value, dict):
-        return "{" + _joined([*value.items()], lambda pair: f"{pair[0]!r}: {describe(pair[1])}") + "}"
+        return (
+            "{" + _joined([*value.items()], lambda pair: f"{pair[0]!r}: {describe(pair[1])}") + "}"
+        )
     if isinstance(value, list):
         return f"[{_joined(value, describe)}]"
     if isinstance(value, tuple):

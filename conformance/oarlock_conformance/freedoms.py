@@ -29,6 +29,28 @@ def _any_order_within_an_expert(args: Args, expected: Tensor, actual: Tensor) ->
     return np.array_equal(*(slots[np.lexsort((slots, expert))] for slots in (expected, actual)))
 
 
+def _any_worker_served(args: Args, expected: Tensor, actual: Tensor) -> bool:
+    asked, served = _flat(args, "expert_count", "expert_count"), actual.ravel()
+    experts = _flat(args, "capacity", "capacity").size
+    totals = [counts.reshape(-1, experts).astype(object).sum(0) for counts in (expected, actual)]
+    return bool(((served >= 0) & (served <= asked)).all()) and np.array_equal(*totals)
+
+
+def _any_slots_survive(args: Args, expected: Tensor, actual: Tensor) -> bool:
+    gate, pruned = _flat(args, "gate_idx", "GateIdx"), actual.ravel()
+    kept_or_dropped = (pruned == gate) | (pruned == -1)
+    survivors = [np.sort(slots[slots >= 0]) for slots in (expected, actual)]
+    return bool(kept_or_dropped.all()) and np.array_equal(*survivors)
+
+
+def _same_numbers(_: Args, expected: Tensor, actual: Tensor) -> bool:
+    """The order of summation decides the sign of a zero and the bits of a NaN."""
+    return np.array_equal(expected, actual, equal_nan=True)
+
+
 FREEDOMS = {
     "assign_pos": Freedom(_any_order_within_an_expert),
+    "expand_v2_grad": Freedom(_same_numbers, under_strict=True),
+    "limit_by_capacity": Freedom(_any_worker_served),
+    "prune_gate_by_capacity": Freedom(_any_slots_survive),
 }

@@ -69,7 +69,9 @@ def _judge_refusal(expected: Expectation, reply: Reply, strict: bool) -> Judgeme
     if not errors:
         return Judgement("unexpected-error", "it refused valid input")
     if (strict or reply.category) and all(reply.category != error.category for error in errors):
-        return Judgement("wrong-error", f"the category is {reply.category}, not {errors[0].category}")
+        return Judgement(
+            "wrong-error", f"the category is {reply.category}, not {errors[0].category}"
+        )
     if strict and reply.rule != errors[0].error:
         return Judgement("wrong-error", f"the rule is {reply.rule}, not {errors[0].error}")
     return Judgement("pass")

@@ -128,7 +128,9 @@ class Known:
         text = HEADER + "format = 1\n"
         for listed, (verdicts, reason) in entries:
             verdict = verdicts[0] if len(verdicts) == 1 else verdicts
-            text += "\n[[known]]\n" + tomli_w.dumps({"verdict": verdict, "reason": reason, **listed})
+            text += "\n[[known]]\n" + tomli_w.dumps(
+                {"verdict": verdict, "reason": reason, **listed}
+            )
         write_text(path, text)
 
 

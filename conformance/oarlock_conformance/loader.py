@@ -171,7 +171,9 @@ def _expectation(
             raise UsageError("an outcome has either `result` or `error`")
         if stated.error is not None:
             if stated.error not in oarlock_reference.RULES:
-                raise UsageError(f"`error` is {stated.error!r}, which `oarlock rules` does not list")
+                raise UsageError(
+                    f"`error` is {stated.error!r}, which `oarlock rules` does not list"
+                )
             outcomes.append(Outcome.refusal(stated.error))
             continue
         with at("result"):

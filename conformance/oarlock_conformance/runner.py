@@ -90,7 +90,11 @@ class Runner:
         greeting = self.backend.greeting
         versions = {printable(name): printable(text) for name, text in greeting.versions.items()}
         return BackendInfo(
-            self.backend.name, printable(greeting.version), self.backend.profile, self.strict, versions
+            self.backend.name,
+            printable(greeting.version),
+            self.backend.profile,
+            self.strict,
+            versions,
         )
 
     def run(self, case: Case) -> Result:

@@ -169,7 +169,9 @@ def _seeded(spelling: TensorSpelling, copy: int, count: int) -> list[int]:
     seed, low, high = (spelling.seed or 0) + copy, spelling.low or 0, spelling.high or 0
     if not -(2**63) <= low < high <= 2**64:
         raise UsageError("`low` must be below `high`, and both within 64 bits")
-    state = np.uint64(seed) + np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    state = np.uint64(seed) + np.arange(1, count + 1, dtype=np.uint64) * np.uint64(
+        0x9E3779B97F4A7C15
+    )
     for shift, factor in [(30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)]:
         state = (state ^ (state >> np.uint64(shift))) * np.uint64(factor)
     return [low + word % (high - low) for word in state.tolist()]

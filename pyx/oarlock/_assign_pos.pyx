@@ -7,16 +7,8 @@ backwards and fills them upwards. They meet in every group exactly when the coun
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uint64_t
 
-from oarlock._call cimport (
-    as_indices,
-    dtype_of,
-    is_signed,
-    new_int64,
-    new_result,
-    packed,
-    same_dtype,
-    shape_of,
-)
+from oarlock._call cimport as_indices, dtype_of, new_int64, new_result, packed, shape_of
+from oarlock._counts cimport check_int64_pair
 from oarlock._memory cimport AHEAD, Buffer, any_int64, cut, items_of, prefetch, read_once
 from oarlock._threads cimport parts_for, run
 
@@ -25,7 +17,6 @@ from oarlock._errors import NotFoundError, refusal
 cnp.import_array()
 
 cdef str OP = "assign_pos"
-cdef cnp.dtype INT64 = cnp.PyArray_DescrFromType(cnp.NPY_INT64)
 
 cdef enum:
     GAP = 16  # cursors between those of the two walkers, to keep them off each other's cache lines
@@ -70,7 +61,7 @@ def assign_pos(x, cum_count, eff_num_len, *, out=None):
     if total > cnp.PyArray_SIZE(gate):  # the counts cannot match: refuse before allocating
         raise fault_in_gate(packed(gate), ends)
 
-    result = new_result(OP, 1, &total, INT64, out, inputs)
+    result = new_result(OP, 1, &total, dtype_of(gate), out, inputs)
     gate = packed(gate)
     job.x, job.out = items_of(gate), items_of(result)
     cdef Py_ssize_t work = 2 * cnp.PyArray_NBYTES(gate)
@@ -94,10 +85,7 @@ cdef int check(cnp.ndarray x, cnp.ndarray cum_count, length) except -1:
     if cum_count is None or length is None or x is None:
         name = "cum_count" if cum_count is None else "eff_num_len" if length is None else "x"
         raise refusal(OP, f"{name}_given", f"{name} is None", NotFoundError)
-    if not same_dtype(cum_count, x):
-        raise refusal(OP, "same_dtype", f"cum_count is {cum_count.descr}, but x is {x.descr}")
-    if not is_signed(x, 8):
-        raise refusal(OP, "int64", f"x and cum_count are {dtype_of(x)}, but must be int64")
+    check_int64_pair(OP, "cum_count", cum_count, "x", x)
     if cum_count.ndim != 1:
         raise refusal(
             OP, "cum_count_valid", f"cum_count has shape {shape_of(cum_count)}, but must be 1-d"

@@ -15,6 +15,7 @@ cdef cnp.ndarray as_integers(str op, str name, values)
 cdef cnp.dtype dtype_of(cnp.ndarray tensor)
 cdef bint same_dtype(cnp.ndarray a, cnp.ndarray b) except -1
 cdef bint is_signed(cnp.ndarray tensor, Py_ssize_t itemsize) noexcept
+cdef bint is_float(cnp.ndarray tensor) noexcept
 cdef tuple shape_of(cnp.ndarray tensor)
 cdef cnp.ndarray packed(cnp.ndarray tensor)
 

@@ -131,6 +131,10 @@ cdef bint is_signed(cnp.ndarray tensor, Py_ssize_t itemsize) noexcept:
     return cnp.PyArray_ISSIGNED(tensor) and tensor.itemsize == itemsize
 
 
+cdef bint is_float(cnp.ndarray tensor) noexcept:
+    return cnp.PyArray_TYPE(tensor) in (cnp.NPY_FLOAT16, cnp.NPY_FLOAT32, cnp.NPY_FLOAT64)
+
+
 cdef tuple shape_of(cnp.ndarray tensor):
     return (<object>tensor).shape
 

@@ -1,10 +1,10 @@
-"""expand_v2, with neighbouring axes merged until kept and repeated ones alternate."""
+"""expand_v2: once the axes are merged, rows of bytes that are each written several times over."""
 
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uint8_t
 
+from oarlock._axes cimport MAX_AXES, Axes, advance, merge_axes
 from oarlock._call cimport (
-    MAX_RANK,
     as_integer,
     as_tensor,
     dtype_of,
@@ -45,19 +45,13 @@ cnp.import_array()
 cdef str OP = "expand_v2"
 
 cdef enum:
-    MAX_AXES = MAX_RANK + 3
     TILE = 2048  # bytes of a short pattern that are laid out once, and then copied as one
 
-# Axes count from the innermost. Even ones are kept and odd ones repeat; axis 0 is in bytes.
 cdef struct Job:
     Buffer x
     Buffer out
+    Axes axes  # in bytes
     bint far
-    int axes
-    int outermost  # the last axis that is longer than 1: the threads divide it
-    Py_ssize_t[MAX_AXES] sizes
-    Py_ssize_t[MAX_AXES] x_strides
-    Py_ssize_t[MAX_AXES] out_strides
 
 
 def expand_v2(x, shape, *, out=None):
@@ -83,11 +77,12 @@ def expand_v2(x, shape, *, out=None):
     if work == 0:
         return result
     cdef Job job
-    merge_axes(&job, source, sizes, rank)
+    merge_axes(&job.axes, source, sizes, rank, source.itemsize)
     source = packed(source)
     work += cnp.PyArray_NBYTES(source)
     job.x, job.out, job.far = bytes_of(source), bytes_of(result), is_far(work)
-    run(broadcast_for(has_avx2()), &job, parts_for(work, job.sizes[job.outermost]), work)
+    cdef int parts = parts_for(work, job.axes.sizes[job.axes.outermost])
+    run(broadcast_for(has_avx2()), &job, parts, work)
     return result
 
 
@@ -153,46 +148,22 @@ cdef bad_size(str rule, Py_ssize_t axis, Py_ssize_t size, str reason):
     return refusal(OP, rule, f"shape[{axis}] is {size}, but {reason}")
 
 
-cdef void merge_axes(Job* job, cnp.ndarray x, const cnp.npy_intp* sizes, Py_ssize_t rank) noexcept:
-    cdef Py_ssize_t new_axes = rank - x.ndim, axis, x_stride = 1, out_stride = 1
-    cdef int last = 0
-    cdef bint repeats
-    job.sizes[0], job.sizes[1], job.sizes[2] = x.itemsize, 1, 1
-    for axis in range(rank - 1, -1, -1):
-        if sizes[axis] > 1:
-            repeats = axis < new_axes or x.shape[axis - new_axes] == 1
-            if repeats != last % 2:
-                last += 1
-                job.sizes[last] = 1
-            job.sizes[last] *= sizes[axis]
-    job.outermost, job.axes = last, max(last + 1, 3)
-    for axis in range(job.axes):
-        job.x_strides[axis], job.out_strides[axis] = 0 if axis % 2 else x_stride, out_stride
-        x_stride *= 1 if axis % 2 else job.sizes[axis]
-        out_stride *= job.sizes[axis]
-
-
 cdef void broadcast "broadcast"(void* shared, int part, int parts) noexcept nogil:
     cdef Job* job = <Job*>shared
+    cdef Axes* axes = &job.axes
     cdef Py_ssize_t[MAX_AXES] sizes, index
     cdef int axis
-    for axis in range(job.axes):
-        sizes[axis], index[axis] = job.sizes[axis], 0
-    cdef Py_ssize_t first = share(sizes[job.outermost], part, parts)
-    sizes[job.outermost] = share(sizes[job.outermost], part + 1, parts) - first
-    cdef Py_ssize_t x_at = first * job.x_strides[job.outermost]
-    cdef Py_ssize_t out_at = first * job.out_strides[job.outermost]
+    for axis in range(axes.count):
+        sizes[axis], index[axis] = axes.sizes[axis], 0
+    # The threads divide the outermost axis, so each writes one stretch of the result.
+    cdef Py_ssize_t first = share(sizes[axes.outermost], part, parts)
+    sizes[axes.outermost] = share(sizes[axes.outermost], part + 1, parts) - first
+    cdef Py_ssize_t x_at = first * axes.small_strides[axes.outermost]
+    cdef Py_ssize_t out_at = first * axes.large_strides[axes.outermost]
     while True:
         repeat_rows(job, out_at, x_at, sizes[2], sizes[1], sizes[0])
-        out_at += job.out_strides[2] * sizes[2]
-        for axis in range(3, job.axes):  # an odometer over the outer axes
-            index[axis] += 1
-            x_at += job.x_strides[axis]
-            if index[axis] < sizes[axis]:
-                break
-            index[axis] = 0
-            x_at -= job.x_strides[axis] * sizes[axis]
-        else:
+        out_at += sizes[2] * sizes[1] * sizes[0]
+        if not advance(index, &x_at, sizes, axes.small_strides, 3, axes.count, 1):
             return
 
 

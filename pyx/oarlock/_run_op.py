@@ -7,10 +7,16 @@ import numpy as np
 
 from oarlock._assign_pos import assign_pos
 from oarlock._concat import concat
+from oarlock._concat_grad import concat_grad
 from oarlock._concat_p import concat_p
 from oarlock._errors import InvalidArgumentError, NotFoundError, refusal
 from oarlock._expand_v2 import expand_v2
+from oarlock._expand_v2_grad import expand_v2_grad
 from oarlock._gather_tree import gather_tree
+from oarlock._limit_by_capacity import limit_by_capacity
+from oarlock._number_count import number_count
+from oarlock._prune_gate_by_capacity import prune_gate_by_capacity
+from oarlock._random_routing import random_routing
 from oarlock._sequence_enumerate import sequence_enumerate
 
 BOOKKEEPING = frozenset(
@@ -62,6 +68,14 @@ def _concat(xs: Any, axis_tensor: Any, axis: Any) -> Any:
     return concat(xs, _axis(axis_tensor, axis))
 
 
+def _concat_grad(xs: Any, out_grad: Any, axis_tensor: Any, axis: Any) -> Any:
+    return concat_grad(xs, out_grad, _axis(axis_tensor, axis))
+
+
+def _expand_v2_grad(x: Any, out_grad: Any, *_target_shapes: Any) -> Any:
+    return expand_v2_grad(x, out_grad)  # out_grad has the shape that they describe
+
+
 def _axis(axis_tensor: Any, axis: Any) -> Any:
     if axis_tensor is None:
         return axis
@@ -71,6 +85,7 @@ def _axis(axis_tensor: Any, axis: Any) -> Any:
         return axis_tensor  # not one number, as the operator will say
 
 
+TARGET_SHAPES = [Name("Shape", None), Name("expand_shapes_tensor", None, many=True)]
 OPERATORS = {
     "assign_pos": Operator(
         _assign_pos,
@@ -88,10 +103,35 @@ OPERATORS = {
     ),
     "expand_v2": Operator(
         _expand_v2,
-        [Name("X"), Name("Shape", None), Name("expand_shapes_tensor", None, many=True)],
+        [Name("X"), *TARGET_SHAPES],
         [Name("shape", ())],
     ),
+    "concat_grad": Operator(
+        _concat_grad,
+        [Name("X", many=True, rule="inputs_given"), Name("Out@GRAD"), Name("AxisTensor", None)],
+        [Name("axis", 0)],
+        Name("X@GRAD"),
+    ),
+    "expand_v2_grad": Operator(
+        _expand_v2_grad,
+        [Name("X"), Name("Out@GRAD"), *TARGET_SHAPES],
+        [Name("shape", ())],
+        Name("X@GRAD"),
+    ),
     "gather_tree": Operator(gather_tree, [Name("Ids"), Name("Parents")]),
+    "limit_by_capacity": Operator(
+        limit_by_capacity, [Name("expert_count"), Name("capacity")], [Name("n_worker")]
+    ),
+    "number_count": Operator(number_count, [Name("numbers")], [Name("upper_range")]),
+    "prune_gate_by_capacity": Operator(
+        prune_gate_by_capacity,
+        [Name("GateIdx"), Name("ExpertCount")],
+        [Name("n_expert"), Name("n_worker")],
+        Name("NewGateIdx"),
+    ),
+    "random_routing": Operator(
+        random_routing, [Name("TopK_Idx"), Name("TopK_Value"), Name("Prob")]
+    ),
     "sequence_enumerate": Operator(
         sequence_enumerate, [Name("X")], [Name("win_size"), Name("pad_value", 0)]
     ),

@@ -5,4 +5,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from oarlock._values import LoDTensor
 
-def sequence_enumerate(x: tuple[ArrayLike, Sequence[ArrayLike]], win_size: int, pad_value: int = 0, *, out: NDArray[Any] | None = None) -> LoDTensor: ...
+def sequence_enumerate(
+    x: tuple[ArrayLike, Sequence[ArrayLike]],
+    win_size: int,
+    pad_value: int = 0,
+    *,
+    out: NDArray[Any] | None = None,
+) -> LoDTensor: ...

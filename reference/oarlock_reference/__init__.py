@@ -5,10 +5,16 @@ Everything is computed with Python loops and index arithmetic. NumPy is only the
 
 from oarlock_reference._assign_pos import assign_pos
 from oarlock_reference._concat import concat
+from oarlock_reference._concat_grad import concat_grad
 from oarlock_reference._concat_p import concat_p, infer_concat_p
 from oarlock_reference._expand_v2 import expand_v2
+from oarlock_reference._expand_v2_grad import expand_v2_grad
 from oarlock_reference._gather_tree import gather_tree
+from oarlock_reference._limit_by_capacity import limit_by_capacity
+from oarlock_reference._number_count import number_count
 from oarlock_reference._profiles import for_profile
+from oarlock_reference._prune_gate_by_capacity import prune_gate_by_capacity
+from oarlock_reference._random_routing import random_routing
 from oarlock_reference._rules import (
     PROFILES,
     RULES,
@@ -29,11 +35,17 @@ __all__ = [
     "UnimplementedError",
     "assign_pos",
     "concat",
+    "concat_grad",
     "concat_p",
     "expand_v2",
+    "expand_v2_grad",
     "for_profile",
     "gather_tree",
     "infer_concat_p",
+    "limit_by_capacity",
+    "number_count",
+    "prune_gate_by_capacity",
+    "random_routing",
     "run_op",
     "sequence_enumerate",
 ]

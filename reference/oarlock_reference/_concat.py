@@ -14,7 +14,7 @@ from oarlock_reference._call import (
 from oarlock_reference._joining import JoinRules
 
 OP = "concat"
-JOIN_RULES = JoinRules(OP)
+JOIN_RULES = JoinRules(OP, origin="framework")
 
 
 def concat(xs: Any, axis: int = 0, *, out: Tensor | None = None) -> Tensor:

@@ -1,19 +1,21 @@
 """When tensors can be joined along an axis: the rules that concat and its gradient share."""
 
 from oarlock_reference._call import Tensor, dtype_of, fits
-from oarlock_reference._rules import Rule
+from oarlock_reference._rules import Origin, Rule
 
 
 class JoinRules:
-    def __init__(self, op: str) -> None:
+    """`origin` is that of the three rules that compare inputs."""
+
+    def __init__(self, op: str, origin: Origin) -> None:
         self.inputs_given = Rule(f"{op}.inputs_given", "guard", "There is at least one input.")
-        self.same_dtype = Rule(f"{op}.same_dtype", "framework", "Each input has the first's dtype.")
+        self.same_dtype = Rule(f"{op}.same_dtype", origin, "Each input has the first's dtype.")
         self.axis_in_range = Rule(
             f"{op}.axis_in_range", "guard", "`axis` is from -rank to rank - 1 of the first input."
         )
-        self.same_rank = Rule(f"{op}.same_rank", "framework", "Each input has the first's rank.")
+        self.same_rank = Rule(f"{op}.same_rank", origin, "Each input has the first's rank.")
         self.same_dims = Rule(
-            f"{op}.same_dims", "framework", "Off the axis, each input has the first's sizes."
+            f"{op}.same_dims", origin, "Off the axis, each input has the first's sizes."
         )
         self.size_fits = Rule(
             f"{op}.size_fits", "guard", "The sum of the sizes along the axis fits 64 bits."

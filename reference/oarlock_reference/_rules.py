@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 PROFILES = ("original", "paddle-2.6", "paddle-3.3")
+Origin = Literal["source", "framework", "guard"]
 
 
 class OperatorError(Exception):
@@ -37,7 +38,7 @@ class Rule:
     """
 
     id: str
-    origin: Literal["source", "framework", "guard"]
+    origin: Origin
     statement: str
     error: type[OperatorError] = InvalidArgumentError
 

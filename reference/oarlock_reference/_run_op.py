@@ -6,11 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_reference import _assign_pos, _concat
-from oarlock_reference._concat_p import concat_p
-from oarlock_reference._expand_v2 import expand_v2_under
-from oarlock_reference._gather_tree import gather_tree_under
-from oarlock_reference._sequence_enumerate import sequence_enumerate
+from oarlock_reference import _assign_pos, _concat, _concat_grad
 from oarlock_reference._call import (
     ARGUMENT_FORM,
     KNOWN_NAME,
@@ -19,6 +15,15 @@ from oarlock_reference._call import (
     as_list,
     as_tensor,
 )
+from oarlock_reference._concat_p import concat_p
+from oarlock_reference._expand_v2 import expand_v2_under
+from oarlock_reference._expand_v2_grad import expand_v2_grad
+from oarlock_reference._gather_tree import gather_tree_under
+from oarlock_reference._limit_by_capacity import limit_by_capacity
+from oarlock_reference._number_count import number_count
+from oarlock_reference._prune_gate_by_capacity import prune_gate_by_capacity
+from oarlock_reference._random_routing import random_routing
+from oarlock_reference._sequence_enumerate import sequence_enumerate
 
 # Paddle puts these on every operator. None bears on the result.
 BOOKKEEPING = {
@@ -76,6 +81,41 @@ SIGNATURES = {
         lambda v, profile: gather_tree_under(profile, v["Ids"], v["Parents"]),
     ),
     "expand_v2": Signature("X Shape? expand_shapes_tensor*?", "shape?", "Out", _expand),
+    "number_count": Signature(
+        "numbers", "upper_range", "Out", lambda v, _: number_count(v["numbers"], v["upper_range"])
+    ),
+    "limit_by_capacity": Signature(
+        "expert_count capacity",
+        "n_worker",
+        "Out",
+        lambda v, _: limit_by_capacity(v["expert_count"], v["capacity"], v["n_worker"]),
+    ),
+    "prune_gate_by_capacity": Signature(
+        "GateIdx ExpertCount",
+        "n_expert n_worker",
+        "NewGateIdx",
+        lambda v, _: prune_gate_by_capacity(
+            v["GateIdx"], v["ExpertCount"], v["n_expert"], v["n_worker"]
+        ),
+    ),
+    "random_routing": Signature(
+        "TopK_Idx TopK_Value Prob",
+        "",
+        "Out",
+        lambda v, _: random_routing(v["TopK_Idx"], v["TopK_Value"], v["Prob"]),
+    ),
+    "concat_grad": Signature(
+        "X* Out@GRAD AxisTensor?",
+        "axis?",
+        "X@GRAD",
+        lambda v, _: _concat_grad.concat_grad(v["X"], v["Out@GRAD"], _axis("concat_grad", v)),
+    ),
+    "expand_v2_grad": Signature(
+        "X Out@GRAD Shape? expand_shapes_tensor*?",
+        "shape?",
+        "X@GRAD",
+        lambda v, _: expand_v2_grad(v["X"], v["Out@GRAD"]),
+    ),
 }
 # An operator's own rule for a missing slot wins over call.slot_given.
 OWN_RULES = {
@@ -84,6 +124,7 @@ OWN_RULES = {
     ("assign_pos", "X"): _assign_pos.X_GIVEN,
     ("assign_pos", "Out"): _assign_pos.OUT_GIVEN,
     ("concat", "X"): _concat.JOIN_RULES.inputs_given,
+    ("concat_grad", "X"): _concat_grad.JOIN_RULES.inputs_given,
 }
 
 

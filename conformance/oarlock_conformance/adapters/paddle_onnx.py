@@ -23,9 +23,7 @@ REFUSALS = _onnx.REFUSALS
 def _run(model: Path, feed: dict[str, Any]) -> Any:
     exported = model.with_suffix(".onnx")
     # With an optimising tool named, as by default, it would run `pip install`.
-    paddle2onnx.export(
-        str(model), "", str(exported), opset_version=_onnx.OPSET, optimize_tool=None
-    )
+    paddle2onnx.export(str(model), "", str(exported), opset_version=_onnx.OPSET, optimize_tool=None)
     return _onnx.run(str(exported), feed)
 
 

@@ -48,7 +48,9 @@ def as_junit(report: Report) -> str:
 
 
 def as_html(report: Report) -> str:
-    tallies = {backend.name: by_operator(report.results, backend.name) for backend in report.backends}
+    tallies = {
+        backend.name: by_operator(report.results, backend.name) for backend in report.backends
+    }
     rules: dict[str, dict[str, dict[str, Tally]]] = {}
     for op in dict.fromkeys(result.op for result in report.results):
         results = [result for result in report.results if result.op == op]

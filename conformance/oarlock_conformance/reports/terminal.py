@@ -4,8 +4,7 @@ import textwrap
 from collections import Counter
 
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress, TextColumn
-from rich.progress import BarColumn
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.table import Table
 
 from oarlock_conformance.reports.tally import Tally, by_operator
@@ -76,5 +75,7 @@ def _show_summary(console: Console, report: Report, backend: BackendInfo) -> Non
         if result.backend == backend.name and result.verdict == "unsupported"
     )
     for reason, count in reasons.most_common(5):
-        console.print(f" {count} unsupported: {reason}", style="dim", no_wrap=True, overflow="ellipsis")
+        console.print(
+            f" {count} unsupported: {reason}", style="dim", no_wrap=True, overflow="ellipsis"
+        )
     console.print()

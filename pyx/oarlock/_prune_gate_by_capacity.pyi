@@ -1,0 +1,12 @@
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+def prune_gate_by_capacity(
+    gate_idx: ArrayLike,
+    expert_count: ArrayLike,
+    n_expert: int,
+    n_worker: int,
+    *,
+    out: NDArray[Any] | None = None,
+) -> NDArray[Any]: ...

@@ -1,0 +1,94 @@
+"""prune_gate_by_capacity: one pass over the gate, with each expert's quota counted down."""
+
+cimport numpy as cnp
+from libc.stdint cimport int64_t, uint64_t
+
+from oarlock._call cimport as_indices, as_integer, dtype_of, new_result, packed
+from oarlock._counts cimport check_int64_pair, copy_counts
+from oarlock._memory cimport (
+    AHEAD,
+    Buffer,
+    any_int64,
+    cut,
+    items_of,
+    mul_overflows,
+    prefetch,
+    read_once,
+)
+from oarlock._threads cimport run
+
+from oarlock._errors import refusal
+
+cnp.import_array()
+
+cdef str OP = "prune_gate_by_capacity"
+
+cdef struct Job:
+    Buffer gate
+    Buffer quotas
+    Buffer out
+    Py_ssize_t bad_slot  # or -1
+    int64_t bad_expert
+
+
+def prune_gate_by_capacity(gate_idx, expert_count, n_expert, n_worker, *, out=None):
+    """In flat order, keep each slot's expert while its quota lasts, and then write -1.
+
+    `expert_count` holds the n_expert * n_worker quotas. A negative entry of `gate_idx` is passed
+    through. Both tensors are int64.
+
+    >>> prune_gate_by_capacity([1, 0, 1, 1], [1, 2], 2, 1).tolist()
+    [1, 0, 1, -1]
+    """
+    cdef cnp.ndarray gate = as_indices(OP, "gate_idx", gate_idx)
+    cdef cnp.ndarray quotas = as_indices(OP, "expert_count", expert_count)
+    cdef int64_t experts = as_integer(OP, "n_expert", n_expert), entries
+    cdef int64_t workers = as_integer(OP, "n_worker", n_worker)
+    check_int64_pair(OP, "gate_idx", gate, "expert_count", quotas)
+    if experts < 1 or workers < 1:
+        raise refusal(
+            OP,
+            "sizes_positive",
+            f"n_expert is {experts} and n_worker {workers}, but both must be at least 1",
+        )
+    if mul_overflows(experts, workers, &entries) or entries != cnp.PyArray_SIZE(quotas):
+        raise refusal(
+            OP,
+            "size_matches",
+            f"expert_count has {cnp.PyArray_SIZE(quotas)} entries, but n_expert is {experts} and "
+            f"n_worker {workers}",
+        )
+
+    result = new_result(OP, gate.ndim, gate.shape, dtype_of(gate), out, (gate, quotas))
+    gate, quotas = packed(gate), copy_counts(OP, "expert_count", quotas)
+    cdef Job job = Job(items_of(gate), items_of(quotas), items_of(result), -1, 0)
+    run(prune, &job, 1, 2 * cnp.PyArray_NBYTES(gate))
+    if job.bad_slot >= 0:
+        raise refusal(
+            OP,
+            "expert_in_range",
+            f"gate_idx.flat[{job.bad_slot}] is {job.bad_expert}, but there are {entries} experts",
+        )
+    return result
+
+
+cdef void prune(void* shared, int part, int parts) noexcept nogil:
+    cdef Job* job = <Job*>shared
+    cdef Py_ssize_t slots = job.gate.length, slot
+    cdef uint64_t experts = job.quotas.length
+    cdef const any_int64* gate = <any_int64*>cut(job.gate, 0, slots)
+    cdef any_int64* out = <any_int64*>cut(job.out, 0, slots)
+    cdef int64_t* quotas = <int64_t*>cut(job.quotas, 0, experts)
+    cdef int64_t expert, left
+    for slot in range(slots):
+        prefetch(gate + slot, AHEAD)
+        prefetch(out + slot, AHEAD)
+        expert = read_once(&gate[slot])
+        if <uint64_t>expert < experts:
+            left = quotas[expert] - 1
+            quotas[expert] = left
+            expert |= left >> 63  # -1 once the quota is spent, with no branch to mispredict
+        elif expert >= 0:
+            job.bad_slot, job.bad_expert = slot, expert
+            return
+        out[slot] = expert

@@ -1,0 +1,38 @@
+"""concat_grad cuts the gradient of concat's result into one piece an input."""
+
+from typing import Any
+
+from oarlock_reference._call import (
+    Tensor,
+    as_integer,
+    as_list,
+    as_tensor,
+    dtype_of,
+    indices,
+    new_result,
+)
+from oarlock_reference._joining import JoinRules
+from oarlock_reference._rules import Rule
+
+OP = "concat_grad"
+JOIN_RULES = JoinRules(OP, origin="guard")  # Paddle trusts that the forward call has checked
+GRAD_DTYPE = Rule(f"{OP}.grad_dtype", "guard", "`out_grad` has the inputs' dtype.")
+GRAD_SHAPE = Rule(f"{OP}.grad_shape", "guard", "`out_grad` has the shape of the joined inputs.")
+
+
+def concat_grad(xs: Any, out_grad: Any, axis: int = 0) -> list[Tensor]:
+    xs = [as_tensor(OP, f"input {n}", x) for n, x in enumerate(as_list(OP, "xs", xs), 1)]
+    out_grad = as_tensor(OP, "out_grad", out_grad)
+    shape, axis = JOIN_RULES.check(xs, as_integer(OP, "axis", axis))
+    if dtype_of(out_grad) != dtype_of(xs[0]):
+        raise GRAD_DTYPE.broken(f"out_grad is {out_grad.dtype}, not {xs[0].dtype}")
+    if out_grad.shape != shape:
+        raise GRAD_SHAPE.broken(f"out_grad has shape {out_grad.shape}, not {shape}")
+
+    pieces = [new_result(OP, x.shape, dtype_of(x), None, []) for x in xs]
+    start = 0
+    for piece in pieces:
+        for index in indices(piece.shape):
+            piece[index] = out_grad[*index[:axis], start + index[axis], *index[axis + 1 :]]
+        start += piece.shape[axis]
+    return pieces

@@ -1,0 +1,52 @@
+"""expand_v2_grad sums the gradient of expand_v2's result over every axis that was broadcast."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from oarlock_reference._call import Tensor, as_tensor, dtype_of, indices, new_result
+from oarlock_reference._rules import Rule
+
+OP = "expand_v2_grad"
+DTYPE = Rule(f"{OP}.dtype", "guard", "`x` is float16, float32, float64, int32 or int64.")
+SAME_DTYPE = Rule(f"{OP}.same_dtype", "guard", "`out_grad` has the dtype of `x`.")
+GRAD_COVERS_RANK = Rule(
+    f"{OP}.grad_covers_rank", "guard", "`out_grad` has at least as many axes as `x`."
+)
+SIZE_MATCHES = Rule(
+    f"{OP}.size_matches", "guard", "From the right, each size of `x` is 1 or that of `out_grad`."
+)
+
+
+def expand_v2_grad(x: Any, out_grad: Any, *, out: Tensor | None = None) -> Tensor:
+    x = as_tensor(OP, "x", x)
+    out_grad = as_tensor(OP, "out_grad", out_grad)
+
+    if dtype_of(x) not in (np.float16, np.float32, np.float64, np.int32, np.int64):
+        raise DTYPE.broken(f"x is {x.dtype}")
+    if dtype_of(out_grad) != dtype_of(x):
+        raise SAME_DTYPE.broken(f"out_grad is {out_grad.dtype}, but x {x.dtype}")
+    new_axes = out_grad.ndim - x.ndim
+    if new_axes < 0:
+        raise GRAD_COVERS_RANK.broken(f"out_grad has shape {out_grad.shape}, and x {x.shape}")
+    for own_size, size in zip(x.shape, out_grad.shape[new_axes:]):
+        if own_size not in (1, size):
+            raise SIZE_MATCHES.broken(f"x of shape {x.shape} does not expand to {out_grad.shape}")
+    result = new_result(OP, x.shape, dtype_of(x), out, [x, out_grad])
+
+    totals: defaultdict[tuple[int, ...], Any] = defaultdict(int)
+    for index in indices(out_grad.shape):
+        source = tuple(0 if size == 1 else i for i, size in zip(index[new_axes:], x.shape))
+        totals[source] += out_grad[index].item()  # as a Python int or float, which is wider
+    for index in indices(x.shape):
+        with np.errstate(over="ignore"):
+            result[index] = _narrowed(totals[index], result.dtype)
+    return result
+
+
+def _narrowed(total: Any, dtype: np.dtype[Any]) -> Any:
+    if dtype.kind == "i":  # integers wrap
+        half = 1 << 8 * dtype.itemsize - 1
+        return (total + half) % (2 * half) - half
+    return np.float32(total) if dtype == np.float16 else total  # float16 is summed in float32

@@ -1,0 +1,48 @@
+"""limit_by_capacity serves each expert's workers in order, until its capacity is used up."""
+
+from typing import Any
+
+import numpy as np
+
+from oarlock_reference._call import Tensor, as_indices, as_integer, dtype_of, new_result
+from oarlock_reference._rules import Rule
+
+OP = "limit_by_capacity"
+SAME_DTYPE = Rule(f"{OP}.same_dtype", "framework", "`expert_count` and `capacity` share a dtype.")
+INT64 = Rule(f"{OP}.int64", "framework", "That dtype is int64.")
+WORKERS_POSITIVE = Rule(f"{OP}.workers_positive", "guard", "`n_worker` is at least 1.")
+SIZE_MATCHES = Rule(
+    f"{OP}.size_matches", "guard", "`expert_count` has `n_worker` entries for each of `capacity`."
+)
+COUNTS_NOT_NEGATIVE = Rule(
+    f"{OP}.counts_not_negative", "guard", "No entry of `expert_count` or `capacity` is negative."
+)
+
+
+def limit_by_capacity(
+    expert_count: Any, capacity: Any, n_worker: int, *, out: Tensor | None = None
+) -> Tensor:
+    expert_count = as_indices(OP, "expert_count", expert_count)
+    capacity = as_indices(OP, "capacity", capacity)
+    n_worker = as_integer(OP, "n_worker", n_worker)
+
+    if dtype_of(expert_count) != dtype_of(capacity):
+        raise SAME_DTYPE.broken(f"expert_count is {expert_count.dtype}, capacity {capacity.dtype}")
+    if dtype_of(capacity) != np.int64:
+        raise INT64.broken(f"expert_count and capacity are {capacity.dtype}")
+    if n_worker < 1:
+        raise WORKERS_POSITIVE.broken(f"n_worker is {n_worker}")
+    if expert_count.size != n_worker * capacity.size:
+        raise SIZE_MATCHES.broken(f"{expert_count.size} counts for {n_worker} x {capacity.size}")
+    result = new_result(OP, expert_count.shape, np.int64, out, [expert_count, capacity])
+    for count in [*expert_count.flat, *capacity.flat]:
+        if count < 0:
+            raise COUNTS_NOT_NEGATIVE.broken(f"a count or a capacity is {count}")
+
+    for expert, room in enumerate(capacity.flat):
+        for worker in range(n_worker):
+            entry = worker * capacity.size + expert
+            served = min(expert_count.flat[entry], room)
+            result.flat[entry] = served
+            room -= served
+    return result

@@ -1,0 +1,30 @@
+"""number_count counts the slots that a gate gives to each expert."""
+
+from typing import Any
+
+import numpy as np
+
+from oarlock_reference._call import Tensor, as_indices, as_integer, dtype_of, new_result
+from oarlock_reference._rules import Rule
+
+OP = "number_count"
+INT64 = Rule(f"{OP}.int64", "framework", "`numbers` is int64.")
+RANGE_NOT_NEGATIVE = Rule(f"{OP}.range_not_negative", "guard", "`upper_range` is at least 0.")
+
+
+def number_count(numbers: Any, upper_range: int, *, out: Tensor | None = None) -> Tensor:
+    numbers = as_indices(OP, "numbers", numbers)
+    upper_range = as_integer(OP, "upper_range", upper_range)
+
+    if dtype_of(numbers) != np.int64:
+        raise INT64.broken(f"numbers is {numbers.dtype}")
+    if upper_range < 0:
+        raise RANGE_NOT_NEGATIVE.broken(f"upper_range is {upper_range}")
+    result = new_result(OP, [upper_range], np.int64, out, [numbers])
+
+    for number in range(upper_range):
+        result[number] = 0
+    for number in numbers.flat:
+        if 0 <= number < upper_range:
+            result[number] += 1
+    return result

@@ -1,0 +1,56 @@
+"""prune_gate_by_capacity drops the slots that come after their expert's quota is used up."""
+
+from typing import Any
+
+import numpy as np
+
+from oarlock_reference._call import Tensor, as_indices, as_integer, dtype_of, new_result
+from oarlock_reference._rules import Rule
+
+OP = "prune_gate_by_capacity"
+SAME_DTYPE = Rule(f"{OP}.same_dtype", "framework", "`gate_idx` and `expert_count` share a dtype.")
+INT64 = Rule(f"{OP}.int64", "framework", "That dtype is int64.")
+SIZES_POSITIVE = Rule(f"{OP}.sizes_positive", "guard", "`n_expert` and `n_worker` are at least 1.")
+SIZE_MATCHES = Rule(
+    f"{OP}.size_matches", "guard", "`expert_count` has `n_expert` times `n_worker` entries."
+)
+COUNTS_NOT_NEGATIVE = Rule(
+    f"{OP}.counts_not_negative", "guard", "No entry of `expert_count` is negative."
+)
+EXPERT_IN_RANGE = Rule(
+    f"{OP}.expert_in_range", "guard", "Every entry of `gate_idx` is below that number of entries."
+)
+
+
+def prune_gate_by_capacity(
+    gate_idx: Any, expert_count: Any, n_expert: int, n_worker: int, *, out: Tensor | None = None
+) -> Tensor:
+    gate_idx = as_indices(OP, "gate_idx", gate_idx)
+    expert_count = as_indices(OP, "expert_count", expert_count)
+    n_expert = as_integer(OP, "n_expert", n_expert)
+    n_worker = as_integer(OP, "n_worker", n_worker)
+
+    if dtype_of(gate_idx) != dtype_of(expert_count):
+        raise SAME_DTYPE.broken(f"gate_idx is {gate_idx.dtype}, expert_count {expert_count.dtype}")
+    if dtype_of(gate_idx) != np.int64:
+        raise INT64.broken(f"gate_idx and expert_count are {gate_idx.dtype}")
+    if n_expert < 1 or n_worker < 1:
+        raise SIZES_POSITIVE.broken(f"n_expert is {n_expert}, and n_worker {n_worker}")
+    if expert_count.size != n_expert * n_worker:
+        raise SIZE_MATCHES.broken(f"{expert_count.size} counts for {n_worker} x {n_expert}")
+    result = new_result(OP, gate_idx.shape, np.int64, out, [gate_idx, expert_count])
+    quotas = [int(count) for count in expert_count.flat]
+    if min(quotas) < 0:
+        raise COUNTS_NOT_NEGATIVE.broken(f"a count is {min(quotas)}")
+
+    for slot, expert in enumerate(gate_idx.flat):
+        if expert >= len(quotas):
+            raise EXPERT_IN_RANGE.broken(f"gate_idx.flat[{slot}] is {expert}, of {len(quotas)}")
+        if expert < 0:  # dropped already
+            result.flat[slot] = expert
+        elif quotas[expert] > 0:
+            quotas[expert] -= 1
+            result.flat[slot] = expert
+        else:
+            result.flat[slot] = -1
+    return result

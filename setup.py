@@ -31,7 +31,7 @@ extensions = [
         depends=[str(header) for header in package.glob("*.h")],
         include_dirs=[np.get_include(), str(package)],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
-        extra_compile_args=BUILDS[build],
+        extra_compile_args=[*BUILDS[build], "-Wno-unused-function"],
         extra_link_args=BUILDS[build],
     )
     for source in sorted(package.glob("*.pyx"))

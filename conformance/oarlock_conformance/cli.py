@@ -5,6 +5,7 @@ import math
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from oarlock_conformance.backend import DEFAULT_TIMEOUT, Target
@@ -19,7 +20,11 @@ BACKEND_HELP = f"a .py file, a module, or one of: {', '.join([*OURS, *ADAPTERS])
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(argv)
+    parser = _parser()
+    options, unknown = parser.parse_known_args(argv)
+    if unknown and not (options.run is _bench and unknown[0].startswith("--benchmark-")):
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    options.passed_on = unknown
     try:
         return options.run(options) or 0
     except UsageError as error:
@@ -43,6 +48,14 @@ def _parser() -> argparse.ArgumentParser:
     command = commands.add_parser("export", help="write all cases as JSON, with a schema")
     command.add_argument("folder", type=Path, metavar="DIR")
     command.set_defaults(run=lambda options: export(options.folder))
+    _define_fuzz(commands.add_parser("fuzz", help="search for faults beyond the tables"))
+    _define_bench(
+        commands.add_parser(
+            "bench",
+            help="time the kernels against their peers",
+            epilog="Options that start with --benchmark- go to pytest-benchmark.",
+        )
+    )
     return parser
 
 
@@ -67,6 +80,62 @@ def _define_check(command: argparse.ArgumentParser) -> None:
     add("--write-known", type=Path, metavar="FILE", help="record the failures, keeping reasons")
     for kind, name in [("json", "JSON"), ("junit", "JUnit XML"), ("html", "one HTML page")]:
         add(f"--{kind}", type=Path, metavar="FILE", help=f"write the report as {name}")
+
+
+def _define_fuzz(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(run=_fuzz)
+    add = command.add_argument
+    add("backend", nargs="?", metavar="BACKEND", help=BACKEND_HELP)
+    _add_target_options(command)
+    add("--seed", type=int, default=0, metavar="N", help="the same seed makes the same inputs")
+    add("--examples", type=count, default=300, metavar="N", help="for each operator (default: 300)")
+    add("--save", type=Path, metavar="FILE", help="write the faults as rows for `check --cases`")
+
+
+def _define_bench(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(run=_bench)
+    add = command.add_argument
+    add(
+        "backends",
+        nargs="*",
+        metavar="BACKEND",
+        help="your own .py files or modules, or the only peers to race (default: all installed)",
+    )
+    _add_operator_option(command)
+    add("-k", dest="keyword", default="", metavar="TEXT", help="only workloads named with TEXT")
+    add(
+        "--threads",
+        action="append",
+        default=[],
+        type=count,
+        metavar="N",
+        help="race at this thread count (repeatable; default: 1, and all)",
+    )
+    for kind, default in [("json", "latest.json"), ("chart", "latest.png")]:
+        path = Path(".benchmarks", default)
+        add(f"--{kind}", type=Path, default=path, metavar="FILE", help=f"default: {path}")
+
+
+def _fuzz(options: argparse.Namespace) -> int:
+    _require("fuzz", "hypothesis")
+    from oarlock_conformance.fuzz.command import fuzz
+
+    options.backends = [options.backend] if options.backend else []
+    return fuzz(_targets(options)[0], options)
+
+
+def _bench(options: argparse.Namespace) -> int:
+    _require("bench", "pytest-benchmark", "matplotlib", "threadpoolctl")
+    from oarlock_conformance.bench.command import bench
+
+    return bench(options, options.passed_on)
+
+
+def _require(command: str, *packages: str) -> None:
+    missing = [package for package in packages if not find_spec(package.replace("-", "_"))]
+    if missing:
+        install = f"{sys.executable} -m pip install {' '.join(missing)}"
+        raise UsageError(f"`oarlock {command}` needs more packages. Install them with: {install}")
 
 
 def _add_operator_option(command: argparse.ArgumentParser) -> None:
@@ -94,6 +163,12 @@ def seconds(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise ValueError(text)
     return float(text)
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
 
 
 def _targets(options: argparse.Namespace, default: Sequence[str] = ()) -> list[Target]:

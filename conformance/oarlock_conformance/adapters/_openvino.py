@@ -12,18 +12,19 @@ import numpy as np
 import openvino
 from openvino import opset13 as ops
 
-__all__ = ["CORE", "VERSION", "compile_model", "one_node_model", "ops", "run", "tensor_of"]
+__all__ = ["ops"]
 
 VERSION = openvino.__version__.partition("-")[0]
 CORE = openvino.Core()
+FedModel = tuple[Any, dict[str, Any]]  # a model, and its inputs by name
 
 
-def one_node_model(make_node: Any, feed: dict[str, Any]) -> Any:
+def one_node_model(make_node: Any, feed: dict[str, Any]) -> FedModel:
     try:
         inputs = [ops.parameter(x.shape, x.dtype, name=name) for name, x in feed.items()]
     except openvino.exceptions.OVTypeError:
         raise NotImplementedError("OpenVINO has no tensors of this dtype") from None
-    return openvino.Model([make_node(*inputs)], inputs)
+    return openvino.Model([make_node(*inputs)], inputs), feed
 
 
 def compile_model(model: Any, threads: int = 0) -> Any:

@@ -1,0 +1,1 @@
+"""`oarlock bench`: the kernels against their peers, timed by pytest-benchmark."""

@@ -1,0 +1,116 @@
+"""The pytest module that `oarlock bench` runs: one benchmark a workload, thread count and call."""
+
+import importlib
+import json
+import os
+import time
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+import pytest
+
+import oarlock
+import oarlock_reference
+from oarlock_conformance.bench import contenders, peer_numpy
+from oarlock_conformance.bench.contenders import Contender, arrays_in
+from oarlock_conformance.bench.workloads import ROUTING, WORKLOADS, Workload
+from oarlock_conformance.compare import difference
+from oarlock_conformance.freedoms import FREEDOMS
+from oarlock_conformance.worker.load import load_backend
+
+PLAN = json.loads(os.environ["OARLOCK_BENCH_PLAN"])
+PEERS = {name: importlib.import_module(f"oarlock_conformance.bench.peer_{name}") for name in PLAN["peers"]}
+OWN = {spec: load_backend(spec) for spec in PLAN["own"]}
+VERSIONS = {"oarlock": oarlock.__version__} | {name: peer.VERSION for name, peer in PEERS.items()}
+VARIANTS = {"oarlock": 2, "numpy": 3}  # the most calls that an entrant has for one workload
+SETTLE_SECONDS = 0.06  # for the last contender's threads to stop spinning
+
+
+class Heat:
+    """A workload's arguments and right answer, and its contenders."""
+
+    def __init__(self, workload: Workload) -> None:
+        self.op, self.args = workload.op, workload.args()
+        # The reference is too slow for most workloads, so all are checked against NumPy's idiom.
+        self.expected = next(peer_numpy.contenders(self.op, self.args, 1)).call()
+        self.inputs, self.outputs = arrays_in([*self.args.values()]), arrays_in(self.expected)
+
+    def contenders(self, entrant: str, threads: int) -> Iterator[Contender]:
+        written = sum(array.nbytes for array in self.outputs)
+        if entrant == "oarlock":
+            yield from contenders.ours(self.op, self.args, self.expected, threads)
+        elif entrant == "reference":
+            if sum(array.size for array in self.inputs + self.outputs) <= contenders.REFERENCE_ITEMS:
+                yield from contenders.plain(entrant, "reference", oarlock_reference, self.op, self.args)
+        elif entrant == "limit":
+            if written >= contenders.LIMIT_BYTES:
+                read = sum(array.nbytes for array in self.inputs)
+                yield contenders.memory_limit(read, written, threads)
+        elif entrant in PEERS:
+            yield from PEERS[entrant].contenders(self.op, self.args, threads)
+        else:
+            getattr(OWN[entrant], "set_num_threads", lambda _: None)(threads)
+            yield from contenders.plain(entrant, "own", OWN[entrant], self.op, self.args)
+
+    def fault_in(self, contender: Contender) -> str | None:
+        result = contender.call()
+        if contender.role == "limit":
+            return None
+        if self.op == "concat_grad":
+            result = [contender.as_array(piece) for piece in result]
+        else:
+            result = contender.as_array(result[0] if isinstance(result, tuple) else result)
+        return difference(self.expected, result, self._allows)
+
+    def _allows(self, expected: Any, actual: Any) -> bool:
+        op, args = self.op, self.args
+        if op == ROUTING:  # it ends in assign_pos, whose groups may come in any order
+            experts = args["gate"].ravel()[expected]
+            op, args = "assign_pos", {"cum_count": peer_numpy.number_count(experts, 1).cumsum()}
+        return op in FREEDOMS and FREEDOMS[op].allows(args, expected, actual)
+
+
+@lru_cache(maxsize=1)  # only the current workload stays in memory
+def heat_of(workload: Workload) -> Heat:
+    return Heat(workload)
+
+
+def entries() -> Iterator[Any]:
+    for workload in (WORKLOADS[i] for i in PLAN["workloads"]):
+        for threads in PLAN["threads"]:
+            for entrant in ["oarlock", *OWN, *PEERS, "limit", "reference"]:
+                name = f"{workload.op} {workload.name}, {threads} threads, {entrant}"
+                for variant in range(VARIANTS.get(entrant, 1)):
+                    yield pytest.param(workload, threads, entrant, variant, id=f"{name} {variant}")
+
+
+@pytest.mark.parametrize(("workload", "threads", "entrant", "variant"), [*entries()])
+def test_speed(
+    request: pytest.FixtureRequest, workload: Workload, threads: int, entrant: str, variant: int
+) -> None:
+    heat = heat_of(workload)
+    contender = next(islice(heat.contenders(entrant, threads), variant, None), None)
+    if contender is None:
+        pytest.skip("it has no such call")
+    try:
+        fault = heat.fault_in(contender)
+    except NotImplementedError as error:
+        pytest.skip(str(error))
+    if fault:
+        pytest.fail(f"{contender.name} is wrong, and was not timed: {fault}", pytrace=False)
+
+    benchmark = request.getfixturevalue("benchmark")
+    benchmark.group = f"{workload.op} {workload.name}, {threads} threads"
+    benchmark.params = None
+    benchmark.extra_info.update(
+        op=workload.op,
+        workload=workload.name,
+        threads=threads,
+        contender=contender.name,
+        role=contender.role,
+        versions=VERSIONS,
+    )
+    time.sleep(SETTLE_SECONDS)
+    benchmark(contender.call)

@@ -1,0 +1,1 @@
+"""`oarlock fuzz`: generated inputs, judged against the reference like any case."""

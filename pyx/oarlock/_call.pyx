@@ -6,11 +6,12 @@ An ndarray that is fit for use goes through NumPy's C API alone, with no Python 
 cimport numpy as cnp
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.number cimport PyNumber_Index
+from cpython.object cimport PyTypeObject
 from cpython.ref cimport Py_INCREF
-from libc.stdint cimport INT64_MAX, int64_t
+from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
-from oarlock._memory cimport mul_overflows
+from oarlock._memory cimport mul_overflows, nbytes_of, size_of
 
 import reprlib
 
@@ -21,15 +22,27 @@ from oarlock._errors import refusal
 
 cdef extern from "numpy/arrayobject.h":
     # These steal a reference to the dtype.
-    object PyArray_Empty(int rank, const cnp.npy_intp* shape, cnp.dtype dtype, int fortran)
+    object PyArray_NewFromDescr(
+        PyTypeObject* kind,
+        cnp.dtype dtype,
+        int rank,
+        const cnp.npy_intp* shape,
+        void* strides,
+        void* data,
+        int flags,
+        void* owner,
+    )
     object PyArray_FromArray(cnp.ndarray array, cnp.dtype dtype, int requirements)
-    bint PyDataType_REFCHK(cnp.dtype dtype)
+
+cdef extern from "numpy/arrayobject.h":
+    bint PyDataType_REFCHK(cnp.PyArray_Descr* dtype)
 
 cnp.import_array()
 
 cdef Py_ssize_t numpy_max_rank = 32 if np.__version__.startswith("1.") else MAX_RANK
 cdef object ndarray = np.ndarray
 cdef object numpy_bool = np.bool_
+cdef cnp.dtype INT64 = np.dtype(np.int64)
 
 
 cdef malformed(str op, str detail):
@@ -37,7 +50,7 @@ cdef malformed(str op, str detail):
 
 
 cdef inline bint is_plain_tensor(value) noexcept:
-    return type(value) is ndarray and not PyDataType_REFCHK((<cnp.ndarray>value).descr)
+    return type(value) is ndarray and not PyDataType_REFCHK(cnp.PyArray_DESCR(<cnp.ndarray>value))
 
 
 cdef cnp.ndarray as_tensor(str op, str name, value):
@@ -57,7 +70,7 @@ cdef cnp.ndarray as_tensor(str op, str name, value):
 cdef cnp.ndarray as_indices(str op, str name, value):
     """A tensor, but an empty list is int64 where NumPy would make it float64."""
     cdef cnp.ndarray tensor = as_tensor(op, name, value)
-    if cnp.PyArray_SIZE(tensor) == 0 and isinstance(value, (list, tuple, range)):
+    if size_of(tensor) == 0 and isinstance(value, (list, tuple, range)):
         return tensor.astype(np.int64)
     return tensor
 
@@ -74,6 +87,13 @@ cdef tuple as_tensors(str op, values):
         if not is_plain_tensor(value):
             return tuple([as_tensor(op, f"input {n}", x) for n, x in enumerate(given, 1)])
     return given
+
+
+cdef bint is_int64(value) noexcept:
+    cdef int overflow = True
+    if type(value) is int:
+        PyLong_AsLongLongAndOverflow(value, &overflow)
+    return not overflow
 
 
 cdef int64_t as_integer(str op, str name, value) except? -1:
@@ -96,13 +116,14 @@ cdef int64_t as_integer(str op, str name, value) except? -1:
 cdef cnp.ndarray as_integers(str op, str name, values):
     """A new int64 array, which no other thread can rewrite once it is checked."""
     cdef cnp.ndarray given, integers
-    cdef Py_ssize_t i
+    cdef cnp.npy_intp length, i
     if isinstance(values, (list, tuple, range)):
         entries = tuple(values)
-        integers = new_int64(len(entries))
+        length = len(entries)
+        integers = new_array(1, &length, INT64)
         for i, entry in enumerate(entries):
-            # Naming the entry costs more than reading it, so a small int goes unnamed.
-            where = name if type(entry) is int and abs(entry) < INT64_MAX else f"{name}[{i}]"
+            # Naming an entry costs more than reading it, so an int that fits goes unnamed.
+            where = name if is_int64(entry) else f"{name}[{i}]"
             (<int64_t*>integers.data)[i] = as_integer(op, where, entry)
         return integers
     given = as_tensor(op, name, values)
@@ -111,8 +132,8 @@ cdef cnp.ndarray as_integers(str op, str name, values):
     if not is_signed(given, 8):
         return as_integers(op, name, given.tolist())
     given = packed(given)
-    integers = new_int64(cnp.PyArray_SIZE(given))
-    memcpy(integers.data, given.data, cnp.PyArray_NBYTES(integers))
+    integers = new_array(1, given.shape, INT64)
+    memcpy(integers.data, given.data, nbytes_of(integers))
     return integers
 
 
@@ -123,12 +144,12 @@ cdef cnp.dtype dtype_of(cnp.ndarray tensor):
     return tensor.descr.newbyteorder("=")
 
 
-cdef bint same_dtype(cnp.ndarray a, cnp.ndarray b) except -1:
-    return a.descr is b.descr or dtype_of(a) == dtype_of(b)
+cdef bint equal_dtypes(cnp.ndarray a, cnp.ndarray b) except -1:
+    return dtype_of(a) == dtype_of(b)
 
 
 cdef bint is_signed(cnp.ndarray tensor, Py_ssize_t itemsize) noexcept:
-    return cnp.PyArray_ISSIGNED(tensor) and tensor.itemsize == itemsize
+    return cnp.PyArray_ISSIGNED(tensor) and cnp.PyArray_ITEMSIZE(tensor) == itemsize
 
 
 cdef bint is_float(cnp.ndarray tensor) noexcept:
@@ -148,8 +169,11 @@ cdef cnp.ndarray packed(cnp.ndarray tensor):
     return PyArray_FromArray(tensor, dtype, cnp.NPY_ARRAY_C_CONTIGUOUS)
 
 
-cdef cnp.ndarray new_int64(cnp.npy_intp length):
-    return <cnp.ndarray>cnp.PyArray_EMPTY(1, &length, cnp.NPY_INT64, 0)
+cdef inline cnp.ndarray new_array(int rank, const cnp.npy_intp* shape, cnp.dtype dtype):
+    Py_INCREF(dtype)
+    return <cnp.ndarray>PyArray_NewFromDescr(
+        <PyTypeObject*>ndarray, dtype, rank, shape, NULL, NULL, 0, NULL
+    )
 
 
 cdef cnp.ndarray new_result(
@@ -170,8 +194,7 @@ cdef cnp.ndarray new_result(
                 f"a {dtype} result of shape {as_shape(rank, shape)} has 2**63 bytes or more",
             )
     if out is None:
-        Py_INCREF(dtype)
-        return <cnp.ndarray>PyArray_Empty(rank, shape, dtype, 0)
+        return new_array(rank, shape, dtype)
     fault = fault_of_out(out, rank, shape, dtype, inputs)
     if fault:
         raise refusal(op, "call.out_valid", f"out {fault}")
@@ -207,5 +230,5 @@ cdef bint overlaps(cnp.ndarray out, cnp.ndarray tensor) except -1:
         # Exact, unless strides make that a hard problem: then it says yes.
         return np.may_share_memory(out, tensor, 100_000)
     return max(<size_t>out.data, <size_t>tensor.data) < min(
-        <size_t>out.data + cnp.PyArray_NBYTES(out), <size_t>tensor.data + cnp.PyArray_NBYTES(tensor)
+        <size_t>out.data + nbytes_of(out), <size_t>tensor.data + nbytes_of(tensor)
     )

@@ -11,7 +11,6 @@ from oarlock._call cimport (
     as_integer,
     as_tensors,
     dtype_of,
-    new_int64,
     new_result,
     packed,
     same_dtype,
@@ -27,6 +26,9 @@ from oarlock._memory cimport (
     bytes_of,
     copy_rows,
     cut,
+    nbytes_of,
+    new_scratch,
+    words_of,
 )
 from oarlock._threads cimport Task, has_avx2, is_far, parts_for, run, share
 
@@ -120,15 +122,15 @@ cdef int joined_shape(str op, tuple xs, int64_t axis, cnp.npy_intp* shape) excep
 
 cdef int move_pieces(cnp.ndarray whole, tuple pieces, int axis, bint joining) except -1:
     """Copies packed pieces into their places in `whole`, or, if not `joining`, out of them."""
-    cdef Py_ssize_t size = cnp.PyArray_NBYTES(whole), i
+    cdef Py_ssize_t size = nbytes_of(whole), i
     if size == 0:
         return 0
     cdef Job job
     job.rows = cnp.PyArray_MultiplyList(whole.shape, axis)
     job.whole = Piece(bytes_of(whole), size // job.rows)
     job.count, job.joining, job.far = len(pieces), joining, is_far(2 * size)
-    cdef cnp.ndarray storage = new_int64(job.count * sizeof(Piece) // sizeof(int64_t))
-    job.pieces = <Piece*>storage.data
+    scratch = new_scratch(job.count * sizeof(Piece) // 8)
+    job.pieces = <Piece*>words_of(scratch).data
     cdef Buffer buffer
     for i in range(job.count):
         buffer = bytes_of(<cnp.ndarray>pieces[i])

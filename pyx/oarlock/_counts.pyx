@@ -1,10 +1,10 @@
 """Checks that the expert-routing operators share."""
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t
+from libc.stdint cimport INT64_MAX, int64_t
 
-from oarlock._call cimport dtype_of, is_signed, new_int64, packed, same_dtype
-from oarlock._memory cimport any_int64
+from oarlock._call cimport dtype_of, is_signed, packed, same_dtype
+from oarlock._memory cimport any_int64, cut, new_scratch, size_of, words_of
 
 from oarlock._errors import refusal
 
@@ -19,16 +19,17 @@ cdef int check_int64_pair(str op, str name, cnp.ndarray a, str other, cnp.ndarra
     return 0
 
 
-cdef cnp.ndarray copy_counts(str op, str name, cnp.ndarray counts):
-    """A flat copy for a kernel to count down, with no negative entry."""
+cdef bytes copy_counts(str op, str name, cnp.ndarray counts):
+    """A flat copy to count down, after one endless count for dropped slots to draw on."""
     counts = packed(counts)
-    cdef Py_ssize_t length = cnp.PyArray_SIZE(counts), i
-    cdef cnp.ndarray copied = new_int64(length)
-    cdef int64_t* entries = <int64_t*>copied.data
+    cdef Py_ssize_t length = size_of(counts), i
+    scratch = new_scratch(1 + length)
+    cdef int64_t* entries = <int64_t*>cut(words_of(scratch), 1, length)
+    (entries - 1)[0] = INT64_MAX
     for i in range(length):
         entries[i] = (<any_int64*>counts.data)[i]
         if entries[i] < 0:
             raise refusal(
                 op, "counts_not_negative", f"{name}.flat[{i}] is {entries[i]}, which is negative"
             )
-    return copied
+    return scratch

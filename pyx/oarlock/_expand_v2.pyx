@@ -4,15 +4,7 @@ cimport numpy as cnp
 from libc.stdint cimport int64_t, uint8_t
 
 from oarlock._axes cimport MAX_AXES, Axes, advance, merge_axes
-from oarlock._call cimport (
-    as_integer,
-    as_tensor,
-    dtype_of,
-    new_int64,
-    new_result,
-    packed,
-    shape_of,
-)
+from oarlock._call cimport as_integer, as_tensor, dtype_of, is_int64, new_result, packed, shape_of
 from oarlock._memory cimport (
     BLOCK,
     Buffer,
@@ -25,7 +17,11 @@ from oarlock._memory cimport (
     cut,
     fill,
     item_t,
+    nbytes_of,
+    new_scratch,
+    size_of,
     word_of,
+    words_of,
 )
 from oarlock._threads cimport Task, has_avx2, is_far, parts_for, run, share
 
@@ -65,21 +61,21 @@ def expand_v2(x, shape, *, out=None):
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef tuple entries = as_entries(shape)
     cdef Py_ssize_t rank = len(entries), axis
-    cdef cnp.ndarray size_array = new_int64(rank)
-    cdef cnp.npy_intp* sizes = <cnp.npy_intp*>size_array.data
+    scratch = new_scratch(rank)
+    cdef cnp.npy_intp* sizes = <cnp.npy_intp*>cut(words_of(scratch), 0, rank)
     for axis in range(rank):
         sizes[axis] = as_size(entries[axis], axis)
     resolve(source, sizes, rank)
 
     inputs = None if out is None else (source, shape) + entries
     result = new_result(OP, rank, sizes, dtype_of(source), out, inputs)
-    cdef Py_ssize_t work = cnp.PyArray_NBYTES(result)
+    cdef Py_ssize_t work = nbytes_of(result)
     if work == 0:
         return result
     cdef Job job
-    merge_axes(&job.axes, source, sizes, rank, source.itemsize)
+    merge_axes(&job.axes, source, sizes, rank, cnp.PyArray_ITEMSIZE(source))
     source = packed(source)
-    work += cnp.PyArray_NBYTES(source)
+    work += nbytes_of(source)
     job.x, job.out, job.far = bytes_of(source), bytes_of(result), is_far(work)
     cdef int parts = parts_for(work, job.axes.sizes[job.axes.outermost])
     run(broadcast_for(has_avx2()), &job, parts, work)
@@ -100,13 +96,13 @@ cdef tuple as_entries(shape):
 
 
 cdef int64_t as_size(entry, Py_ssize_t axis) except? -1:
-    if type(entry) is int:
-        return as_integer(OP, "a size in shape", entry)
+    if is_int64(entry):
+        return entry
     if isinstance(entry, int) and not isinstance(entry, bool):
         return as_integer(OP, f"shape[{axis}]", entry)
     if hasattr(entry, "__array__"):
         size = as_tensor(OP, f"shape[{axis}]", entry)
-        if cnp.PyArray_SIZE(size) == 1 and cnp.PyArray_ISINTEGER(size):
+        if size_of(size) == 1 and cnp.PyArray_ISINTEGER(size):
             return as_integer(OP, f"shape[{axis}]", size.item())
     raise refusal(
         OP, "shape_valid", f"shape[{axis}] is {reprlib.repr(entry)}, but must be one integer"
@@ -219,6 +215,7 @@ cdef inline void repeat_run(
 ) noexcept nogil:
     cdef Rows source = Rows(job.x, x_at, 0)
     cdef Py_ssize_t per_tile, rest, at = 0
+    cdef bint far = job.far
     if size <= TILE // 8 and times * size >= 4 * TILE:
         per_tile = TILE // size
         rest = times % per_tile
@@ -226,10 +223,9 @@ cdef inline void repeat_run(
         source = Rows(job.out, out_at, 0)
         out_at += (per_tile + rest) * size
         times, size = times // per_tile - 1, per_tile * size
+        far = True  # our own loop copies a hot tile faster than memcpy does
     # A long run goes block by block, so that x is fetched once however often it repeats.
     while at < size:
-        copy_rows(
-            Rows(job.out, out_at + at, size), source, times, min(size - at, <int>BLOCK), job.far
-        )
+        copy_rows(Rows(job.out, out_at + at, size), source, times, min(size - at, <int>BLOCK), far)
         source.start += BLOCK
         at += BLOCK

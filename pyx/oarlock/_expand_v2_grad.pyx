@@ -29,7 +29,9 @@ from oarlock._memory cimport (
     any_uint64,
     cut,
     items_of,
+    nbytes_of,
     prefetch,
+    size_of,
 )
 from oarlock._threads cimport Task, has_avx2, parts_for, run, share
 
@@ -85,8 +87,8 @@ def expand_v2_grad(x, out_grad, *, out=None):
     cdef cnp.ndarray result = new_result(
         OP, small.ndim, small.shape, dtype_of(small), out, (small, grad)
     )
-    if cnp.PyArray_SIZE(grad) == 0:
-        memset(result.data, 0, cnp.PyArray_NBYTES(result))
+    if size_of(grad) == 0:
+        memset(result.data, 0, nbytes_of(result))
         return result
     cdef Job job
     merge_axes(&job.axes, small, grad.shape, grad.ndim, 1)
@@ -95,7 +97,7 @@ def expand_v2_grad(x, out_grad, *, out=None):
     job.tiled = 0 if job.axes.sizes[0] > 1 else 2
     job.tiles_across = (job.axes.sizes[job.tiled] + TILE - 1) // TILE
     job.tiles = job.out.length // job.axes.sizes[job.tiled] * job.tiles_across
-    cdef Py_ssize_t work = cnp.PyArray_NBYTES(grad) + cnp.PyArray_NBYTES(result)
+    cdef Py_ssize_t work = nbytes_of(grad) + nbytes_of(result)
     run(reduce_for(has_avx2()), &job, parts_for(work, job.tiles), work)
     return result
 
@@ -217,6 +219,19 @@ cdef inline void add_four(value_t* values, total_t* total, Py_ssize_t stride) no
         total[0] += <total_t>((a + b) + (c + d))
 
 
+cdef inline void add_sixteen(value_t* values, total_t* total, Py_ssize_t stride) noexcept nogil:
+    cdef value_t[4] sums
+    cdef int i
+    for i in range(4):
+        if value_t is any_uint16:
+            add_four(&values[4 * i * stride], total, stride)
+        else:
+            sums[i] = values[i * stride] + values[(i + 4) * stride]
+            sums[i] += values[(i + 8) * stride] + values[(i + 12) * stride]
+    if value_t is not any_uint16:
+        add_four(&sums[0], total, 1)
+
+
 cdef inline void add_columns(
     value_t* grad, total_t* totals, Py_ssize_t rows, Py_ssize_t width, Py_ssize_t stride
 ) noexcept nogil:
@@ -260,11 +275,19 @@ cdef inline void add_long_rows(
     value_t* grad, total_t* totals, Py_ssize_t rows, Py_ssize_t length
 ) noexcept nogil:
     cdef total_t[LANES] lanes
-    cdef Py_ssize_t row, i
+    cdef Py_ssize_t row, at, i
     for row in range(rows):
         for i in range(LANES):
             lanes[i] = 0
-        add_columns(grad, &lanes[0], length // LANES, LANES, LANES)
+        at = 0
+        while at + 16 * LANES <= length:
+            for i in range(16 * LANES * <int>sizeof(value_t) // 64):
+                prefetch(&grad[at], 2 * AHEAD + 64 * i)
+            for i in range(LANES):
+                add_sixteen(&grad[at + i], &lanes[i], LANES)
+            at += 16 * LANES
+        prefetch(&grad[at], 2 * AHEAD)
+        add_columns(&grad[at], &lanes[0], (length - at) // LANES, LANES, LANES)
         for i in range(length - length % LANES, length):
             add_one(&grad[i], &totals[row])
         for i in range(LANES // 2):

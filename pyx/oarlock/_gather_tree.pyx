@@ -3,15 +3,7 @@
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uint64_t
 
-from oarlock._call cimport (
-    as_indices,
-    dtype_of,
-    is_signed,
-    new_int64,
-    new_result,
-    packed,
-    shape_of,
-)
+from oarlock._call cimport as_indices, dtype_of, is_signed, new_result, packed, shape_of
 from oarlock._memory cimport (
     AHEAD,
     Buffer,
@@ -20,11 +12,15 @@ from oarlock._memory cimport (
     cut,
     fill,
     items_of,
+    nbytes_of,
+    new_scratch,
     prefetch,
     read_once,
+    size_of,
     word_of,
+    words_of,
 )
-from oarlock._threads cimport Task, has_avx2, parts_for, run, share
+from oarlock._threads cimport Task, has_avx2, is_far, parts_for, run, share
 
 from oarlock._errors import refusal
 
@@ -52,6 +48,7 @@ cdef struct Job:
     Py_ssize_t steps
     Py_ssize_t batches
     Py_ssize_t width
+    bint far
     bint failed
 
 
@@ -72,11 +69,11 @@ def gather_tree(ids, parents, *, out=None):
     job.steps, job.batches, job.width = all_ids.shape[0], all_ids.shape[1], all_ids.shape[2]
     result = new_result(OP, 3, all_ids.shape, dtype_of(all_ids), out, (all_ids, all_parents))
     all_ids, all_parents = packed(all_ids), packed(all_parents)
-    cdef Py_ssize_t work = 3 * cnp.PyArray_NBYTES(all_ids)
+    cdef Py_ssize_t work = 3 * nbytes_of(all_ids)
     cdef int parts = parts_for(work, job.batches)
-    cursors = new_int64(job.batches * job.width + (parts - 1) * GAP)
+    cursors = new_scratch(job.batches * job.width + (parts - 1) * GAP)
     job.ids, job.parents, job.out = items_of(all_ids), items_of(all_parents), items_of(result)
-    job.cursors, job.failed = items_of(cursors), False
+    job.cursors, job.far, job.failed = words_of(cursors), is_far(8 * work), False
     run(walk_for(has_avx2()), &job, parts, work)
     if job.failed:
         raise first_bad_parent(&job)
@@ -99,7 +96,7 @@ cdef int check(cnp.ndarray ids, cnp.ndarray parents) except -1:
         raise refusal(
             OP, "same_shape", f"parents has shape {shape_of(parents)}, but ids has {shape_of(ids)}"
         )
-    if not is_signed(parents, ids.itemsize):
+    if not is_signed(parents, cnp.PyArray_ITEMSIZE(ids)):
         raise refusal(OP, "same_dtype", f"parents is {parents.descr}, but ids is {ids.descr}")
     return 0
 
@@ -107,7 +104,7 @@ cdef int check(cnp.ndarray ids, cnp.ndarray parents) except -1:
 cdef int check_not_null(str name, cnp.ndarray tensor) except -1:
     if tensor is None:
         raise refusal(OP, f"{name}_not_null", f"{name} is None")
-    if cnp.PyArray_SIZE(tensor) == 0:
+    if size_of(tensor) == 0:
         raise refusal(OP, f"{name}_not_null", f"{name} is empty, of shape {shape_of(tensor)}")
     return 0
 
@@ -156,6 +153,12 @@ cdef inline bint walk_columns(
 ) noexcept nogil:
     """Walks `count` columns, which are whole batches. `out` comes in only to give the type."""
     cdef Py_ssize_t width = job.width, row_length = job.batches * width, step, row, column
+    # What comes soon is further along a long row, and some steps back from a short one.
+    cdef Py_ssize_t size = sizeof(id_t), ahead = AHEAD
+    if not job.far:
+        ahead = 0
+    elif count * size < 8 * AHEAD:
+        ahead = -(1 + <int>AHEAD // <int>(count * size)) * row_length * size
     cdef const id_t* ids
     cdef const id_t* parents
     cdef bint merged = False
@@ -167,16 +170,29 @@ cdef inline bint walk_columns(
         parents = <id_t*>cut(job.parents, row, count)
         out = <id_t*>cut(job.out, row, count)
         if step == 0:
-            for column in range(count):
-                out[column] = ids[cursors[column - column % width if merged else column]]
+            last_step(out, ids, cursors, count, width, merged)
         elif merged:
-            if not step_trunks(out, ids, parents, cursors, count, width):
+            if not step_trunks(out, ids, parents, cursors, count, width, ahead):
                 return False
         else:
-            if not step_beams(out, ids, parents, cursors, count, width):
+            if not step_beams(out, ids, parents, cursors, count, width, ahead):
                 return False
             merged = step % 4 == 0 and have_merged(cursors, count, width)
     return True
+
+
+cdef inline void prefetch_batch(
+    id_t* out, const id_t* ids, const id_t* parents, Py_ssize_t width, Py_ssize_t ahead
+) noexcept nogil:
+    if not ahead:
+        return
+    prefetch(ids, ahead)
+    prefetch(parents, ahead)
+    prefetch(out, ahead)
+    if width * sizeof(id_t) > 64:
+        prefetch(ids, ahead + 64)
+        prefetch(parents, ahead + 64)
+        prefetch(out, ahead + 64)
 
 
 cdef inline bint step_beams(
@@ -186,10 +202,12 @@ cdef inline bint step_beams(
     int64_t* cursors,
     Py_ssize_t count,
     Py_ssize_t width,
+    Py_ssize_t ahead,
 ) noexcept nogil:
     cdef Py_ssize_t start = 0, column
     cdef int64_t at, parent
     while start < count:
+        prefetch_batch(out + start, ids + start, parents + start, width, ahead)
         for column in range(start, start + width):
             at = cursors[column]
             out[column] = ids[at]
@@ -199,6 +217,17 @@ cdef inline bint step_beams(
             cursors[column] = start + parent
         start += width
     return True
+
+
+cdef inline void last_step(
+    id_t* out, const id_t* ids, int64_t* cursors, Py_ssize_t count, Py_ssize_t width, bint merged
+) noexcept nogil:
+    """Step 0, whose parents are not followed."""
+    cdef Py_ssize_t start = 0, column
+    while start < count:
+        for column in range(start, start + width):
+            out[column] = ids[cursors[start if merged else column]]
+        start += width
 
 
 cdef inline bint have_merged(int64_t* cursors, Py_ssize_t count, Py_ssize_t width) noexcept nogil:
@@ -219,14 +248,16 @@ cdef inline bint step_trunks(
     int64_t* cursors,
     Py_ssize_t count,
     Py_ssize_t width,
+    Py_ssize_t ahead,
 ) noexcept nogil:
     """One step of merged beams: only the first cursor of each batch is kept up."""
     cdef Py_ssize_t start = 0
     cdef int64_t at, parent
     while start < count:
         at = cursors[start]
-        fill(<char*>(out + start), word_of(ids[at], sizeof(id_t)), width * sizeof(id_t))
         parent = read_once(&parents[at])
+        prefetch_batch(out + start, ids + start, parents + start, width, ahead)
+        fill(<char*>(out + start), word_of(ids[at], sizeof(id_t)), width * sizeof(id_t))
         if <uint64_t>parent >= <uint64_t>width:
             return False
         cursors[start] = start + parent

@@ -1,14 +1,28 @@
 """limit_by_capacity: one pass over the counts, with each expert's room counted down."""
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint64_t
 
-from oarlock._call cimport as_indices, as_integer, dtype_of, new_result
+from oarlock._call cimport as_indices, as_integer, dtype_of, new_result, packed
 from oarlock._counts cimport check_int64_pair, copy_counts
-from oarlock._memory cimport Buffer, any_int64, cut, items_of, mul_overflows
-from oarlock._threads cimport run
+from oarlock._memory cimport (
+    Buffer,
+    any_int64,
+    cut,
+    items_of,
+    mul_overflows,
+    nbytes_of,
+    size_of,
+    words_of,
+)
+from oarlock._threads cimport Task, has_avx2, run
 
 from oarlock._errors import refusal
+
+
+cdef extern from *:
+    "VECTORISED(serve_workers)"
+    Task serve_workers_for(bint avx2)
 
 cnp.import_array()
 
@@ -18,6 +32,7 @@ cdef struct Job:
     Buffer counts
     Buffer room
     Buffer out
+    int64_t signs  # of all the counts, or-ed together
 
 
 def limit_by_capacity(expert_count, capacity, n_worker, *, out=None):
@@ -35,7 +50,7 @@ def limit_by_capacity(expert_count, capacity, n_worker, *, out=None):
     check_int64_pair(OP, "expert_count", counts, "capacity", room)
     if workers < 1:
         raise refusal(OP, "workers_positive", f"n_worker is {workers}, but must be at least 1")
-    cdef Py_ssize_t experts = cnp.PyArray_SIZE(room), given = cnp.PyArray_SIZE(counts)
+    cdef Py_ssize_t experts = size_of(room), given = size_of(counts)
     if mul_overflows(workers, experts, &entries) or entries != given:
         raise refusal(
             OP,
@@ -45,24 +60,30 @@ def limit_by_capacity(expert_count, capacity, n_worker, *, out=None):
         )
 
     result = new_result(OP, counts.ndim, counts.shape, dtype_of(counts), out, (counts, room))
-    counts, room = copy_counts(OP, "expert_count", counts), copy_counts(OP, "capacity", room)
-    cdef Job job = Job(items_of(counts), items_of(room), items_of(result))
-    run(serve_workers, &job, 1, 2 * cnp.PyArray_NBYTES(counts))
+    counts, scratch = packed(counts), copy_counts(OP, "capacity", room)
+    cdef Job job = Job(items_of(counts), words_of(scratch), items_of(result), 0)
+    run(serve_workers_for(has_avx2()), &job, 1, 2 * nbytes_of(counts))
+    if job.signs < 0:
+        copy_counts(OP, "expert_count", counts)  # names the negative one
+        raise refusal(OP, "counts_not_negative", "expert_count changed during the call")
     return result
 
 
-cdef void serve_workers(void* shared, int part, int parts) noexcept nogil:
+cdef void serve_workers "serve_workers"(void* shared, int part, int parts) noexcept nogil:
     cdef Job* job = <Job*>shared
-    cdef Py_ssize_t experts = job.room.length, row = 0, expert
-    cdef int64_t* room = <int64_t*>cut(job.room, 0, experts)
-    cdef const int64_t* counts
+    cdef Py_ssize_t experts = job.room.length - 1, row = 0, expert
+    cdef int64_t* room = <int64_t*>cut(job.room, 1, experts)
+    cdef const any_int64* counts
     cdef any_int64* out
-    cdef int64_t served
+    cdef int64_t count, served, signs = 0
     while row < job.counts.length:
-        counts = <int64_t*>cut(job.counts, row, experts)
+        counts = <any_int64*>cut(job.counts, row, experts)
         out = <any_int64*>cut(job.out, row, experts)
         for expert in range(experts):
-            served = min(counts[expert], room[expert])
+            count = counts[expert]
+            signs |= count
+            served = min(<uint64_t>count, <uint64_t>room[expert])  # a negative cannot overflow it
             out[expert] = served
             room[expert] -= served
         row += experts
+    job.signs = signs

@@ -2,6 +2,7 @@
 # for its own instruction set and with its own constants.
 
 cimport numpy as cnp
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize, PyBytes_GET_SIZE
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.string cimport memcpy
 
@@ -35,6 +36,9 @@ ctypedef fused item_t:
 cdef enum:
     AHEAD = 2048  # bytes by which a prefetch leads its stream
     BLOCK = 16384  # bytes that stay in the first-level cache while they are worked on
+    # Indices that are read before any is used. Many CPUs hold a load until they know the address
+    # of every earlier store, so taken one by one, each index would wait for the last.
+    GROUP = 8
 
 cdef struct Buffer:
     char* data
@@ -42,12 +46,36 @@ cdef struct Buffer:
     Py_ssize_t itemsize
 
 
+cdef inline Py_ssize_t size_of(cnp.ndarray tensor) noexcept:
+    """NumPy's own PyArray_SIZE is a call through its table, which a tiny job would feel."""
+    cdef Py_ssize_t size = 1, axis
+    for axis in range(tensor.ndim):
+        size *= tensor.shape[axis]
+    return size
+
+
+cdef inline Py_ssize_t nbytes_of(cnp.ndarray tensor) noexcept:
+    return size_of(tensor) * cnp.PyArray_ITEMSIZE(tensor)
+
+
+cdef inline bytes new_scratch(Py_ssize_t words):
+    """Working memory of 64-bit words: a bytes object is the cheapest that frees itself."""
+    cdef int64_t size
+    if mul_overflows(words, 8, &size):
+        raise MemoryError
+    return PyBytes_FromStringAndSize(NULL, size)
+
+
+cdef inline Buffer words_of(bytes scratch) noexcept:
+    return Buffer(PyBytes_AS_STRING(scratch), PyBytes_GET_SIZE(scratch) // 8, 8)
+
+
 cdef inline Buffer items_of(cnp.ndarray packed) noexcept:
-    return Buffer(cnp.PyArray_BYTES(packed), cnp.PyArray_SIZE(packed), packed.itemsize)
+    return Buffer(cnp.PyArray_BYTES(packed), size_of(packed), cnp.PyArray_ITEMSIZE(packed))
 
 
 cdef inline Buffer bytes_of(cnp.ndarray packed) noexcept:
-    return Buffer(cnp.PyArray_BYTES(packed), cnp.PyArray_NBYTES(packed), 1)
+    return Buffer(cnp.PyArray_BYTES(packed), nbytes_of(packed), 1)
 
 
 cdef inline char* cut(Buffer buffer, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
@@ -73,9 +101,9 @@ cdef inline void fill(char* target, uint64_t word, Py_ssize_t size) noexcept nog
     cdef Py_ssize_t at
     cdef uint64_t[2] pair
     if size >= 32:
-        prefetch(target, AHEAD)
         fill_vector(target, word)
         if size > 64:
+            prefetch(target, AHEAD)
             at = 32 - (<uintptr_t>target & 24)  # so that no store straddles a cache line
             while at + 64 <= size:
                 prefetch(target + at, AHEAD)
@@ -109,6 +137,9 @@ cdef inline void copy(char* target, const char* source, Py_ssize_t size, bint fa
     if size > 512 and not far:
         memcpy(target, source, size)
     elif size >= 32:
+        if size > 512:
+            move_vector(target, source)
+            at = -<uintptr_t>target & 31  # so that no store straddles a cache line
         while at + 64 <= size:
             if far:
                 prefetch(source + at, AHEAD)

@@ -4,16 +4,20 @@ cimport numpy as cnp
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
-from oarlock._call cimport (
-    as_indices,
-    as_integer,
-    dtype_of,
-    is_signed,
-    new_int64,
-    new_result,
-    packed,
+from oarlock._call cimport as_indices, as_integer, dtype_of, is_signed, new_result, packed
+from oarlock._memory cimport (
+    AHEAD,
+    GROUP,
+    Buffer,
+    any_int64,
+    cut,
+    items_of,
+    nbytes_of,
+    new_scratch,
+    prefetch,
+    read_once,
+    words_of,
 )
-from oarlock._memory cimport AHEAD, Buffer, any_int64, cut, items_of, prefetch, read_once
 from oarlock._threads cimport parts_for, run, share
 
 from oarlock._errors import refusal
@@ -53,16 +57,16 @@ def number_count(numbers, upper_range, *, out=None):
     cdef Job job
     job.numbers, job.out = items_of(source), items_of(result)
     job.lane_length = length + 9  # one counter takes what is skipped; the rest part the threads
-    cdef Py_ssize_t work = cnp.PyArray_NBYTES(source) + cnp.PyArray_NBYTES(result)
+    cdef Py_ssize_t work = nbytes_of(source) + nbytes_of(result)
     cdef Py_ssize_t most_parts = job.numbers.length // DENSE // job.lane_length
     if most_parts == 0:
         run(count_directly, &job, 1, work)
         return result
     cdef int parts = parts_for(work, most_parts)
-    lanes = new_int64(parts * LANES * job.lane_length)
-    job.lanes = items_of(lanes)
+    lanes = new_scratch(parts * LANES * job.lane_length)
+    job.lanes = words_of(lanes)
     run(count_in_lanes, &job, parts, work)
-    sum_lanes(&job, parts * LANES)
+    sum_lanes(&job, parts)
     return result
 
 
@@ -87,24 +91,27 @@ cdef void count_in_lanes(void* shared, int part, int parts) noexcept nogil:
     cdef Py_ssize_t own = LANES * job.lane_length
     cdef int64_t* lanes = <int64_t*>cut(job.lanes, part * own, own)
     cdef uint64_t skipped = job.out.length, number
+    cdef uint64_t[GROUP] group
     memset(lanes, 0, own * sizeof(int64_t))
-    while i + LANES <= count:
+    while i + GROUP <= count:
         prefetch(numbers + i, AHEAD)
-        for lane in range(LANES):
-            number = read_once(&numbers[i + lane])
-            lanes[lane * job.lane_length + min(number, skipped)] += 1
-        i += LANES
+        for lane in range(GROUP):
+            group[lane] = read_once(&numbers[i + lane])
+        for lane in range(GROUP):
+            lanes[min(group[lane], skipped) * LANES + lane % LANES] += 1
+        i += GROUP
     for i in range(i, count):
         number = read_once(&numbers[i])
-        lanes[min(number, skipped)] += 1
+        lanes[min(number, skipped) * LANES] += 1
 
 
-cdef void sum_lanes(Job* job, Py_ssize_t count) noexcept:
+cdef void sum_lanes(Job* job, int parts) noexcept:
     cdef any_int64* counts = <any_int64*>cut(job.out, 0, job.out.length)
     cdef const int64_t* counters
-    cdef Py_ssize_t lane, number
+    cdef Py_ssize_t part, number, lane
     memset(counts, 0, job.out.length * sizeof(int64_t))
-    for lane in range(count):
-        counters = <int64_t*>cut(job.lanes, lane * job.lane_length, job.out.length)
+    for part in range(parts):
+        counters = <int64_t*>cut(job.lanes, part * LANES * job.lane_length, LANES * job.out.length)
         for number in range(job.out.length):
-            counts[number] += counters[number]
+            for lane in range(LANES):
+                counts[number] += counters[number * LANES + lane]

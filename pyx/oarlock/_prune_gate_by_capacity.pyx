@@ -1,19 +1,23 @@
 """prune_gate_by_capacity: one pass over the gate, with each expert's quota counted down."""
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t
 
 from oarlock._call cimport as_indices, as_integer, dtype_of, new_result, packed
 from oarlock._counts cimport check_int64_pair, copy_counts
 from oarlock._memory cimport (
     AHEAD,
+    GROUP,
     Buffer,
     any_int64,
     cut,
     items_of,
     mul_overflows,
+    nbytes_of,
     prefetch,
     read_once,
+    size_of,
+    words_of,
 )
 from oarlock._threads cimport run
 
@@ -51,18 +55,18 @@ def prune_gate_by_capacity(gate_idx, expert_count, n_expert, n_worker, *, out=No
             "sizes_positive",
             f"n_expert is {experts} and n_worker {workers}, but both must be at least 1",
         )
-    if mul_overflows(experts, workers, &entries) or entries != cnp.PyArray_SIZE(quotas):
+    if mul_overflows(experts, workers, &entries) or entries != size_of(quotas):
         raise refusal(
             OP,
             "size_matches",
-            f"expert_count has {cnp.PyArray_SIZE(quotas)} entries, but n_expert is {experts} and "
+            f"expert_count has {size_of(quotas)} entries, but n_expert is {experts} and "
             f"n_worker {workers}",
         )
 
     result = new_result(OP, gate.ndim, gate.shape, dtype_of(gate), out, (gate, quotas))
-    gate, quotas = packed(gate), copy_counts(OP, "expert_count", quotas)
-    cdef Job job = Job(items_of(gate), items_of(quotas), items_of(result), -1, 0)
-    run(prune, &job, 1, 2 * cnp.PyArray_NBYTES(gate))
+    gate, scratch = packed(gate), copy_counts(OP, "expert_count", quotas)
+    cdef Job job = Job(items_of(gate), words_of(scratch), items_of(result), -1, 0)
+    run(prune, &job, 1, 2 * nbytes_of(gate))
     if job.bad_slot >= 0:
         raise refusal(
             OP,
@@ -74,21 +78,33 @@ def prune_gate_by_capacity(gate_idx, expert_count, n_expert, n_worker, *, out=No
 
 cdef void prune(void* shared, int part, int parts) noexcept nogil:
     cdef Job* job = <Job*>shared
-    cdef Py_ssize_t slots = job.gate.length, slot
-    cdef uint64_t experts = job.quotas.length
-    cdef const any_int64* gate = <any_int64*>cut(job.gate, 0, slots)
-    cdef any_int64* out = <any_int64*>cut(job.out, 0, slots)
-    cdef int64_t* quotas = <int64_t*>cut(job.quotas, 0, experts)
+    cdef Job own = job[0]  # a copy, which no write to the result can be feared to change
+    cdef Py_ssize_t slot = 0
+    while slot + GROUP <= own.gate.length and prune_slots(&own, slot, GROUP):
+        slot += GROUP
+    while slot < own.gate.length and own.bad_slot < 0 and prune_slots(&own, slot, 1):
+        slot += 1
+    job.bad_slot, job.bad_expert = own.bad_slot, own.bad_expert
+
+
+cdef inline bint prune_slots(Job* job, Py_ssize_t first, int count) noexcept nogil:
+    cdef const any_int64* gate = <any_int64*>cut(job.gate, first, count)
+    cdef any_int64* out = <any_int64*>cut(job.out, first, count)
+    cdef int64_t* quotas = <int64_t*>cut(job.quotas, 0, job.quotas.length) + 1
+    cdef int64_t[GROUP] experts
     cdef int64_t expert, left
-    for slot in range(slots):
-        prefetch(gate + slot, AHEAD)
-        prefetch(out + slot, AHEAD)
-        expert = read_once(&gate[slot])
-        if <uint64_t>expert < experts:
-            left = quotas[expert] - 1
-            quotas[expert] = left
-            expert |= left >> 63  # -1 once the quota is spent, with no branch to mispredict
-        elif expert >= 0:
-            job.bad_slot, job.bad_expert = slot, expert
-            return
-        out[slot] = expert
+    cdef int i
+    prefetch(gate, AHEAD)
+    prefetch(out, AHEAD)
+    for i in range(count):
+        experts[i] = read_once(&gate[i])
+    for i in range(count):
+        expert = experts[i]
+        if expert >= job.quotas.length - 1:
+            job.bad_slot, job.bad_expert = first + i, expert
+            return False
+        # Chance decides which slots are dropped, so masks stand in for branches.
+        left = quotas[expert | expert >> 63] - 1
+        quotas[expert | expert >> 63] = left
+        out[i] = expert | left >> 63
+    return True

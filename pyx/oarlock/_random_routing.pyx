@@ -15,7 +15,16 @@ from oarlock._call cimport (
     shape_of,
 )
 from oarlock._half cimport from_half
-from oarlock._memory cimport Buffer, any_double, any_float, any_int64, any_uint16, cut, items_of
+from oarlock._memory cimport (
+    Buffer,
+    any_double,
+    any_float,
+    any_int64,
+    any_uint16,
+    cut,
+    items_of,
+    nbytes_of,
+)
 from oarlock._threads cimport Task, has_avx2, parts_for, run, share
 
 from oarlock._errors import refusal
@@ -57,7 +66,7 @@ def random_routing(topk_idx, topk_value, prob, *, out=None):
     result = new_result(OP, 2, experts.shape, dtype_of(experts), out, (experts, values, chances))
     experts, values, chances = packed(experts), packed(values), packed(chances)
     cdef Job job = Job(items_of(experts), items_of(values), items_of(chances), items_of(result))
-    cdef Py_ssize_t work = 2 * cnp.PyArray_NBYTES(experts) + 3 * cnp.PyArray_NBYTES(chances)
+    cdef Py_ssize_t work = 2 * nbytes_of(experts) + 3 * nbytes_of(chances)
     run(route_for(has_avx2()), &job, parts_for(work, job.chances.length), work)
     return result
 

@@ -27,6 +27,7 @@ from oarlock._memory cimport (
     cut,
     fill,
     items_of,
+    nbytes_of,
     word_of,
 )
 from oarlock._threads cimport Task, has_avx2, is_far, parts_for, run, share
@@ -44,6 +45,7 @@ cdef extern from *:
 cnp.import_array()
 
 cdef str OP = "sequence_enumerate"
+cdef object new_tuple = tuple.__new__
 
 cdef struct Job:
     Buffer x  # of bytes
@@ -76,21 +78,22 @@ def sequence_enumerate(x, win_size, pad_value=0, *, out=None):
     check_input(data, lod)
 
     cdef cnp.npy_intp[2] shape = [data.shape[0], window]
-    result = new_result(OP, 2, shape, dtype_of(data), out, (data,) + levels)
+    inputs = None if out is None else (data,) + levels
+    result = new_result(OP, 2, shape, dtype_of(data), out, inputs)
     data = packed(data)
-    cdef Py_ssize_t work = cnp.PyArray_NBYTES(result) + cnp.PyArray_NBYTES(data)
+    cdef Py_ssize_t work = nbytes_of(result) + nbytes_of(data)
     cdef Job job = Job(
         x=bytes_of(data),
         out=bytes_of(result),
         offsets=items_of(lod[0]),
         rows=shape[0],
         window=window,
-        itemsize=data.itemsize,
-        pad=word_of(pad, data.itemsize),
+        itemsize=cnp.PyArray_ITEMSIZE(data),
+        pad=word_of(pad, cnp.PyArray_ITEMSIZE(data)),
         far=is_far(work),
     )
     run(write_windows_for(has_avx2()), &job, parts_for(work, job.rows), work)
-    return tuple.__new__(LoDTensor, (result, lod))  # skips the named tuple's Python constructor
+    return new_tuple(LoDTensor, (result, lod))  # skips the named tuple's Python constructor
 
 
 cdef tuple as_levels(lod):
@@ -109,9 +112,9 @@ cdef tuple copy_levels(tuple levels):
                 "call.argument_form",
                 "lod is a flat list of offsets, but must be a list of levels: write [lod]",
             )
-    return tuple(
-        [as_integers(OP, f"lod[{i}]" if i else "lod[0]", level) for i, level in enumerate(levels)]
-    )
+    if len(levels) == 1:  # the common case, with no name to format
+        return (as_integers(OP, "lod[0]", levels[0]),)
+    return tuple([as_integers(OP, f"lod[{i}]", level) for i, level in enumerate(levels)])
 
 
 cdef int check_attributes(int64_t window, int64_t pad) except -1:

@@ -111,6 +111,7 @@ def _define_bench(command: argparse.ArgumentParser) -> None:
         metavar="N",
         help="race at this thread count (repeatable; default: 1, and all)",
     )
+    add("--laps", type=count, default=1, metavar="N", help="race N times and keep each best time")
     for kind, default in [("json", "latest.json"), ("chart", "latest.png")]:
         path = Path(".benchmarks", default)
         add(f"--{kind}", type=Path, default=path, metavar="FILE", help=f"default: {path}")

@@ -13,7 +13,7 @@ CATEGORIES = (
 # `(InvalidArgument)` in eager mode, and `InvalidArgumentError:` in a static graph.
 CATEGORY = re.compile(rf"\(({CATEGORIES})\)|({CATEGORIES})Error:")
 # Some operators run their checks on a CPU, and then say that they compute only on a GPU.
-NO_CPU_KERNEL = re.compile(r"for cpu kernel|not supported on CPU")
+NO_CPU_KERNEL = re.compile(r"for cpu kernel|not supported on CPU|no kernels which are registered")
 
 # Words that tell one of Paddle's checks from the operator's others.
 RULES = {
@@ -55,6 +55,18 @@ RULES = {
         "trying to retrieve": "same_dtype",
         "less than beam": "parent_below_width",
         "than or equal to 0": "parent_not_negative",
+    },
+    "number_count": {"be int64": "int64"},
+    "limit_by_capacity": {"as int64": "int64", "should be same": "same_dtype"},
+    "prune_gate_by_capacity": {
+        "as int64": "int64",
+        "should be same": "same_dtype",
+        "elements for expert_count": "size_matches",
+    },
+    "random_routing": {
+        "be int64": "int64",
+        "Expected topk_idx_dims": "same_shape",
+        "Expected prob_dims": "prob_matches",
     },
     "expand_v2": {
         "elements of 'shape'.* greater than or equal": "shape_covers_rank",

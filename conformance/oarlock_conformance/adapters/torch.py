@@ -26,6 +26,17 @@ def concat(xs: Any, axis: int = 0) -> Any:
     return _array(torch.cat([_tensor(x) for x in xs], axis))
 
 
+def expand_v2_grad(x: Any, out_grad: Any) -> Any:
+    leaf = _tensor(x).requires_grad_()
+    return _array(torch.autograd.grad(leaf.expand(out_grad.shape), leaf, _tensor(out_grad))[0])
+
+
+def concat_grad(xs: Any, out_grad: Any, axis: int = 0) -> Any:
+    leaves = [_tensor(x).requires_grad_() for x in xs]
+    grads = torch.autograd.grad(torch.cat(leaves, axis), leaves, _tensor(out_grad))
+    return [_array(grad) for grad in grads]
+
+
 def _tensor(array: Any) -> Any:
     """With the array's strides, where torch can hold them."""
     if any(stride < 0 for stride in array.strides):

@@ -16,7 +16,9 @@ def draw(races: Sequence[Race], path: Path) -> None:
         own = [race for race in races if race.threads == threads]
         positions = [rows.index((race.op, race.workload)) for race in own]
         label = f"{threads} thread{'s' * (threads > 1)}"
-        axes.scatter([race.speed_up for race in own], positions, 22, marker=marker, label=label, zorder=3)
+        axes.scatter(
+            [race.speed_up for race in own], positions, 22, marker=marker, label=label, zorder=3
+        )
     for position, (op, _) in enumerate(rows):
         if position and op != rows[position - 1][0]:
             axes.axhline(position - 0.5, color="0.6", linewidth=0.7)

@@ -32,7 +32,7 @@ PEERS = {
 PYTEST_OPTIONS = [
     *("-q", "--tb=short", "-rf", "-p", "no:cacheprovider", "--import-mode=importlib"),
     *("-c", os.devnull, "--noconftest", "--disable-warnings"),  # not the caller's pytest setup
-    *("--benchmark-max-time=0.2", "--benchmark-min-rounds=7", "--benchmark-min-time=0.0002"),
+    *("--benchmark-max-time=0.1", "--benchmark-min-rounds=5", "--benchmark-min-time=0.0002"),
 ]
 
 
@@ -77,6 +77,7 @@ def _plan(options: Namespace) -> dict[str, object]:
     peers = [name for name in named if name in PEERS] or installed
     return {
         "workloads": workloads,
+        "laps": options.laps,
         "threads": sorted(set(options.threads or [1, oarlock.get_num_threads()])),
         "peers": list(dict.fromkeys(["numpy", *peers])),
         "own": [name for name in named if name not in PEERS],

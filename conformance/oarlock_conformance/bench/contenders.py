@@ -58,7 +58,8 @@ def memory_limit(read: int, written: int, threads: int) -> Contender:
     """NumPy copying as many of the result's bytes as the inputs have, and filling the rest."""
     source, target = np.ones(min(read, written), np.uint8), np.ones(written, np.uint8)
     shares = [
-        np.array_split(whole, threads) for whole in (source, target[: len(source)], target[len(source) :])
+        np.array_split(whole, threads)
+        for whole in (source, target[: len(source)], target[len(source) :])
     ]
 
     def write(part: int) -> None:

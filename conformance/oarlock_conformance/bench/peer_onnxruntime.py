@@ -27,4 +27,6 @@ def contenders(op: str, args: Args, threads: int) -> Iterator[Contender]:
         binding.bind_cpu_input(name, x)
     binding.bind_output("out")
     call = partial(session.run_with_iobinding, binding)
-    yield Contender("onnxruntime", "recycling peer", call, lambda _: binding.get_outputs()[0].numpy())
+    yield Contender(
+        "onnxruntime", "recycling peer", call, lambda _: binding.get_outputs()[0].numpy()
+    )

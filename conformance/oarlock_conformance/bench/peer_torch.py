@@ -25,12 +25,18 @@ def contenders(op: str, args: Args, threads: int) -> Iterator[Contender]:
     elif op == "concat_grad":
         xs, grad, axis = values
         sizes = [x.shape[axis] for x in xs]
-        yield Contender("torch split", "peer", partial(torch.split_with_sizes_copy, grad, sizes, axis))
+        yield Contender(
+            "torch split", "peer", partial(torch.split_with_sizes_copy, grad, sizes, axis)
+        )
     elif op == "expand_v2_grad":
         x, grad = values
-        yield Contender("torch sum", "peer", partial(grad.sum, broadcast_axis(x.shape, grad.shape), True))
+        yield Contender(
+            "torch sum", "peer", partial(grad.sum, broadcast_axis(x.shape, grad.shape), True)
+        )
     else:
-        yield Contender("torch idiom", "peer", partial(function_of(sys.modules[__name__], op), *values))
+        yield Contender(
+            "torch idiom", "peer", partial(function_of(sys.modules[__name__], op), *values)
+        )
 
 
 def gather_tree(ids: Any, parents: Any) -> Any:

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
 import pytest
@@ -21,11 +21,14 @@ from oarlock_conformance.freedoms import FREEDOMS
 from oarlock_conformance.worker.load import load_backend
 
 PLAN = json.loads(os.environ["OARLOCK_BENCH_PLAN"])
-PEERS = {name: importlib.import_module(f"oarlock_conformance.bench.peer_{name}") for name in PLAN["peers"]}
+PEERS = {
+    name: importlib.import_module(f"oarlock_conformance.bench.peer_{name}")
+    for name in PLAN["peers"]
+}
 OWN = {spec: load_backend(spec) for spec in PLAN["own"]}
 VERSIONS = {"oarlock": oarlock.__version__} | {name: peer.VERSION for name, peer in PEERS.items()}
 VARIANTS = {"oarlock": 2, "numpy": 3}  # the most calls that an entrant has for one workload
-SETTLE_SECONDS = 0.06  # for the last contender's threads to stop spinning
+SETTLE_SECONDS = 0.05  # for the last contender's threads to stop spinning
 
 
 class Heat:
@@ -36,14 +39,20 @@ class Heat:
         # The reference is too slow for most workloads, so all are checked against NumPy's idiom.
         self.expected = next(peer_numpy.contenders(self.op, self.args, 1)).call()
         self.inputs, self.outputs = arrays_in([*self.args.values()]), arrays_in(self.expected)
+        self._faults: dict[tuple[str, int], str | None] = {}
 
     def contenders(self, entrant: str, threads: int) -> Iterator[Contender]:
         written = sum(array.nbytes for array in self.outputs)
         if entrant == "oarlock":
             yield from contenders.ours(self.op, self.args, self.expected, threads)
         elif entrant == "reference":
-            if sum(array.size for array in self.inputs + self.outputs) <= contenders.REFERENCE_ITEMS:
-                yield from contenders.plain(entrant, "reference", oarlock_reference, self.op, self.args)
+            if (
+                sum(array.size for array in self.inputs + self.outputs)
+                <= contenders.REFERENCE_ITEMS
+            ):
+                yield from contenders.plain(
+                    entrant, "reference", oarlock_reference, self.op, self.args
+                )
         elif entrant == "limit":
             if written >= contenders.LIMIT_BYTES:
                 read = sum(array.nbytes for array in self.inputs)
@@ -54,10 +63,15 @@ class Heat:
             getattr(OWN[entrant], "set_num_threads", lambda _: None)(threads)
             yield from contenders.plain(entrant, "own", OWN[entrant], self.op, self.args)
 
-    def fault_in(self, contender: Contender) -> str | None:
-        result = contender.call()
+    def fault_in(self, contender: Contender, threads: int) -> str | None:
+        result = contender.call()  # which also warms it up
         if contender.role == "limit":
             return None
+        if (contender.name, threads) not in self._faults:  # once, not in every lap
+            self._faults[contender.name, threads] = self._difference(contender, result)
+        return self._faults[contender.name, threads]
+
+    def _difference(self, contender: Contender, result: Any) -> str | None:
         if self.op == "concat_grad":
             result = [contender.as_array(piece) for piece in result]
         else:
@@ -79,9 +93,9 @@ def heat_of(workload: Workload) -> Heat:
 
 def entries() -> Iterator[Any]:
     for workload in (WORKLOADS[i] for i in PLAN["workloads"]):
-        for threads in PLAN["threads"]:
+        for lap, threads in product(range(PLAN["laps"]), PLAN["threads"]):
             for entrant in ["oarlock", *OWN, *PEERS, "limit", "reference"]:
-                name = f"{workload.op} {workload.name}, {threads} threads, {entrant}"
+                name = f"{workload.op} {workload.name}, {threads} threads, lap {lap}, {entrant}"
                 for variant in range(VARIANTS.get(entrant, 1)):
                     yield pytest.param(workload, threads, entrant, variant, id=f"{name} {variant}")
 
@@ -95,7 +109,7 @@ def test_speed(
     if contender is None:
         pytest.skip("it has no such call")
     try:
-        fault = heat.fault_in(contender)
+        fault = heat.fault_in(contender, threads)
     except NotImplementedError as error:
         pytest.skip(str(error))
     if fault:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 class Timing(NamedTuple):
     contender: str
     role: str
-    seconds: float  # the median
+    seconds: float  # of its fastest round: on a shared machine, noise only ever adds time
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,13 @@ class Race:
 
 def read_races(path: Path) -> list[Race]:
     """The races in which both our kernel and a peer gave the right result."""
-    timings = defaultdict(list)
+    timings: dict[tuple[str, str, int], dict[str, Timing]] = defaultdict(dict)
     for benchmark in json.loads(path.read_bytes())["benchmarks"]:
         info = benchmark["extra_info"]
-        timing = Timing(info["contender"], info["role"], benchmark["stats"]["median"])
-        timings[info["op"], info["workload"], info["threads"]].append(timing)
-    races = [Race(*key, entries) for key, entries in timings.items()]
+        timing = Timing(info["contender"], info["role"], benchmark["stats"]["min"])
+        race = timings[info["op"], info["workload"], info["threads"]]
+        race[timing.contender] = min(timing, race.get(timing.contender, timing))
+    races = [Race(*key, [*entries.values()]) for key, entries in timings.items()]
     return [race for race in races if race.seconds("ours") and race.seconds("peer")]
 
 

@@ -84,7 +84,9 @@ def _counts(workers: int, experts: int, rng: Generator, scale: int) -> Args:
     }
 
 
-def _expand(op: str, small: list[int], large: list[int], dtype: str, rng: Generator, scale: int) -> Args:
+def _expand(
+    op: str, small: list[int], large: list[int], dtype: str, rng: Generator, scale: int
+) -> Args:
     batch = small[0] * scale if small[0] == large[0] else 1
     x, shape = _values(rng, [batch, *small[1:]], dtype), [large[0] * scale, *large[1:]]
     if op == "expand_v2":
@@ -101,7 +103,11 @@ def _concat(op: str, shapes: list[list[int]], axis: int, rng: Generator, scale: 
 
 def _gate_workloads(op: str, gates: Sequence[tuple[int, int, int, bool]]) -> list[Workload]:
     return [
-        Workload(op, f"{spec[0]}x{spec[1]}, {spec[2]} experts{', skewed' * spec[3]}", partial(_gate_args, op, spec))
+        Workload(
+            op,
+            f"{spec[0]}x{spec[1]}, {spec[2]} experts{', skewed' * spec[3]}",
+            partial(_gate_args, op, spec),
+        )
         for spec in gates
     ]
 
@@ -152,7 +158,11 @@ WORKLOADS = [
     ),
     *_gate_workloads("assign_pos", GATES),
     *(
-        Workload(op, f"{dtype} {_text(small)} to {_text(large)}", partial(_expand, op, small, large, dtype))
+        Workload(
+            op,
+            f"{dtype} {_text(small)} to {_text(large)}",
+            partial(_expand, op, small, large, dtype),
+        )
         for op in ("expand_v2", "expand_v2_grad")
         for small, large, dtype in BROADCASTS
         if (op, dtype) != ("expand_v2_grad", "bool")
@@ -164,7 +174,11 @@ WORKLOADS = [
     ),
     *_gate_workloads("number_count", GATES),
     *(
-        Workload("limit_by_capacity", f"{workers} workers, {experts} experts", partial(_counts, workers, experts))
+        Workload(
+            "limit_by_capacity",
+            f"{workers} workers, {experts} experts",
+            partial(_counts, workers, experts),
+        )
         for workers, experts in [(1, 8), (8, 256), (256, 2048)]
     ),
     *_gate_workloads("prune_gate_by_capacity", GATES),

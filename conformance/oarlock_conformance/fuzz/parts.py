@@ -61,8 +61,13 @@ def values(draw: Draw, sizes: Sequence[int], dtype: str, start: int = 1) -> Tens
 
 
 def _any_value(dtype: np.dtype[Any]) -> st.SearchStrategy[Any]:
-    if dtype.kind != "i":
+    if dtype.kind == "b":
         return from_dtype(dtype)
+    if dtype.kind == "f":
+        signalling_nan = (np.array(np.inf, dtype).view(f"u{dtype.itemsize}") + 1).astype(
+            f"u{dtype.itemsize}"
+        )
+        return from_dtype(dtype) | st.just(signalling_nan.view(dtype))
     limits = np.iinfo(dtype)
     return from_dtype(dtype) | st.sampled_from([limits.max, limits.min, limits.max // 3])
 

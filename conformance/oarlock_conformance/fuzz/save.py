@@ -41,7 +41,9 @@ def _stated(expectation: Expectation) -> dict[str, Any]:
         {"error": outcome.error} if outcome.error else {"result": spell(outcome.result)}
         for outcome in expectation.outcomes
     ]
-    return {"level": expectation.level} | (outcomes[0] if len(outcomes) == 1 else {"outcomes": outcomes})
+    return {"level": expectation.level} | (
+        outcomes[0] if len(outcomes) == 1 else {"outcomes": outcomes}
+    )
 
 
 def _inline(value: Any) -> str:

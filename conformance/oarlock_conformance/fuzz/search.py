@@ -76,7 +76,9 @@ class Search:
         if not is_failure(result.verdict):
             return None
         has_wrong_values = result.detail.startswith("first difference")
-        return Fault(result.verdict, result.rule, _dtype_in(case.args) if has_wrong_values else None)
+        return Fault(
+            result.verdict, result.rule, _dtype_in(case.args) if has_wrong_values else None
+        )
 
 
 def _dtype_in(value: Any) -> str | None:

@@ -154,7 +154,9 @@ def expand_v2_grad(draw: Draw) -> Call:
 JOIN_FAULTS = ("no inputs", "dtype", "axis", "rank", "dims")
 
 
-def _join(draw: Draw, fault: str, dtypes: tuple[str, ...]) -> tuple[list[list[int]], list[str], int]:
+def _join(
+    draw: Draw, fault: str, dtypes: tuple[str, ...]
+) -> tuple[list[list[int]], list[str], int]:
     """The inputs' shapes and dtypes, and an axis that is not negative."""
     base, dtype = shape(draw, 1 + (fault == "dims"), 5, items=60), draw(st.sampled_from(dtypes))
     axis = position(draw, len(base))
@@ -196,7 +198,9 @@ def concat(draw: Draw) -> Call:
 def concat_grad(draw: Draw) -> Call:
     fault = one_fault(draw, *JOIN_FAULTS, "overflow", "grad dtype", "grad shape")
     if fault == "overflow":
-        return Call({"xs": [np.empty((0, 2**62), "bool")] * 2, "out_grad": np.empty(0, "bool"), "axis": 1})
+        return Call(
+            {"xs": [np.empty((0, 2**62), "bool")] * 2, "out_grad": np.empty(0, "bool"), "axis": 1}
+        )
     shapes, dtypes, axis = _join(draw, fault, FLOAT_DTYPES)
     joined, dtype = ([*shapes[0]], dtypes[0]) if shapes else ([1], "float32")
     if shapes and fault != "axis":

@@ -1,0 +1,54 @@
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+import oarlock
+from oarlock._threads import force_paths
+from oarlock_conformance.loader import load_cases
+
+# Every tuned path, forced on inputs of any size.
+PATHS = {
+    "default": ({}, None),
+    "portable": ({"portable": True}, 1),
+    "far": ({"far": True}, 1),
+    "two-threads": ({"split": True}, 2),
+    "five-threads-portable-far": ({"portable": True, "split": True, "far": True}, 5),
+}
+
+
+@pytest.fixture(params=PATHS)
+def path(request):
+    flags, threads = PATHS[request.param]
+    force_paths(**flags)
+    oarlock.set_num_threads(threads)
+    yield
+    force_paths()
+    oarlock.set_num_threads(None)
+
+
+@pytest.fixture(scope="session")
+def cases():
+    return load_cases()
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, text):
+        file = tmp_path / name
+        file.write_text(textwrap.dedent(text), encoding="utf-8")
+        return file
+
+    return write
+
+
+@pytest.fixture
+def python(tmp_path):
+    """Runs a new interpreter in a scratch folder."""
+
+    def python(*arguments, **options):
+        command = [sys.executable, *map(str, arguments)]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **options)
+
+    return python

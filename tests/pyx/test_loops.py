@@ -1,0 +1,104 @@
+"""Sizes on both sides of every threshold inside the loops, against NumPy."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import oarlock
+import oarlock_reference
+
+SIZES = [*range(1, 70), 127, 128, 129, 255, 256, 257, *range(510, 580, 7), 16383, 16385, 40001]
+
+
+def noise(*shape, dtype="uint8", high=250):
+    return np.random.default_rng(shape).integers(1, high, shape).astype(dtype)
+
+
+def test_every_length_of_run(path):
+    for size, rows in itertools.product(SIZES, (1, 41)):
+        x, y = noise(rows, 1, size), noise(rows, 1, 3)
+        joined = np.concatenate([x, y, x], 2)
+        assert np.array_equal(oarlock.expand_v2(x, [rows, 3, size]), x.repeat(3, 1))
+        assert np.array_equal(oarlock.concat([x, y, x], 2), joined)
+        assert all(map(np.array_equal, oarlock.concat_grad([x, y, x], joined, 2), [x, y, x]))
+
+
+@pytest.mark.parametrize("itemsize", [1, 2, 3, 4, 8, 16, 256])
+def test_every_number_of_repeats(itemsize, path):
+    x = noise(3, 1, itemsize)
+    for times in SIZES[:-2]:
+        assert np.array_equal(oarlock.expand_v2(x, [3, times, itemsize]), x.repeat(times, 1))
+
+
+def test_every_pattern_of_repeated_axes(path):
+    large = [2, 3, 2, 5, 3]
+    grad = noise(*large, dtype="int64")
+    for repeats in itertools.product([False, True], repeat=5):
+        x = noise(*np.where(repeats, 1, large), dtype="int64")
+        summed = grad.sum(tuple(np.flatnonzero(repeats)), keepdims=True)
+        assert np.array_equal(oarlock.expand_v2(x, large), np.broadcast_to(x, large))
+        assert np.array_equal(oarlock.expand_v2_grad(x, grad), summed)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int32", "int64"])
+def test_sums_of_every_shape(dtype, path):
+    lengths = [2, 3, 4, 5, 15, 16, 17, 64, 65, 127, 128, 300, 513, 1100]
+    for rows, columns in itertools.product(lengths, lengths):
+        grad = noise(2, rows, columns, dtype=dtype, high=4)
+        for axis in (1, 2):
+            expected = grad.sum(axis, "float64", keepdims=True).astype(dtype)
+            assert np.array_equal(oarlock.expand_v2_grad(expected, grad), expected)
+
+
+def test_long_float32_sums_stay_accurate():
+    grad = np.full((2**21, 2), 0.1, "float32")
+    for x, values in [(np.zeros(2, "float32"), grad), (np.zeros((2, 1), "float32"), grad.T)]:
+        assert np.allclose(oarlock.expand_v2_grad(x, values), 2**21 * float(grad[0, 0]), rtol=1e-6)
+
+
+def test_every_float16_is_widened_and_rounded_as_numpy_does(path):
+    halves = np.arange(2**16, dtype="uint16").view("float16")
+    for shift in (0, 1, 5, 1024, 11 * 1024, 2**15 + 1):
+        pairs = np.stack([halves, np.roll(halves, shift)], 1)
+        with np.errstate(all="ignore"):
+            expected = pairs.astype("float32").sum(1, keepdims=True).astype("float16")
+            dropped = halves + halves < pairs[:, 1]
+        assert np.array_equal(oarlock.expand_v2_grad(expected, pairs), expected, equal_nan=True)
+        routed = oarlock.random_routing(np.ones(pairs.shape, "int64"), pairs[:, ::-1], pairs[:, 1])
+        assert np.array_equal(routed[:, 1] == -1, dropped)
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64"])
+@pytest.mark.parametrize("shape", [(40, 7, 1), (40, 7, 3), (60, 3, 9), (9, 700, 6), (99, 2, 17)])
+def test_beams_that_merge(shape, dtype, path):
+    ids, parents = noise(*shape, dtype=dtype), noise(*shape, dtype=dtype) % shape[2]
+    assert np.array_equal(
+        oarlock.gather_tree(ids, parents), oarlock_reference.gather_tree(ids, parents)
+    )
+
+
+@pytest.mark.parametrize("lowest", [-1, 0])
+@pytest.mark.parametrize("slots", [4095, 4096, 5003])
+def test_long_gates_with_idle_experts_at_both_ends(slots, lowest, path):
+    gate = np.random.default_rng(slots).choice([lowest or 1, 1, 2, 2, 2, 4], slots)
+    counts = np.bincount(gate[gate >= 0], minlength=6)
+    args = gate, counts.cumsum(), counts.sum()
+    assert np.array_equal(oarlock.number_count(gate, 6), counts)
+    assert np.array_equal(oarlock.assign_pos(*args), oarlock_reference.assign_pos(*args))
+    for slot, (expert, rule) in itertools.product(
+        [0, 9, -9, -1], [(6, "in_range"), (0, "counts"), (5, "counts")]
+    ):
+        faulty = gate.copy()
+        faulty[slot] = expert
+        with pytest.raises(oarlock.InvalidArgumentError, match=rule):
+            oarlock.assign_pos(faulty, *args[1:])
+
+
+@pytest.mark.parametrize("window", [2, 3, 4, 16, 130, 3000])
+def test_windows_across_blocks(window, path):
+    lengths = [0, 1500, 1, 0, 0, 7, 900, 2, 0]
+    x = oarlock.LoDTensor.from_lengths(noise(sum(lengths), dtype="int64"), lengths)
+    padded = [np.array(ids + [-5] * window) for ids in x.to_lists()]
+    expected = [ids[i : i + window] for ids in padded for i in range(len(ids) - window)]
+    assert np.array_equal(oarlock.sequence_enumerate(x, window, -5).data, expected)

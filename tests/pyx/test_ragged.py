@@ -1,0 +1,85 @@
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from oarlock import InvalidArgumentError, LoDTensor, sequence_enumerate
+
+LISTS = [[1, 2, 3], [], [4], [5, 6]]
+
+
+@pytest.mark.parametrize(
+    "lists", [LISTS, [], [[]], [[], [7]], [[0.5], []], [[[1, 2]], [], [[3, 4], [5, 6]]]]
+)
+def test_lists_come_back(lists):
+    batch = LoDTensor.from_sequences(iter(lists))
+    assert batch.to_lists() == batch.to_arrow().to_pylist() == lists
+    assert LoDTensor.from_arrow(batch.to_arrow()).to_lists() == lists
+
+
+def test_an_empty_list_does_not_change_the_dtype():
+    assert LoDTensor.from_sequences([[], np.int32([1])]).data.dtype == np.int32
+    assert LoDTensor.from_sequences([[], []]).data.dtype == np.int64
+
+
+def test_values_are_not_copied():
+    values = np.arange(12)[::2]
+    assert np.shares_memory(LoDTensor.from_lengths(values, np.uint8([4, 2])).data, values)
+    array = pa.array(LISTS)
+    for arrow in (array, array[2:], pa.chunked_array([array])):
+        batch = LoDTensor.from_arrow(arrow)
+        assert np.shares_memory(batch.data, array.values.to_numpy())
+        assert np.shares_memory(batch.to_arrow().values.to_numpy(), batch.data)
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        pa.array(LISTS, pa.list_(pa.int32())),
+        pa.array(LISTS, pa.large_list(pa.int64()))[1:3],
+        pa.array(LISTS)[4:],
+        pa.array([None, [1, None], [2]])[2:],
+        pa.array([[1, 2], [3, 4], [5, 6]], pa.list_(pa.int64(), 2))[1:],
+        pa.array([[], []]),
+        pa.chunked_array([pa.array(LISTS)[2:], pa.array(LISTS)[:0], pa.array(LISTS)[:2]]),
+        pa.chunked_array([], pa.list_(pa.int32())),
+    ],
+)
+def test_arrow_as_people_hold_it(array):
+    batch = LoDTensor.from_arrow(array)
+    assert batch.to_lists() == array.to_pylist()
+    windows = [[[*ids[i : i + 2], 0][:2] for i in range(len(ids))] for ids in array.to_pylist()]
+    assert sequence_enumerate(batch, 2).to_arrow().to_pylist() == windows
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: LoDTensor.from_arrow(pa.array([[1], None])), "sequence 1 is null"),
+        (
+            lambda: LoDTensor.from_arrow(pa.chunked_array([[[1]], [[], [2, None]]])),
+            "sequence 2 holds a null",
+        ),
+        (
+            lambda: LoDTensor.from_arrow(
+                pa.array([[[1, 2]], [[3, None]]], pa.list_(pa.list_(pa.int8(), 2)))
+            ),
+            "sequence 1 holds",
+        ),
+        (lambda: LoDTensor.from_arrow(pa.array([1, 2])), "list array is needed, not int64"),
+        (lambda: LoDTensor.from_arrow(LISTS), "list array is needed, not list"),
+        (lambda: LoDTensor.from_arrow(pa.array([["a"]])), "hold string"),
+        (lambda: LoDTensor.from_sequences([[1], [2.5]]), "sequence 1 has float64"),
+        (lambda: LoDTensor.from_sequences([[1], None]), "sequence 1 holds None"),
+        (lambda: LoDTensor.from_sequences([1, 2]), "sequence 0 is 1, but must be a sequence"),
+        (lambda: LoDTensor.from_sequences([[[1], [2, 3]]]), "not rectangular"),
+        (lambda: LoDTensor.from_lengths([1, 2], [3, -1]), r"lengths\[0\] is 3"),
+        (lambda: LoDTensor.from_lengths([1, 2], [1]), "add up to 1"),
+        (lambda: LoDTensor.from_lengths([1, 2], [2.0]), "integers"),
+        (lambda: LoDTensor([1, 2], [[0, 3]]).to_lists(), "must rise from 0 to the 2 rows"),
+        (lambda: LoDTensor([1, 2], []).to_arrow(), "must rise"),
+        (lambda: LoDTensor(np.ones((1, 0)), [[0, 1]]).to_arrow(), "cannot hold rows"),
+    ],
+)
+def test_bad_batches_name_their_fault(call, message):
+    with pytest.raises(InvalidArgumentError, match=message):
+        call()

@@ -1,0 +1,60 @@
+"""No leak, no overrun and no more memory than the job needs."""
+
+import gc
+import sys
+import tracemalloc
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+import oarlock
+from oarlock_conformance.bench.contenders import arrays_in, function_of
+from oarlock_conformance.bench.workloads import ROUTING, WORKLOADS
+from oarlock_conformance.worker.wire import decode
+from tools.stress import RACES, race
+
+
+@pytest.fixture
+def traced():
+    tracemalloc.start()
+    yield
+    tracemalloc.stop()
+
+
+def test_repeated_calls_leak_neither_memory_nor_references(cases):
+    calls = [(getattr(oarlock, c.call), decode({"map": c.args})) for c in cases if not c.large]
+    arrays = [array for _, args in calls for array in arrays_in([*args.values()])]
+    watched = [*arrays, *{id(array.dtype): array.dtype for array in arrays}.values()]
+
+    def repeat(times):
+        for function, args in calls * times:
+            with suppress(oarlock.OperatorError):
+                function(**args)
+        gc.collect()
+        return np.array(
+            [sys.getrefcount(each) for each in watched]
+        ), tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        (counts, memory), (later_counts, later_memory) = repeat(3), repeat(20)
+    finally:
+        tracemalloc.stop()
+    assert np.array_equal(counts, later_counts)
+    assert later_memory - memory - counts.nbytes < 20_000  # a byte for each call
+
+
+@pytest.mark.parametrize("op", sorted({each.op for each in WORKLOADS} - {ROUTING}))
+def test_extra_memory_is_a_small_part_of_the_job(op, traced):
+    args = [each for each in WORKLOADS if each.op == op][-1].args()
+    tracemalloc.reset_peak()
+    result = function_of(oarlock, op)(**args)
+    held, peak = tracemalloc.get_traced_memory()
+    assert arrays_in(result)
+    assert peak - held < 300_000
+
+
+@pytest.mark.parametrize("op", RACES)
+def test_input_rewritten_in_mid_call_gives_a_result_or_a_refusal(op, path):
+    assert race(op, calls=60).total() == 60

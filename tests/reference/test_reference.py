@@ -1,0 +1,58 @@
+"""The reference against the tables under every profile, and the catalogue against the tables."""
+
+import pytest
+
+import oarlock_reference
+from oarlock_conformance.cases import OPERATORS
+from oarlock_conformance.judge import judge
+from oarlock_reference import PROFILES, RULES, for_profile
+from tools.in_process import ask
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_tables(profile, cases):
+    backend = oarlock_reference if profile == "original" else for_profile(profile)
+    judged = {
+        case.id: judge(case, profile, ask(backend, case), strict=True)
+        for case in cases
+        if profile in case.expect and not case.large
+    }
+    assert len(judged) > 800
+    assert {id_: each for id_, each in judged.items() if each.verdict != "pass"} == {}
+
+
+def test_every_rule_has_a_case(cases):
+    assert {case.expect["original"].outcomes[0].error for case in cases} == {None, *RULES}
+
+
+def test_every_rule_that_paddle_states_has_a_required_case_for_other_backends(cases):
+    expectations = [case.expect["original"] for case in cases if not case.own_api]
+    required = {each.outcomes[0].error for each in expectations if each.level == "required"}
+    assert required - {None} == {rule.id for rule in RULES.values() if rule.origin != "guard"}
+
+
+def test_no_two_cases_make_the_same_call(cases):
+    calls = {}
+    for case in cases:
+        assert calls.setdefault(repr((case.call, case.args)), case.id) == case.id
+
+
+def test_paddle_3_has_lost_two_operators():
+    backend = for_profile("paddle-3.3")
+    assert [op for op in OPERATORS if not hasattr(backend, op)] == [
+        "concat_p",
+        "sequence_enumerate",
+    ]
+    assert not hasattr(backend, "infer_concat_p")
+    with pytest.raises(oarlock_reference.NotFoundError, match="known_type"):
+        backend.run_op("concat_p", {})
+
+
+def test_an_unknown_profile_is_refused():
+    with pytest.raises(ValueError, match=r"paddle-2\.6"):
+        for_profile("paddle-2")
+
+
+def test_it_declines_a_result_that_would_take_minutes():
+    with pytest.raises(NotImplementedError, match="at most"):
+        oarlock_reference.expand_v2([True], [2**25 + 1])

@@ -1,0 +1,1 @@
+"""Developer commands. Run each from the repository root as `python -m tools.NAME`."""

@@ -1,0 +1,1 @@
+"""Measures what the case tables catch: `python -m tools.mutation`."""

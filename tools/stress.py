@@ -1,0 +1,128 @@
+"""Calls the kernels with damaged arguments in hostile layouts: `python -m tools.stress CALLS`.
+
+Anything but a result or a refusal fails. It is meant for the sanitized build, where a stray access
+ends the process; tools/check-build runs it there.
+"""
+
+import random
+import sys
+import threading
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import oarlock
+from oarlock._threads import force_paths
+from oarlock_conformance.bench.contenders import arrays_in
+from oarlock_conformance.cases import OPERATORS
+from oarlock_conformance.loader import load_cases
+from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, Tensor, decode
+from tools.in_process import generated_cases
+
+EXTREMES = [-(2**63), -(2**32), -(2**31), -2, -1, 0, 1, 2, 3, 255, 2**62, 2**63 - 1]
+RACE_SHARE = 0.02
+
+# For each kernel that follows indices: a call on 2**16 of them, which another thread rewrites.
+RACES: dict[str, Callable[[Tensor], Any]] = {
+    "gather_tree": lambda x: oarlock.gather_tree(x.reshape(64, -1, 4), x.reshape(64, -1, 4)),
+    "assign_pos": lambda x: oarlock.assign_pos(x, [len(x)] * 2, len(x)),
+    "assign_pos counts": lambda x: oarlock.assign_pos([-1], x, 0),
+    "sequence_enumerate": lambda x: oarlock.sequence_enumerate((x[:0, None], [x]), 2),
+    "number_count": lambda x: oarlock.number_count(x, 4),
+    "limit_by_capacity": lambda x: oarlock.limit_by_capacity(x, x[:4], len(x) // 4),
+    "prune_gate_by_capacity": lambda x: oarlock.prune_gate_by_capacity(x, [9, 9], 2, 1),
+}
+
+
+def outcome_of(call: Callable[[], Any]) -> str:
+    try:
+        call()
+    except (oarlock.OperatorError, MemoryError):
+        return "refused"
+    return "computed"
+
+
+def race(name: str, calls: int) -> Counter[str]:
+    indices, done = np.zeros(2**16, np.int64), threading.Event()
+
+    def rewrite() -> None:
+        while not done.is_set():
+            for value in (2**40, 0, -(2**40), 0, 1, 0, 0, 0):
+                np.copyto(indices[::7], value)  # without the GIL, so also during a call
+
+    writer = threading.Thread(target=rewrite)
+    writer.start()
+    try:
+        return Counter(outcome_of(lambda: RACES[name](indices)) for _ in range(calls))
+    finally:
+        done.set()
+        writer.join()
+
+
+def damaged(value: Any, chance: random.Random) -> Any:
+    if isinstance(value, dict):
+        return {name: damaged(entry, chance) for name, entry in value.items()}
+    if isinstance(value, list | tuple):
+        entries = [damaged(entry, chance) if chance.random() < 0.7 else entry for entry in value]
+        return type(value)(entries[chance.random() < 0.02 :])
+    roll = chance.random()
+    if type(value) is int and roll < 0.15:
+        return chance.choice(EXTREMES) if roll < 0.04 else value + chance.choice([-1, 1])
+    if not isinstance(value, np.ndarray):
+        return value
+    if roll < 0.1 and value.size and value.dtype.kind == "i":
+        value = value.copy()
+        value.flat[chance.randrange(value.size)] = np.array(chance.choice(EXTREMES)).astype(
+            value.dtype
+        )
+    elif roll < 0.14 and value.ndim:
+        value = value[1:] if roll < 0.12 else value.T
+    elif roll < 0.15 and value.size:
+        value = np.ones(value.shape, chance.choice(DTYPES))
+    return chance.choice([*LAYOUTS.values()])(value) if chance.random() < 0.5 else value
+
+
+def is_small(args: dict[str, Any]) -> bool:
+    """Damage to a huge size could ask for gigabytes, and be granted them."""
+    integers = [value for value in args.values() if type(value) is int]
+    integers += args["shape"] if isinstance(args.get("shape"), list) else []
+    arrays = arrays_in([*args.values()])
+    return sum(array.size + 50 for array in arrays) < 20_000 and all(
+        type(value) is not int or value < 2000 for value in integers
+    )
+
+
+def call_twice(function: Any, args: dict[str, Any]) -> None:
+    """The second time into an `out` that is allocated to the byte and is not aligned."""
+    result = function(**args)
+    if isinstance(result, np.ndarray | oarlock.LoDTensor):
+        data = result if isinstance(result, np.ndarray) else result.data
+        out = LAYOUTS["unaligned"](np.zeros_like(data))
+        function(**args | {"out": out})
+        assert out.tobytes() == data.tobytes(), args
+
+
+def stress(calls: int, seed: int) -> Counter[str]:
+    chance, outcomes = random.Random(seed), Counter[str]()
+    cases = [
+        case for case in load_cases() if not (case.large or case.own_api or case.call == "run_op")
+    ]
+    cases += [case for op in OPERATORS for case in generated_cases(op, 200, seed)]
+    seeds = [(getattr(oarlock, case.call), decode({"map": case.args})) for case in cases]
+    seeds = [(function, args) for function, args in seeds if is_small(args)]
+    for round_ in range(100):
+        force_paths(portable=round_ % 2 == 1, split=round_ % 3 > 0, far=round_ % 5 < 2)
+        oarlock.set_num_threads(1 + round_ % 4)
+        raced = race([*RACES][round_ % len(RACES)], int(calls * RACE_SHARE / 100))
+        outcomes.update({f"{outcome} in a race": count for outcome, count in raced.items()})
+        for function, args in chance.choices(seeds, k=calls // 100 - raced.total()):
+            outcomes[outcome_of(partial(call_twice, function, damaged(args, chance)))] += 1
+    return outcomes
+
+
+if __name__ == "__main__":
+    counts = stress(int(sys.argv[1]), seed=0)
+    print(f"{counts.total()} calls:", ", ".join(f"{n} {outcome}" for outcome, n in counts.items()))

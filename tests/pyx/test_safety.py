@@ -3,9 +3,9 @@
 import gc
 import sys
 import tracemalloc
+from array import array as Counts  # not NumPy's, which would hold a watched dtype
 from contextlib import suppress
 
-import numpy as np
 import pytest
 
 import oarlock
@@ -32,17 +32,15 @@ def test_repeated_calls_leak_neither_memory_nor_references(cases):
             with suppress(oarlock.OperatorError):
                 function(**args)
         gc.collect()
-        return np.array(
-            [sys.getrefcount(each) for each in watched]
-        ), tracemalloc.get_traced_memory()[0]
+        return Counts("q", map(sys.getrefcount, watched)), tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
     try:
         (counts, memory), (later_counts, later_memory) = repeat(3), repeat(20)
     finally:
         tracemalloc.stop()
-    assert np.array_equal(counts, later_counts)
-    assert later_memory - memory - counts.nbytes < 20_000  # a byte for each call
+    assert counts == later_counts
+    assert later_memory - memory - sys.getsizeof(counts) < 20_000  # a byte for each call
 
 
 @pytest.mark.parametrize("op", sorted({each.op for each in WORKLOADS} - {ROUTING}))

@@ -1,0 +1,73 @@
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from oarlock_conformance import check
+from oarlock_conformance.cli import main
+from oarlock_conformance.loader import load_cases
+
+
+@pytest.fixture
+def oarlock(tmp_path, monkeypatch, capsys, cases):
+    """Runs the command in a scratch folder, with the built-in tables loaded only once."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(check, "load_cases", lambda paths=(): load_cases(paths) if paths else cases)
+
+    def run(*arguments):
+        report = tmp_path / "report.json"
+        report.unlink(missing_ok=True)
+        extra = ["--json", str(report)] if arguments[0] == "check" else []
+        status = main([*map(str, arguments), *extra])
+        out, err = capsys.readouterr()
+        content = json.loads(report.read_bytes()) if report.exists() else {"results": []}
+        verdicts = {each["id"].partition("/")[2]: each["verdict"] for each in content["results"]}
+        return SimpleNamespace(status=status, out=out, err=err, report=content, verdicts=verdicts)
+
+    return run
+
+
+@pytest.fixture
+def trio(write):
+    """Arguments that run three small cases: a result, a required refusal and a safety one."""
+    table = """
+        format = 1
+        op = "expand_v2"
+
+        [[case]]
+        name = "valid"
+        why = "Café."
+        args.x = { dtype = "int64", data = [1, 2] }
+        args.shape = [2, 2]
+        result = { dtype = "int64", data = [[1, 2], [1, 2]] }
+
+        [[case]]
+        name = "zero"
+        why = "Required."
+        args.x = { dtype = "int64", data = [1] }
+        args.shape = [0]
+        error = "expand_v2.size_not_zero"
+
+        [[case]]
+        name = "optional"
+        why = "Safety."
+        level = "safety"
+        args.x = { dtype = "int8", data = [7] }
+        args.shape = [1]
+        result = { dtype = "int8", data = [7] }
+    """
+    return ["--cases", write("my cases.toml", table)]
+
+
+@pytest.fixture
+def backend(write):
+    """Writes a backend that runs one line, and then does what the kernels do."""
+
+    def backend(line="pass", top=""):
+        return write(
+            "my port.py",
+            f"import os, sys, time, oarlock, numpy as np\n{top}\n"
+            f"def expand_v2(x, shape):\n    {line}\n    return oarlock.expand_v2(x, shape)\n",
+        )
+
+    return backend

@@ -1,0 +1,125 @@
+"""Every adapter against the real framework. A missing environment is a failure."""
+
+import subprocess
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import oarlock
+from oarlock_conformance.backend import Backend, Target
+from oarlock_conformance.cli import main
+from oarlock_conformance.judge import is_failure
+from oarlock_conformance.loader import load_cases
+from oarlock_conformance.worker.wire import decode
+from tools.peers import PEERS
+
+pytestmark = pytest.mark.peers
+BY_NAME = {peer.name: peer for peer in PEERS}
+
+
+@cache
+def report_of(name):
+    return BY_NAME[name].check("--known", str(BY_NAME[name].known))
+
+
+@pytest.mark.parametrize("name", BY_NAME)
+def test_known_failures_hold(name):
+    peer, report = BY_NAME[name], report_of(name)
+    surprises = [result for result in report["results"] if "surprise" in result]
+    # These frameworks corrupt their own heaps on some cases, and can then die in a later one.
+    # Such a death is not that case's verdict, so it is asked again in a process of its own.
+    again = [each for each in surprises if each["verdict"] in ("crash", "timeout")][:5]
+    surprises = [each for each in surprises if each not in again]
+    for result in again:
+        (alone,) = peer.check("--known", str(peer.known), "-k", result["id"])["results"]
+        surprises += [alone] if "surprise" in alone else []
+    assert (surprises, report["problems"]) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "case"),
+    [
+        ("paddle-2.6", "gather_tree/parent-minus-one[int64]"),
+        ("paddle-2.6", "concat_p/no-inputs"),
+        ("paddle-2.6", "concat_p/rank-zero"),
+        ("paddle-2.6", "sequence_enumerate/pad-past-32-bits"),
+        ("paddle-2.6", "sequence_enumerate/window-past-32-bits"),
+        ("paddle-2.6", "expand_v2_grad/float16-accumulates-wider"),
+        ("paddle-3.3", "expand_v2/minus-two"),
+        ("openvino", "expand_v2/past-32-bits"),
+        ("openvino", "concat/past-32-bits"),
+        ("openvino", "gather_tree/ids-past-32-bits"),
+        ("paddle-openvino", "expand_v2/shape-as-array-zero"),
+        ("paddle-openvino", "expand_v2/shape-as-array-new-axis-minus-one"),
+        ("paddle-onnx", "expand_v2/shape-as-array-zero"),
+        ("paddle-onnx", "expand_v2/shape-as-array-new-axis-minus-one"),
+        ("paddle-onnx", "expand_v2/shape-as-array-shrinks"),
+    ],
+)
+def test_the_tables_find_a_reported_fault(name, case):
+    assert is_failure(next(each["verdict"] for each in report_of(name)["results"] if each["id"] == case))
+
+
+def test_paddle_2_cuts_a_size_to_32_bits():
+    (result,) = BY_NAME["paddle-2.6"].check("--large", "-k", "expand_v2/size-past-32-bits")["results"]
+    assert "is 2, not 4294967298" in result["detail"]
+
+
+def test_paddle_2_refuses_for_the_reason_that_the_table_gives(cases):
+    """A refusal for another reason would pass the case, and prove nothing about our reading."""
+    differing = {}
+    with Backend(Target("paddle", str(BY_NAME["paddle-2.6"].python))) as paddle:
+        for case in cases:
+            expected = case.expect["paddle-2.6"]
+            if expected.level == "required" and expected.outcomes[0].error and not case.own_api:
+                reply = paddle.ask(case)
+                if reply.status == "refusal" and reply.rule != expected.outcomes[0].error:
+                    differing[case.id] = reply.rule
+    assert differing == {}
+
+
+def test_fuzzing_shrinks_openvinos_int64_fault_to_one_element(tmp_path):
+    target, saved = ["openvino", "--python", str(BY_NAME["openvino"].python)], tmp_path / "found.toml"
+    assert main(["fuzz", *target, "--op", "concat", "--save", str(saved)]) == 1
+    inputs = [decode(case.args["xs"]) for case in load_cases([saved])]
+    assert [[x.size for x in xs] for xs in inputs if xs[0].dtype == "int64"] == [[1]]
+    assert main(["check", *target, "--cases", str(saved)]) == 1
+    assert main(["check", "--cases", str(saved)]) == 0
+
+
+@pytest.mark.parametrize("backend", ["torch", "paddle"])
+def test_a_device_is_passed_on(backend):
+    peer = BY_NAME["torch"]
+    report = peer._replace(backend=f"{backend}:cpu").check("-k", "concat/rank-one")
+    assert report["results"][0]["verdict"] == "pass"
+    with pytest.raises(RuntimeError, match="cannot start"):
+        peer._replace(backend=f"{backend}:abacus").check("-k", "concat/rank-one")
+
+
+@pytest.mark.parametrize(
+    ("name", "modules"),
+    [
+        ("torch", "oarlock, torch, paddle"),
+        ("torch", "torch, paddle, oarlock"),
+        ("paddle-2.6", "oarlock, paddle"),  # these two run on NumPy 1.26
+        ("paddle-2.6", "paddle, oarlock"),
+    ],
+)
+def test_kernels_beside_the_frameworks(name, modules, tmp_path):
+    (tmp_path / "oarlock").symlink_to(Path(oarlock.__file__).parent)
+    code = f"""
+import os, {modules}
+tensors = [paddle.ones([999, 1])] + ([torch.ones(999, 1)] if "torch" in dir() else [])
+def work():
+    return all(oarlock.expand_v2(x, [-1, 999]).sum() == 999**2 for x in arrays)
+[(x.expand([999, 999]) + 1).sum() for x in tensors]  # starts their own threads
+arrays = tensors
+oarlock.set_num_threads(2)
+assert work()
+arrays = [x.numpy() for x in tensors]
+if os.fork() == 0:
+    os._exit(not work())
+assert os.wait()[1] == 0
+"""
+    subprocess.run([BY_NAME[name].python, "-c", code], cwd=tmp_path, check=True, timeout=300)

@@ -32,7 +32,9 @@ def test_ngrams_equal_a_plain_count(tmp_path, python):
         for a, b, c in zip(ids, ids[1:], ids[2:])
     )
     assert example["ngram_counts"](file, "ids").tolist() == [expected[i] for i in range(4096)]
-    assert python(EXAMPLES / "parquet_ngrams.py", file, "ids").stdout.startswith(f"{expected.total()} 3-grams")
+    assert python(EXAMPLES / "parquet_ngrams.py", file, "ids").stdout.startswith(
+        f"{expected.total()} 3-grams"
+    )
     assert "3-grams" in python(EXAMPLES / "parquet_ngrams.py", check=True).stdout
 
 

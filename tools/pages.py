@@ -21,7 +21,9 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def with_part(page: Path, name: str, text: str) -> str:
     pattern = rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
-    content, count = re.subn(pattern, lambda _: text + "\n", page.read_text("utf-8"), flags=re.DOTALL)
+    content, count = re.subn(
+        pattern, lambda _: text + "\n", page.read_text("utf-8"), flags=re.DOTALL
+    )
     assert count == 1, f"{page} has no part {name}"
     return content
 
@@ -35,7 +37,11 @@ def rule_tables() -> dict[Path, str]:
     return {
         page: table(
             ["Rule", "Origin", "Category", "Condition"],
-            [(f"`{r.id}`", r.origin, r.category, r.statement) for r in RULES.values() if r.op == op],
+            [
+                (f"`{r.id}`", r.origin, r.category, r.statement)
+                for r in RULES.values()
+                if r.op == op
+            ],
         )
         for op, page in pages.items()
     }

@@ -20,12 +20,20 @@ def report_of(peer: Peer) -> Report:
 def counts_row(peer: Peer, report: Report) -> list[Any]:
     backend, total = report.backends[0], Tally(report.results)
     tallies = by_operator(report.results, backend.name)
-    computes = [op for op, each in tallies.items() if each.unsupported < each.total and not each.checks_only]
+    computes = [
+        op for op, each in tallies.items() if each.unsupported < each.total and not each.checks_only
+    ]
     checks = [op for op, each in tallies.items() if each.checks_only]
     operators = ", ".join(computes) + (f"; checks only: {', '.join(checks)}" if checks else "")
     required = Tally(result for result in report.results if result.level == "required").failed
     counts = total.passed, required, total.failed - required, total.unsupported
-    return [f"[{peer.name}](#{peer.name.replace('.', '')})", backend.version, backend.profile, *counts, operators]
+    return [
+        f"[{peer.name}](#{peer.name.replace('.', '')})",
+        backend.version,
+        backend.profile,
+        *counts,
+        operators,
+    ]
 
 
 def faults(peer: Peer, report: Report) -> str:
@@ -40,7 +48,9 @@ def faults(peer: Peer, report: Report) -> str:
         assert smallest.evidence
         is_answer = smallest.reply == "result"
         outcome = f"`{smallest.evidence.actual}`" if is_answer else smallest.verdict
-        rows.append((reason, len(results), f"`{smallest.id}`: `{smallest.evidence.input}`", outcome))
+        rows.append(
+            (reason, len(results), f"`{smallest.id}`: `{smallest.evidence.input}`", outcome)
+        )
     heading = "Fault" if peer.claims_paddle else "Difference or fault"
     return f"### {peer.name}\n\n" + table([heading, "Cases", "Smallest case", "It gives"], rows)
 
@@ -48,7 +58,16 @@ def faults(peer: Peer, report: Report) -> str:
 def main() -> None:
     with ThreadPoolExecutor(2) as pool:
         reports = dict(zip(PEERS, pool.map(report_of, PEERS)))
-    headings = "Backend", "Version", "Profile", "Pass", "Fail, required", "Fail, safety", "Unsupported", "Operators"
+    headings = (
+        "Backend",
+        "Version",
+        "Profile",
+        "Pass",
+        "Fail, required",
+        "Fail, safety",
+        "Unsupported",
+        "Operators",
+    )
     page = DOCS / "results.md"
     write_part(page, "counts", table(headings, [counts_row(*pair) for pair in reports.items()]))
     write_part(page, "faults", "\n\n".join(faults(*pair) for pair in reports.items()))

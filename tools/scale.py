@@ -53,7 +53,9 @@ def main() -> None:
         workload = next(each for each in WORKLOADS if each.op == op and name in each.name)
         before, (time, held, extra, over_limit) = measure(workload, 1)[0], measure(workload, 10)
         limit = f"{over_limit:.2f}x" if over_limit else ""
-        print(f"| {op} | {held / 1e6:.0f} MB | {time / before:.1f}x | {extra / 1e3:.0f} kB | {limit} |")
+        print(
+            f"| {op} | {held / 1e6:.0f} MB | {time / before:.1f}x | {extra / 1e3:.0f} kB | {limit} |"
+        )
 
 
 if __name__ == "__main__":

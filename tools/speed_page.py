@@ -11,7 +11,14 @@ from oarlock_conformance.bench.chart import draw
 from oarlock_conformance.bench.ratios import Race, duration, mean_speed_ups, read_races
 from tools.pages import DOCS, table, write_part
 
-TARGETS = {"gather_tree": 6, "sequence_enumerate": 8, "assign_pos": 2.5, "expand_v2": 1.5, "concat": 1.4, "routing": 3}
+TARGETS = {
+    "gather_tree": 6,
+    "sequence_enumerate": 8,
+    "assign_pos": 2.5,
+    "expand_v2": 1.5,
+    "concat": 1.4,
+    "routing": 3,
+}
 
 
 def ratio(value: float, floor: float = 1) -> str:
@@ -20,7 +27,12 @@ def ratio(value: float, floor: float = 1) -> str:
 
 def cells(race: Race) -> list[str]:
     limit = f"{race.over_limit:.2f}x" if race.over_limit else ""
-    return [duration(race.seconds("ours")), race.fastest_peer.contender, ratio(race.speed_up), limit]
+    return [
+        duration(race.seconds("ours")),
+        race.fastest_peer.contender,
+        ratio(race.speed_up),
+        limit,
+    ]
 
 
 def main(paths: list[Path]) -> None:

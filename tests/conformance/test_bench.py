@@ -13,7 +13,13 @@ def test_a_backend_is_raced_charted_and_compared(oarlock, backend, tmp_path):
     run = oarlock("bench", "numpy", backend(), *SMALL)
     assert (run.status, "geometric mean" in run.out, "my port.py" in run.out) == (0, True, True)
     (race,) = read_races(tmp_path / ".benchmarks/latest.json")
-    assert {each.role for each in race.timings} == {"ours", "ours, out=", "own", "peer", "reference"}
+    assert {each.role for each in race.timings} == {
+        "ours",
+        "ours, out=",
+        "own",
+        "peer",
+        "reference",
+    }
     assert (tmp_path / ".benchmarks/latest.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -35,6 +41,11 @@ def test_wrong_calls(arguments, oarlock):
 
 
 def test_a_recycling_peer_is_compared_with_out():
-    timings = [("a", "ours", 4), ("b", "ours, out=", 1), ("c", "peer", 6), ("d", "recycling peer", 2)]
+    timings = [
+        ("a", "ours", 4),
+        ("b", "ours, out=", 1),
+        ("c", "peer", 6),
+        ("d", "recycling peer", 2),
+    ]
     race = Race("op", "workload", 1, [Timing(*timing) for timing in timings])
     assert (race.fastest_peer.contender, race.speed_up) == ("c", 1.5)

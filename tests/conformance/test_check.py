@@ -29,18 +29,28 @@ LABELLED = "class E(ValueError): category = {!r}; rule = {!r}"
         ("raise IndexError", "REFUSALS = (IndexError,)", "unexpected-error pass pass"),
         ("raise ValueError", "REFUSALS = (IndexError,)", "broken broken broken"),
         (FIRST + "raise NotImplementedError('no')", "", "unsupported pass pass"),
-        (FIRST + "y = oarlock.expand_v2(x, shape); x[0] = 9; return y", "", "changed-input pass pass"),
+        (
+            FIRST + "y = oarlock.expand_v2(x, shape); x[0] = 9; return y",
+            "",
+            "changed-input pass pass",
+        ),
         ("if shape == [0]: shape.append(1)", "", "pass changed-input pass"),
         (FIRST + "import ctypes; ctypes.string_at(0)", "", "crash pass pass"),
         (FIRST + "sys.exit(0)", "", "crash pass pass"),
         (FIRST + "os.fork() and os._exit(1); time.sleep(99)", "", "crash pass pass"),
         (FIRST + "time.sleep(99)", "", "timeout pass pass"),
         (FIRST + "[print('x' * 999) for _ in iter(int, 1)]", "", "timeout pass pass"),
-        ("print('{}'); os.write(1, b'\\xff' * 300_000); sys.stdin.read()", "print('hi')", "pass pass pass"),
+        (
+            "print('{}'); os.write(1, b'\\xff' * 300_000); sys.stdin.read()",
+            "print('hi')",
+            "pass pass pass",
+        ),
     ],
 )
 def test_verdicts(line, top, expected, oarlock, backend, trio):
-    run = oarlock("check", backend(line, top), *trio, "--timeout", 1 if "timeout" in expected else 30)
+    run = oarlock(
+        "check", backend(line, top), *trio, "--timeout", 1 if "timeout" in expected else 30
+    )
     assert " ".join(run.verdicts.values()) == expected
     assert run.status == (not set(expected.split()) <= {"pass", "unsupported"})
 
@@ -48,19 +58,34 @@ def test_verdicts(line, top, expected, oarlock, backend, trio):
 def test_strict_demands_the_rule_and_the_result(oarlock, backend, trio):
     port = backend("if x.size == 1: raise E", LABELLED.format("InvalidArgument", "expand_v2.other"))
     assert oarlock("check", port, *trio).status == 0
-    assert [*oarlock("check", port, *trio, "--strict").verdicts.values()] == ["pass", "wrong-error", "unexpected-error"]
+    assert [*oarlock("check", port, *trio, "--strict").verdicts.values()] == [
+        "pass",
+        "wrong-error",
+        "unexpected-error",
+    ]
 
 
 def test_by_default_both_of_ours_pass_every_case_strictly(oarlock, cases):
     run = oarlock("check")
     assert run.status == 0
-    assert [(b["name"], b["strict"]) for b in run.report["backends"]] == [("oarlock", True), ("reference", True)]
-    assert [each["verdict"] for each in run.report["results"]] == ["pass"] * 2 * sum(not c.large for c in cases)
+    assert [(b["name"], b["strict"]) for b in run.report["backends"]] == [
+        ("oarlock", True),
+        ("reference", True),
+    ]
+    assert [each["verdict"] for each in run.report["results"]] == ["pass"] * 2 * sum(
+        not c.large for c in cases
+    )
 
 
 def test_a_failure_shows_what_is_needed_and_its_command_reruns_it_alone(oarlock, backend, trio):
     run = oarlock("check", backend(FIRST + "return np.array([[1, 2], [7, 2]])"), *trio)
-    for text in ["Café.", "x=int64[2] [1, 2]", "[[1, 2], [1, 2]]", "[[1, 2], [7, 2]]", "result[1, 0]: 7, not 1"]:
+    for text in [
+        "Café.",
+        "x=int64[2] [1, 2]",
+        "[[1, 2], [1, 2]]",
+        "[[1, 2], [7, 2]]",
+        "result[1, 0]: 7, not 1",
+    ]:
         assert text in run.out
     command = next(line for line in run.out.splitlines() if "rerun" in line)
     assert oarlock(*shlex.split(command)[2:]).verdicts == {"valid": "wrong-result"}
@@ -73,13 +98,19 @@ def test_last_output_goes_with_a_crash(oarlock, backend, trio):
 
 
 def test_a_backend_that_cannot_restart_keeps_its_earlier_verdicts(oarlock, backend, trio):
-    port = backend("if shape == [0]: open('dead', 'w'); os._exit(1)", "assert not os.path.exists('dead')")
+    port = backend(
+        "if shape == [0]: open('dead', 'w'); os._exit(1)", "assert not os.path.exists('dead')"
+    )
     assert [*oarlock("check", port, *trio).verdicts.values()] == ["pass", "crash", "broken"]
 
 
 @pytest.mark.parametrize(
     ("options", "ids"),
-    [(["--level", "safety"], ["optional"]), (["-k", "al"], ["valid", "optional"]), (["--op", "expand_v2"], ["valid", "zero", "optional"])],
+    [
+        (["--level", "safety"], ["optional"]),
+        (["-k", "al"], ["valid", "optional"]),
+        (["--op", "expand_v2"], ["valid", "zero", "optional"]),
+    ],
 )
 def test_filters(options, ids, oarlock, trio):
     assert [*oarlock("check", "oarlock", *trio, *options).verdicts] == ids
@@ -120,7 +151,10 @@ def test_a_missing_framework_gets_its_install_command(oarlock, write, monkeypatc
 
 
 def test_a_module_and_its_profile(oarlock, write):
-    write("later.py", "from oarlock_reference import for_profile as f\nglobals().update(vars(f('paddle-3.3')))\ndel for_profile")
+    write(
+        "later.py",
+        "from oarlock_reference import for_profile as f\nglobals().update(vars(f('paddle-3.3')))\ndel for_profile",
+    )
     selection = ["-k", "scalar-to"]
     assert oarlock("check", "later", *selection).status == 0
     assert oarlock("check", "later", *selection, "--profile", "original").status == 1
@@ -129,7 +163,10 @@ def test_a_module_and_its_profile(oarlock, write):
 
 
 def test_checks_only(oarlock, backend, trio):
-    assert "checks only" in oarlock("check", backend("if 0 not in shape: raise NotImplementedError"), *trio).out
+    assert (
+        "checks only"
+        in oarlock("check", backend("if 0 not in shape: raise NotImplementedError"), *trio).out
+    )
 
 
 def test_a_large_case_is_judged_by_its_samples(oarlock, backend):
@@ -145,7 +182,10 @@ def test_a_large_case_is_judged_by_its_samples(oarlock, backend):
         ("'nonsense'", "broken"),
         ("""'{"id": 99, "status": "refusal"}'""", "broken"),
         ("""'{"id": 1, "status": "crash"}'""", "broken"),
-        ("""'{"id": 1, "status": "result", "value": {"dtype": "int64", "shape": [9], "hex": ""}}'""", "broken"),
+        (
+            """'{"id": 1, "status": "result", "value": {"dtype": "int64", "shape": [9], "hex": ""}}'""",
+            "broken",
+        ),
         ("'x' * 50_000_000", "broken"),
         ("end=''", "timeout"),
     ],
@@ -161,7 +201,9 @@ def test_a_bad_reply_costs_one_case(reply, verdict, oarlock, write, trio):
                 print(json.dumps(dict(id=request["id"], status="refusal")))
     """
     command = shlex.join([sys.executable, "-u", str(write("raw.py", program))])
-    run = oarlock("check", "--command", command, *trio, "--timeout", 1 if verdict == "timeout" else 30)
+    run = oarlock(
+        "check", "--command", command, *trio, "--timeout", 1 if verdict == "timeout" else 30
+    )
     assert [*run.verdicts.values()] == [verdict, "pass", "pass"]
 
 
@@ -189,7 +231,9 @@ def test_no_child_outlives_the_run(ending, backend, trio, tmp_path):
     def hear_interrupts():  # a shell's background job ignores them, and its children inherit that
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, preexec_fn=hear_interrupts) as run:
+    with subprocess.Popen(
+        command, cwd=tmp_path, stderr=subprocess.PIPE, preexec_fn=hear_interrupts
+    ) as run:
         assert eventually(lambda: len([*tmp_path.glob("*.pid")]) == 2)
         os.kill(run.pid, ending)
         assert b"Traceback" not in run.communicate()[1]

@@ -23,18 +23,30 @@ def test_generated_cases_break_every_rule_and_survive_saving(op, tmp_path):
         assert (loaded.args, loaded.call) == (cases[loaded.id].args, cases[loaded.id].call)
         for profile, expectation in cases[loaded.id].expect.items():
             first = expectation.outcomes[0]
-            reply = Reply("refusal" if first.error else "result", 0, decode(first.result), "", first.category, first.error)
+            reply = Reply(
+                "refusal" if first.error else "result",
+                0,
+                decode(first.result),
+                "",
+                first.category,
+                first.error,
+            )
             assert judge(loaded, profile, reply, strict=True).verdict == "pass"
 
 
 def test_each_fault_is_found_shrunk_and_saved(oarlock, backend, tmp_path):
-    port = backend("if x.ndim == 0: os._exit(1)\n    if x.dtype == 'int64': x = x.astype('int32').astype('int64')")
+    port = backend(
+        "if x.ndim == 0: os._exit(1)\n    if x.dtype == 'int64': x = x.astype('int32').astype('int64')"
+    )
     arguments = "fuzz", port, "--examples", 250, "--seed", 3, "--save", "found.toml"
     run = oarlock(*arguments)
     assert run.status == 1
     saved = (tmp_path / "found.toml").read_text()
     assert [decode(case.args["x"]).size for case in load_cases([tmp_path / "found.toml"])] == [1, 1]
-    assert sorted(oarlock("check", port, "--cases", "found.toml").verdicts.values()) == ["crash", "wrong-result"]
+    assert sorted(oarlock("check", port, "--cases", "found.toml").verdicts.values()) == [
+        "crash",
+        "wrong-result",
+    ]
     assert oarlock("check", "--cases", "found.toml").status == 0
     assert oarlock(*arguments).out == run.out
     assert (tmp_path / "found.toml").read_text() == saved

@@ -33,14 +33,21 @@ WINDOWS = np.array([[7, 9]])
 def test_freedoms_hold_only_without_strict(case_id, value, verdict, cases):
     case = next(case for case in cases if case.id == case_id)
     assert judge(case, "original", Reply("result", value=value), strict=False).verdict == verdict
-    assert judge(case, "original", Reply("result", value=value), strict=True).verdict == "wrong-result"
+    assert (
+        judge(case, "original", Reply("result", value=value), strict=True).verdict == "wrong-result"
+    )
 
 
 def test_only_a_safety_case_minds_that_cum_count_is_overwritten(cases):
     verdicts = {
-        case.id: judge(case, "original", Reply("result", value=value, changed=["cum_count"]), False)[0]
+        case.id: judge(
+            case, "original", Reply("result", value=value, changed=["cum_count"]), False
+        )[0]
         for case in cases
-        for name, value in [("one-slot", np.array([0])), ("cum-count-survives", np.array([1, 2, 0]))]
+        for name, value in [
+            ("one-slot", np.array([0])),
+            ("cum-count-survives", np.array([1, 2, 0])),
+        ]
         if case.id == f"assign_pos/{name}"
     }
     assert [*verdicts.values()] == ["pass", "changed-input"]

@@ -37,7 +37,10 @@ def test_any_departure_fails_the_run(line, options, message, oarlock, backend, t
 def test_a_listed_case_must_exist(oarlock, backend, trio, known):
     known.write_bytes(known.read_bytes().replace(b'valid",', b'valid", "expand_v2/gone",'))
     run = oarlock("check", backend(WRONG), *trio, "--known", known, "-k", "zero")
-    assert (run.status, "expand_v2/gone is listed as known, but does not exist" in run.out) == (1, True)
+    assert (run.status, "expand_v2/gone is listed as known, but does not exist" in run.out) == (
+        1,
+        True,
+    )
 
 
 @pytest.mark.parametrize(
@@ -49,7 +52,9 @@ def test_a_listed_case_must_exist(oarlock, backend, trio, known):
         ("pass", [], []),
     ],
 )
-def test_rewriting_keeps_reasons_and_filtered_cases(line, options, entries, oarlock, backend, trio, known):
+def test_rewriting_keeps_reasons_and_filtered_cases(
+    line, options, entries, oarlock, backend, trio, known
+):
     known.write_bytes(codecs.BOM_UTF8 + known.read_bytes().replace(b"\n", b"\r\n"))
     assert oarlock("check", backend(line), *trio, "--write-known", known, *options).status == 0
     written = tomllib.loads(known.read_text("utf-8")).get("known", [])

@@ -7,7 +7,13 @@ from oarlock_conformance.files import UsageError
 from oarlock_conformance.loader import load_cases
 from oarlock_conformance.worker.wire import LAYOUTS, decode
 
-ROW = {"name": '"n"', "why": '"w"', "args.x": '{ dtype = "int8", data = [1] }', "args.shape": "[1]", "result": '"reference"'}
+ROW = {
+    "name": '"n"',
+    "why": '"w"',
+    "args.x": '{ dtype = "int8", data = [1] }',
+    "args.shape": "[1]",
+    "result": '"reference"',
+}
 
 
 @pytest.fixture
@@ -43,7 +49,10 @@ def load(write):
         ({"args.x": '{ dtype = "int", data = [1] }'}, "args.x: `dtype` is 'int'"),
         ({"args.x": "{ data = [1] }"}, "args.x: `dtype` is missing"),
         ({"args.x": '{ dtype = "int8", shape = [2] }'}, "args.x: a tensor takes"),
-        ({"args.x": '{ dtype = "int8", shape = [99999, 99999], start = 0 }'}, "args.x: a case may hold"),
+        (
+            {"args.x": '{ dtype = "int8", shape = [99999, 99999], start = 0 }'},
+            "args.x: a case may hold",
+        ),
         ({"args.x": "{ many = 9999, of = { many = 9999, of = 1 } }"}, "args.x: a case may hold"),
         ({"error": '"expand_v2.size_not_zero"'}, "either `result` or `error`"),
         ({"result": None}, "give one of"),
@@ -88,7 +97,13 @@ def test_a_table_as_windows_saves_it(trio, tmp_path):
 
 
 def test_a_row_stands_for_each_dtype_and_layout(load):
-    cases = load({"args.x": "{ data = [1] }", "dtypes": '["int8", "bool"]', "layouts": '["strided", "swapped"]'})
+    cases = load(
+        {
+            "args.x": "{ data = [1] }",
+            "dtypes": '["int8", "bool"]',
+            "layouts": '["strided", "swapped"]',
+        }
+    )
     assert [(case.id, case.own_api) for case in cases] == [
         (f"expand_v2/n[{dtype},{layout}]", layout == "swapped")
         for dtype in ("int8", "bool")

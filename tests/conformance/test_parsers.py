@@ -25,15 +25,48 @@ ROWS = [
 KNOWN = 'format = 1\n[[known]]\nop = "concat"\nverdict = "unsupported"\nreason = "r"\n[[known]]\ncases = ["a/b"]\nverdict = ["crash", "pass"]\nreason = "r"\n'
 TENSOR = {"dtype": "int16", "shape": [2, 1], "hex": "01000200", "layout": "strided"}
 LINES = [
-    json.dumps({"id": 1, "status": "result", "value": {"map": {"a": {"tuple": [TENSOR, [{"int": "9"}]]}}}}),
+    json.dumps(
+        {"id": 1, "status": "result", "value": {"map": {"a": {"tuple": [TENSOR, [{"int": "9"}]]}}}}
+    ),
     json.dumps({"protocol": 1, "name": "n", "operators": ["concat"], "versions": {"a": "1"}}),
 ]
 TOKEN = re.compile(r'"[^"\n]*"|-?[\w.]+|\[[^\[\]\n]*\]|\S')
 REPLACEMENTS = [
-    *("", "0", "-1", "1.5", "true", "null", "nan", '""', '"x"', '"reference"', "[]", "[[]]", "{}", "[{}]"),
-    *("99999999999", "9" * 30, "9" * 5000, "1e999", "2026-01-01", "[" * 2000, "\x00", "\udcff", "\n"),
+    *(
+        "",
+        "0",
+        "-1",
+        "1.5",
+        "true",
+        "null",
+        "nan",
+        '""',
+        '"x"',
+        '"reference"',
+        "[]",
+        "[[]]",
+        "{}",
+        "[{}]",
+    ),
+    *(
+        "99999999999",
+        "9" * 30,
+        "9" * 5000,
+        "1e999",
+        "2026-01-01",
+        "[" * 2000,
+        "\x00",
+        "\udcff",
+        "\n",
+    ),
 ]
-seeded = settings(max_examples=1500, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+seeded = settings(
+    max_examples=1500,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
 
 
 @st.composite
@@ -94,7 +127,9 @@ def test_protocol_reader(line):
             assert describe(read_reply(line, 1).value)
 
 
-@pytest.mark.parametrize("value", [b"[" * 900 + b"]" * 900, b"[" + b"[]," * 3_000_000 + b"0]"], ids=["deep", "wide"])
+@pytest.mark.parametrize(
+    "value", [b"[" * 900 + b"]" * 900, b"[" + b"[]," * 3_000_000 + b"0]"], ids=["deep", "wide"]
+)
 def test_a_reply_that_would_swell_is_refused(value):
     with capped(), pytest.raises(ProtocolError, match="more than"):
         read_reply(b'{"id": 1, "status": "result", "value": %s}' % value, 1)

@@ -58,11 +58,15 @@ def test_known_failures_hold(name):
     ],
 )
 def test_the_tables_find_a_reported_fault(name, case):
-    assert is_failure(next(each["verdict"] for each in report_of(name)["results"] if each["id"] == case))
+    assert is_failure(
+        next(each["verdict"] for each in report_of(name)["results"] if each["id"] == case)
+    )
 
 
 def test_paddle_2_cuts_a_size_to_32_bits():
-    (result,) = BY_NAME["paddle-2.6"].check("--large", "-k", "expand_v2/size-past-32-bits")["results"]
+    (result,) = BY_NAME["paddle-2.6"].check("--large", "-k", "expand_v2/size-past-32-bits")[
+        "results"
+    ]
     assert "is 2, not 4294967298" in result["detail"]
 
 
@@ -80,7 +84,10 @@ def test_paddle_2_refuses_for_the_reason_that_the_table_gives(cases):
 
 
 def test_fuzzing_shrinks_openvinos_int64_fault_to_one_element(tmp_path):
-    target, saved = ["openvino", "--python", str(BY_NAME["openvino"].python)], tmp_path / "found.toml"
+    target, saved = (
+        ["openvino", "--python", str(BY_NAME["openvino"].python)],
+        tmp_path / "found.toml",
+    )
     assert main(["fuzz", *target, "--op", "concat", "--save", str(saved)]) == 1
     inputs = [decode(case.args["xs"]) for case in load_cases([saved])]
     assert [[x.size for x in xs] for xs in inputs if xs[0].dtype == "int64"] == [[1]]

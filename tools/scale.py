@@ -1,4 +1,4 @@
-"""Each operator's largest workload at one and at ten times its size: `python -m tools.scale`."""
+"""Times each largest workload at ten times its size, for docs/speed.md: `python -m tools.scale`."""
 
 import timeit
 import tracemalloc
@@ -9,6 +9,7 @@ from typing import Any
 import oarlock
 from oarlock_conformance.bench.contenders import arrays_in, function_of, memory_limit
 from oarlock_conformance.bench.workloads import WORKLOADS, Workload
+from tools.pages import DOCS, table, write_part
 
 LARGEST = {
     "gather_tree": "int64 [1024,",
@@ -47,15 +48,16 @@ def measure(workload: Workload, scale: int) -> tuple[float, int, int, float | No
 
 def main() -> None:
     oarlock.set_num_threads(1)
-    print("| Operator | Result at 10x | Time | Other memory | `out=` over the limit |")
-    print("|---|--:|--:|--:|--:|")
+    rows = []
     for op, name in LARGEST.items():
         workload = next(each for each in WORKLOADS if each.op == op and name in each.name)
         before, (time, held, extra, over_limit) = measure(workload, 1)[0], measure(workload, 10)
         limit = f"{over_limit:.2f}x" if over_limit else ""
-        print(
-            f"| {op} | {held / 1e6:.0f} MB | {time / before:.1f}x | {extra / 1e3:.0f} kB | {limit} |"
+        rows.append(
+            (op, f"{held / 1e6:.0f} MB", f"{time / before:.1f}x", f"{extra / 1e3:.0f} kB", limit)
         )
+    headings = "Operator", "Result", "Time, over that at 1x", "Other memory", "Over limit"
+    write_part(DOCS / "speed.md", "scale", table(headings, rows))
 
 
 if __name__ == "__main__":

@@ -88,7 +88,7 @@ def _define_fuzz(command: argparse.ArgumentParser) -> None:
     add("backend", nargs="?", metavar="BACKEND", help=BACKEND_HELP)
     _add_target_options(command)
     add("--seed", type=int, default=0, metavar="N", help="the same seed makes the same inputs")
-    add("--examples", type=count, default=300, metavar="N", help="for each operator (default: 300)")
+    add("--examples", type=count, default=500, metavar="N", help="for each operator (default: 500)")
     add("--save", type=Path, metavar="FILE", help="write the faults as rows for `check --cases`")
 
 

@@ -60,4 +60,4 @@ def _tensor_difference(expected: Tensor, actual: Any, allows: Allowance, where: 
     right, wrong = expected.flat[position], actual.flat[position]
     if str(right) == str(wrong):  # NaN payloads, for one, print alike
         right, wrong = (f"{item} (0x{item.tobytes()[::-1].hex()})" for item in (right, wrong))
-    return f"first difference at {where}{index}: {wrong!s}, not {right!s}"
+    return f"first difference at {where}{index}: {wrong}, not {right}"

@@ -26,21 +26,22 @@ def _flat(args: Args, name: str, slot: str) -> Tensor:
 def _any_order_within_an_expert(args: Args, expected: Tensor, actual: Tensor) -> bool:
     ends = _flat(args, "cum_count", "cum_count")
     expert = np.searchsorted(ends, np.arange(expected.size), side="right")
-    return np.array_equal(*(slots[np.lexsort((slots, expert))] for slots in (expected, actual)))
+    wanted, found = (slots[np.lexsort((slots, expert))] for slots in (expected, actual))
+    return np.array_equal(wanted, found)
 
 
 def _any_worker_served(args: Args, expected: Tensor, actual: Tensor) -> bool:
     asked, served = _flat(args, "expert_count", "expert_count"), actual.ravel()
     experts = _flat(args, "capacity", "capacity").size
-    totals = [counts.reshape(-1, experts).astype(object).sum(0) for counts in (expected, actual)]
-    return bool(((served >= 0) & (served <= asked)).all()) and np.array_equal(*totals)
+    wanted, found = (each.reshape(-1, experts).astype(object).sum(0) for each in (expected, actual))
+    return bool(((served >= 0) & (served <= asked)).all()) and np.array_equal(wanted, found)
 
 
 def _any_slots_survive(args: Args, expected: Tensor, actual: Tensor) -> bool:
     gate, pruned = _flat(args, "gate_idx", "GateIdx"), actual.ravel()
     kept_or_dropped = (pruned == gate) | (pruned == -1)
-    survivors = [np.sort(slots[slots >= 0]) for slots in (expected, actual)]
-    return bool(kept_or_dropped.all()) and np.array_equal(*survivors)
+    wanted, found = (np.sort(slots[slots >= 0]) for slots in (expected, actual))
+    return bool(kept_or_dropped.all()) and np.array_equal(wanted, found)
 
 
 def _same_numbers(_: Args, expected: Tensor, actual: Tensor) -> bool:

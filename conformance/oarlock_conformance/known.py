@@ -15,6 +15,7 @@ from oarlock_conformance.judge import Verdict
 from oarlock_conformance.runner import Result
 
 HEADER = "# Known failures, for `oarlock check --known`. Rewriting keeps reasons, not comments.\n"
+UNSUPPORTED: tuple[Verdict, ...] = ("unsupported",)
 
 
 class Entry(Strict):
@@ -55,7 +56,7 @@ class Known:
             raise UsageError("`verdict` is only pass, which is no failure")
         if entry.op:
             check_operators([entry.op])
-            if verdicts != ("unsupported",):
+            if verdicts != UNSUPPORTED:
                 raise UsageError("the `verdict` of a whole operator can only be unsupported")
         listed = self.by_op if entry.op else self.by_case
         for key in [entry.op] if entry.op else entry.cases:
@@ -110,12 +111,11 @@ class Known:
         written = {old.by_case[id_].reason for id_ in ids if id_ in old.by_case}
         if not entries and op in old.by_op:
             self.by_op[op] = old.by_op[op]
-        elif entries and len(written) <= 1:
-            if all(entry and entry.verdicts == ("unsupported",) for entry in entries):
-                reasons = Counter(written or [entry.reason for entry in entries if entry])
-                self.by_op[op] = Expected(("unsupported",), reasons.most_common(1)[0][0])
-                for id_ in ids:
-                    self.by_case.pop(id_, None)
+        elif {entry and entry.verdicts for entry in entries} == {UNSUPPORTED} and len(written) <= 1:
+            reasons = Counter(written or [entry.reason for entry in entries if entry])
+            self.by_op[op] = Expected(UNSUPPORTED, reasons.most_common(1)[0][0])
+            for id_ in ids:
+                self.by_case.pop(id_, None)
 
     def write(self, path: Path) -> None:
         groups = defaultdict(list)

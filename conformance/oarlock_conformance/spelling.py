@@ -187,7 +187,8 @@ def _ramp(spelling: TensorSpelling, copy: int, count: int) -> list[int]:
 
 def _cast(values: list[Any], dtype: np.dtype[Any]) -> Tensor:
     """Numbers in a dtype that holds them. Floats may round; nothing else may change."""
-    types = {"b": {bool, int}, "i": {int}, "u": {int}}.get(dtype.kind, {int, float})
+    kinds: dict[str, set[type]] = {"b": {bool, int}, "i": {int}, "u": {int}}
+    types = kinds.get(dtype.kind, {int, float})
     for value in values:
         if type(value) not in types:
             fault = "is ragged" if isinstance(value, list) else f"holds {value!r}"

@@ -225,7 +225,7 @@ cdef inline bint place(
     cdef int64_t* cursors = job.tops if step > 0 else job.bottoms
     cdef any_int64* out = <any_int64*>cut(job.out, 0, job.out.length)
     cdef int64_t[GROUP] experts, positions
-    cdef int64_t expert, signs = 0
+    cdef int64_t expert, signs = 0, last = job.out.length - 1
     cdef int i
     if features & PREFETCHES:
         prefetch(gate, AHEAD * step)
@@ -246,7 +246,7 @@ cdef inline bint place(
         # Chance decides which slots are dropped, so in place of a branch they are written to an
         # end of the result, which is mended afterwards. So are the slots of an overfull group.
         if features & DROPS:
-            positions[i] = max(positions[i], 0) if step > 0 else min(positions[i], job.out.length - 1)
+            positions[i] = max(positions[i], 0) if step > 0 else min(positions[i], last)
         out[positions[i]] = slot + i * step
         if features & PREFETCHES:
             prefetch(out + positions[i], -64 * step)

@@ -1,6 +1,7 @@
 """Ragged batches as people hold them, to and from rows and offsets."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -70,8 +71,8 @@ def from_arrow(array: Any) -> Batch:
 
 def to_lists(data: Any, lod: Sequence[Any]) -> list[list[Any]]:
     rows, offsets = _divided(data, lod)
-    items, bounds = rows.tolist(), offsets.tolist()
-    return [items[start:end] for start, end in zip(bounds, bounds[1:])]
+    items = rows.tolist()
+    return [items[start:end] for start, end in pairwise(offsets.tolist())]
 
 
 def to_arrow(data: Any, lod: Sequence[Any]) -> Any:

@@ -153,7 +153,9 @@ def test_a_missing_framework_gets_its_install_command(oarlock, write, monkeypatc
 def test_a_module_and_its_profile(oarlock, write):
     write(
         "later.py",
-        "from oarlock_reference import for_profile as f\nglobals().update(vars(f('paddle-3.3')))\ndel for_profile",
+        "import oarlock_reference\n"
+        "globals().update(vars(oarlock_reference.for_profile('paddle-3.3')))\n"
+        "del for_profile",
     )
     selection = ["-k", "scalar-to"]
     assert oarlock("check", "later", *selection).status == 0
@@ -182,10 +184,7 @@ def test_a_large_case_is_judged_by_its_samples(oarlock, backend):
         ("'nonsense'", "broken"),
         ("""'{"id": 99, "status": "refusal"}'""", "broken"),
         ("""'{"id": 1, "status": "crash"}'""", "broken"),
-        (
-            """'{"id": 1, "status": "result", "value": {"dtype": "int64", "shape": [9], "hex": ""}}'""",
-            "broken",
-        ),
+        ("""'{"id": 1, "status": "result", "value": {"dtype": "int8", "hex": ""}}'""", "broken"),
         ("'x' * 50_000_000", "broken"),
         ("end=''", "timeout"),
     ],

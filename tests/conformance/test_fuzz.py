@@ -36,9 +36,10 @@ def test_generated_cases_break_every_rule_and_survive_saving(op, tmp_path):
 
 def test_each_fault_is_found_shrunk_and_saved(oarlock, backend, tmp_path):
     port = backend(
-        "if x.ndim == 0: os._exit(1)\n    if x.dtype == 'int64': x = x.astype('int32').astype('int64')"
+        "if x.ndim == 0: os._exit(1)\n"
+        "    if x.dtype == 'int64': x = x.astype('int32').astype('int64')"
     )
-    arguments = "fuzz", port, "--examples", 250, "--seed", 3, "--save", "found.toml"
+    arguments = "fuzz", port, "--seed", 3, "--save", "found.toml"
     run = oarlock(*arguments)
     assert run.status == 1
     saved = (tmp_path / "found.toml").read_text()

@@ -22,7 +22,16 @@ ROWS = [
     for row in table.read_text("utf-8").split("[[case]]")[1:]
     if not re.search(r"\d{4}.*reference", row, re.DOTALL)  # those take long when intact
 ]
-KNOWN = 'format = 1\n[[known]]\nop = "concat"\nverdict = "unsupported"\nreason = "r"\n[[known]]\ncases = ["a/b"]\nverdict = ["crash", "pass"]\nreason = "r"\n'
+KNOWN = """format = 1
+[[known]]
+op = "concat"
+verdict = "unsupported"
+reason = "r"
+[[known]]
+cases = ["a/b"]
+verdict = ["crash", "pass"]
+reason = "r"
+"""
 TENSOR = {"dtype": "int16", "shape": [2, 1], "hex": "01000200", "layout": "strided"}
 LINES = [
     json.dumps(

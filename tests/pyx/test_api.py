@@ -58,7 +58,8 @@ def test_signatures_agree_with_the_reference(name):
 
 @pytest.mark.parametrize("package", ["oarlock", "oarlock_reference"])
 def test_imports_nothing_but_numpy(package, python):
-    code = f"import sys, numpy; old = set(sys.modules); import {package}; print(*set(sys.modules) - old)"
+    code = f"import sys, numpy; old = {{*sys.modules}}; import {package}; "
+    code += "print(*sys.modules.keys() - old)"
     loaded = {name.partition(".")[0] for name in python("-c", code, check=True).stdout.split()}
     foreign = loaded - set(sys.stdlib_module_names) - {"numpy", "cython_runtime"}
     assert {name for name in foreign if not name.startswith("_cython")} == {package}

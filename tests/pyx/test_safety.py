@@ -3,7 +3,6 @@
 import gc
 import sys
 import tracemalloc
-from array import array as Counts  # not NumPy's, which would hold a watched dtype
 from contextlib import suppress
 
 import pytest
@@ -32,7 +31,9 @@ def test_repeated_calls_leak_neither_memory_nor_references(cases):
             with suppress(oarlock.OperatorError):
                 function(**args)
         gc.collect()
-        return Counts("q", map(sys.getrefcount, watched)), tracemalloc.get_traced_memory()[0]
+        # Python's attribute cache keeps thousands of the names that error messages look up.
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
+        return repr([*map(sys.getrefcount, watched)]), tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
     try:
@@ -40,7 +41,7 @@ def test_repeated_calls_leak_neither_memory_nor_references(cases):
     finally:
         tracemalloc.stop()
     assert counts == later_counts
-    assert later_memory - memory - sys.getsizeof(counts) < 20_000  # a byte for each call
+    assert later_memory - memory - sys.getsizeof(counts) < 20 * 16  # the least leak of one case
 
 
 @pytest.mark.parametrize("op", sorted({each.op for each in WORKLOADS} - {ROUTING}))

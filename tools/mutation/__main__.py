@@ -1,4 +1,4 @@
-"""Runs the tables against every mutant and faulty port. Fails on any that gets through unexplained."""
+"""Runs the tables against every mutant and faulty port. Fails on any unexplained survivor."""
 
 import importlib
 import multiprocessing
@@ -67,7 +67,7 @@ def replies(
     backends = {profile: reference.for_profile(profile) for profile in oarlock_reference.PROFILES}
     backends["original"] = reference
     for case in cases:
-        if module in OPERATORS and case.op != module or module == "run_op" != case.call:
+        if (module in OPERATORS and case.op != module) or module == "run_op" != case.call:
             continue
         if module == "joining" and case.op not in ("concat", "concat_grad"):
             continue

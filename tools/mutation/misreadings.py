@@ -67,7 +67,9 @@ def _summed_in_own_dtype(x: Tensor, out_grad: Tensor) -> Tensor:
 
 
 gather, expand, windows = oarlock.gather_tree, oarlock.expand_v2, oarlock.sequence_enumerate
-concat, infer, assign = oarlock.concat, oarlock.infer_concat_p, oarlock.assign_pos
+concat: Function = oarlock.concat
+infer: Function = oarlock.infer_concat_p
+assign: Function = oarlock.assign_pos
 count, limit, prune = (
     oarlock.number_count,
     oarlock.limit_by_capacity,

@@ -78,8 +78,14 @@ def _on_result(change: Function, function: Function, /, **args: Any) -> Any:
 
 def _overwriting(name: str, function: Function, /, **args: Any) -> Any:
     result = function(**args)
-    _each_tensor(lambda tensor: tensor.flags.writeable and tensor.fill(0), args[name])
+    _each_tensor(_cleared, args[name])
     return result
+
+
+def _cleared(tensor: Tensor) -> Tensor:
+    if tensor.flags.writeable:
+        tensor.fill(0)
+    return tensor
 
 
 def _through(wide: str, narrow: str, tensor: Tensor) -> Tensor:

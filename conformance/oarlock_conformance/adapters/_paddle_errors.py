@@ -12,8 +12,8 @@ CATEGORIES = (
 )
 # `(InvalidArgument)` in eager mode, and `InvalidArgumentError:` in a static graph.
 CATEGORY = re.compile(rf"\(({CATEGORIES})\)|({CATEGORIES})Error:")
-# Some operators run their checks on a CPU, and then say that they compute only on a GPU.
-NO_CPU_KERNEL = re.compile(r"for cpu kernel|not supported on CPU|no kernels which are registered")
+# Some operators run their checks on a CPU, and only then say that they cannot compute there.
+NO_KERNEL = re.compile(r"for cpu kernel|not supported on CPU|no kernels which are registered")
 
 # Words that tell one of Paddle's checks from the operator's others.
 RULES = {
@@ -93,8 +93,8 @@ def translated(op: str) -> Iterator[None]:
         if not found and type(error) not in (ValueError, RuntimeError, TypeError):
             raise  # none of Paddle's checks, in C++ or in Python
         message = " ".join(str(error)[found.start() if found else 0 :].split())
-        if NO_CPU_KERNEL.search(message):
-            raise NotImplementedError("Paddle computes this operator only on a GPU") from None
+        if NO_KERNEL.search(message):
+            raise NotImplementedError("Paddle has no kernel for this device and dtype") from None
         names = [name for words, name in RULES.get(op, {}).items() if re.search(words, message)]
         category = (found[1] or found[2]) if found else None
         raise PaddleRefusalError(message, category, f"{op}.{names[0]}" if names else None) from None

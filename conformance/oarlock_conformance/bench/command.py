@@ -45,7 +45,8 @@ def bench(options: Namespace, passed_on: Sequence[str]) -> int:
     command = [sys.executable, "-m", "pytest", str(folder / "race.py"), f"--rootdir={folder}"]
     command += [*PYTEST_OPTIONS, f"--benchmark-json={options.json}", "--benchmark-save=oarlock"]
     command += passed_on or ["--benchmark-quiet"]  # its own tables only to compare or on request
-    environment = os.environ | {"OARLOCK_BENCH_PLAN": json.dumps(plan)}
+    environment = {name: text for name, text in os.environ.items() if "PYTEST_" not in name}
+    environment["OARLOCK_BENCH_PLAN"] = json.dumps(plan)
     status = subprocess.run(command, env=environment, check=False).returncode
 
     races = read_races(options.json) if options.json.stat().st_size else []

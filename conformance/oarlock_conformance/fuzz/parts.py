@@ -55,6 +55,8 @@ def values(draw: Draw, sizes: Sequence[int], dtype: str, start: int = 1) -> Tens
     """Counting numbers, so that a misplaced item shows, and up to two of any value at all."""
     counting = np.arange(start, start + math.prod(sizes)) % 2000
     items = (counting % 3 == 1 if dtype == "bool" else counting).astype(dtype)
+    if dtype != "bool" and draw(st.booleans()):  # so wide that no narrower type can carry them
+        items = items / 3 if items.dtype.kind == "f" else items + np.iinfo(dtype).max // 3
     for item in draw(st.lists(_any_value(np.dtype(dtype)), max_size=2 if items.size else 0)):
         items[position(draw, items.size)] = item
     return items.reshape(sizes)
@@ -64,12 +66,11 @@ def _any_value(dtype: np.dtype[Any]) -> st.SearchStrategy[Any]:
     if dtype.kind == "b":
         return from_dtype(dtype)
     if dtype.kind == "f":
-        signalling_nan = (np.array(np.inf, dtype).view(f"u{dtype.itemsize}") + 1).astype(
-            f"u{dtype.itemsize}"
-        )
+        bits = f"u{dtype.itemsize}"
+        signalling_nan = (np.array(np.inf, dtype).view(bits) + 1).astype(bits)
         return from_dtype(dtype) | st.just(signalling_nan.view(dtype))
     limits = np.iinfo(dtype)
-    return from_dtype(dtype) | st.sampled_from([limits.max, limits.min, limits.max // 3])
+    return from_dtype(dtype) | st.sampled_from([limits.max, limits.min])
 
 
 def integers(draw: Draw, sizes: Sequence[int], low: int, high: int, dtype: str = "int64") -> Tensor:

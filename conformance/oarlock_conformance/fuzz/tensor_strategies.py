@@ -1,4 +1,4 @@
-"""For the five operators and their gradients: valid calls, and calls one step outside one of its rules."""
+"""For the tensor operators and their gradients: valid calls, and calls one step outside a rule."""
 
 from itertools import accumulate
 from typing import Any

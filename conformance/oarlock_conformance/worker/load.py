@@ -29,10 +29,7 @@ def load_backend(spec: str) -> Any:
     if spec.endswith(".py"):
         return _load_file(Path(spec))
     name, _, device = spec.partition(":")
-    if name in ADAPTERS:
-        backend = _load_adapter(name)
-    else:
-        backend = _load_module(OURS.get(name, name))
+    backend = _load_adapter(name) if name in ADAPTERS else _load_module(OURS.get(name, name))
     if device:
         if not hasattr(backend, "use_device"):
             raise LoadError(f"{name} takes no device")

@@ -22,6 +22,7 @@ LABELLED = "class E(ValueError): category = {!r}; rule = {!r}"
         (FIRST + "return np.array([[1, 2], [1, 2]], 'int32')", "", "wrong-result pass pass"),
         (FIRST + "return np.array([1, 2, 1, 2])", "", "wrong-result pass pass"),
         (FIRST + "return np.array([[1, 2], [1, None]])", "", "wrong-result pass pass"),
+        (FIRST + "return np.broadcast_to(1, [2**40])", "", "wrong-result pass pass"),
         ("return None", "", "wrong-result missed-error wrong-result"),
         ("raise RuntimeError", "", "unexpected-error pass pass"),
         ("raise E", LABELLED.format("NotFound", None), "unexpected-error wrong-error pass"),

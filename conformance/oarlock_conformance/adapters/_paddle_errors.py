@@ -28,7 +28,6 @@ RULES = {
     "sequence_enumerate": {
         "win_size|window size": "window_at_least_two",
         "contain LoD": "lod_given",
-        "LoD is invalid": "offsets_valid",
         "mismatched": "rows_match_lod",
         "rank should": "rank_two",
         "2nd dimension": "width_one",
@@ -69,11 +68,11 @@ RULES = {
         "Expected prob_dims": "prob_matches",
     },
     "expand_v2": {
-        "elements of 'shape'.* greater than or equal": "shape_covers_rank",
-        "cannot be zero|be zero": "size_not_zero",
+        "number of elements .* greater than or equal": "shape_covers_rank",
+        "be zero|value given is 0": "size_not_zero",
         "non-existing": "new_axis_positive",
         "non-singleton": "size_matches",
-        "only -1": "only_minus_one",
+        "only -1|than 0, but the value given is -": "only_minus_one",
     },
 }
 

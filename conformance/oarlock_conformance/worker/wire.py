@@ -17,6 +17,7 @@ DTYPES = (
     *("float16", "float32", "float64", "complex64", "complex128"),
 )
 SAFE_INTEGER = 2**53 - 1  # JavaScript rounds larger numbers as it parses them
+MAX_TENSOR_BYTES = 2**24  # no case has more, and a wrong result of gigabytes must not be copied
 
 
 def encode(value: Any) -> Any:
@@ -35,6 +36,8 @@ def encode(value: Any) -> Any:
         return {"map": {str(key): encode(entry) for key, entry in value.items()}}
     if hasattr(value, "__array__"):
         tensor = np.asarray(value)
+        if tensor.nbytes > MAX_TENSOR_BYTES:
+            return f"{tensor.dtype}{list(tensor.shape)}, too large to send"
         if tensor.dtype.name in DTYPES:
             data = tensor.astype(tensor.dtype.newbyteorder("<"), copy=False).tobytes()
             return {"dtype": tensor.dtype.name, "shape": encode([*tensor.shape]), "hex": data.hex()}

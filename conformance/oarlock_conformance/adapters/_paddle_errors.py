@@ -68,7 +68,7 @@ RULES = {
         "Expected prob_dims": "prob_matches",
     },
     "expand_v2": {
-        "number of elements .* greater than or equal": "shape_covers_rank",
+        "elements .*of 'shape'.* greater than or equal": "shape_covers_rank",
         "be zero|value given is 0": "size_not_zero",
         "non-existing": "new_axis_positive",
         "non-singleton": "size_matches",

@@ -1,4 +1,8 @@
-"""gather_tree, walked step by step over all beams, so that memory is read in order."""
+"""gather_tree, walked step by step over all batches, so that memory is read in order.
+
+Followed back, the beams of a search soon merge. So each batch is filled from the path of its first
+beam, the trunk, and its other beams are followed only until all have met that.
+"""
 
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uint64_t
@@ -38,13 +42,21 @@ ctypedef fused id_t:
     any_int64
 
 cdef enum:
-    GAP = 16  # cursors between those of two threads, to keep them off each other's cache lines
+    GAP = 16  # words between the paths of two threads, to keep them off each other's cache lines
+
+cdef struct Paths:  # of one thread's batches
+    Py_ssize_t batches
+    int64_t* trunks  # for each batch, the beam that its trunk has reached
+    int64_t* beams  # for each column of a row, the column that its path has reached
+    int64_t* open_batches  # those whose beams have not all merged
+    Py_ssize_t open_count
+    bint strayed  # a parent of the last step taken is out of range
 
 cdef struct Job:
     Buffer ids
     Buffer parents
     Buffer out
-    Buffer cursors  # for each beam, the column that its path has reached
+    Buffer paths
     Py_ssize_t steps
     Py_ssize_t batches
     Py_ssize_t width
@@ -71,9 +83,9 @@ def gather_tree(ids, parents, *, out=None):
     all_ids, all_parents = packed(all_ids), packed(all_parents)
     cdef Py_ssize_t work = 3 * nbytes_of(all_ids)
     cdef int parts = parts_for(work, job.batches)
-    cursors = new_scratch(job.batches * job.width + (parts - 1) * GAP)
+    paths = new_scratch(job.batches * (job.width + 2) + (parts - 1) * GAP)
     job.ids, job.parents, job.out = items_of(all_ids), items_of(all_parents), items_of(result)
-    job.cursors, job.far, job.failed = words_of(cursors), is_far(8 * work), False
+    job.paths, job.far, job.failed = words_of(paths), is_far(8 * work), False
     run(walk_for(has_avx2()), &job, parts, work)
     if job.failed:
         raise first_bad_parent(&job)
@@ -135,131 +147,110 @@ cdef first_bad_parent(Job* job):
 
 
 cdef void walk "walk"(void* shared, int part, int parts) noexcept nogil:
-    cdef Job* job = <Job*>shared
-    cdef Py_ssize_t first = share(job.batches, part, parts) * job.width
-    cdef Py_ssize_t count = share(job.batches, part + 1, parts) * job.width - first
-    cdef int64_t* cursors = <int64_t*>cut(job.cursors, first + part * GAP, count)
-    cdef bint in_range
+    cdef Job job = (<Job*>shared)[0]  # a copy, which no write to the result can be feared to change
+    cdef Py_ssize_t first = share(job.batches, part, parts), words = job.width + 2, i
+    cdef Paths paths
+    paths.batches = paths.open_count = share(job.batches, part + 1, parts) - first
+    paths.trunks = <int64_t*>cut(job.paths, first * words + part * GAP, paths.batches * words)
+    paths.open_batches = paths.trunks + paths.batches
+    paths.beams = paths.open_batches + paths.batches
+    for i in range(paths.batches):
+        paths.trunks[i], paths.open_batches[i] = 0, i
+    for i in range(paths.batches * job.width):
+        paths.beams[i] = i
+    paths.strayed = False
     if job.ids.itemsize == 4:
-        in_range = walk_columns(<any_int32*>NULL, job, cursors, first, count)
+        walk_steps(<any_int32*>NULL, &job, &paths, first)
     else:
-        in_range = walk_columns(<any_int64*>NULL, job, cursors, first, count)
-    if not in_range:
-        job.failed = True
+        walk_steps(<any_int64*>NULL, &job, &paths, first)
+    if paths.strayed:
+        (<Job*>shared).failed = True
 
 
-cdef inline bint walk_columns(
-    id_t* out, Job* job, int64_t* cursors, Py_ssize_t first, Py_ssize_t count
-) noexcept nogil:
-    """Walks `count` columns, which are whole batches. `out` comes in only to give the type."""
-    cdef Py_ssize_t width = job.width, row_length = job.batches * width, step, row, column
-    # What comes soon is further along a long row, and some steps back from a short one.
-    cdef Py_ssize_t size = sizeof(id_t), ahead = AHEAD
-    if not job.far:
-        ahead = 0
-    elif count * size < 8 * AHEAD:
-        ahead = -(1 + <int>AHEAD // <int>(count * size)) * row_length * size
+cdef inline void walk_steps(id_t* out, Job* job, Paths* paths, Py_ssize_t first) noexcept nogil:
+    """`out` comes in only to give the type."""
+    cdef Py_ssize_t width = job.width, count = paths.batches * width, size = width * sizeof(id_t)
+    cdef Py_ssize_t ahead = AHEAD, step, row
     cdef const id_t* ids
     cdef const id_t* parents
-    cdef bint merged = False
-    for column in range(count):
-        cursors[column] = column
+    if job.far and paths.batches * size < 8 * AHEAD:  # what comes soon is some steps back
+        ahead = -(1 + AHEAD // (paths.batches * size)) * job.batches * size
     for step in range(job.steps - 1, -1, -1):
-        row = step * row_length + first
+        if paths.strayed:
+            return
+        if paths.open_count and step % 4 == 3:
+            close_merged(paths, width)
+        row = (step * job.batches + first) * width
         ids = <id_t*>cut(job.ids, row, count)
         parents = <id_t*>cut(job.parents, row, count)
         out = <id_t*>cut(job.out, row, count)
-        if step == 0:
-            last_step(out, ids, cursors, count, width, merged)
-        elif merged:
-            if not step_trunks(out, ids, parents, cursors, count, width, ahead):
-                return False
+        # Each range of sizes gets a loop of its own, in which `fill` has no branches left.
+        if job.far:
+            step_trunks(out, ids, parents, paths, width, size, ahead)
+        elif 16 <= size < 32:
+            step_trunks(out, ids, parents, paths, width, size, 0)
+        elif 32 <= size <= 64:
+            step_trunks(out, ids, parents, paths, width, size, 0)
         else:
-            if not step_beams(out, ids, parents, cursors, count, width, ahead):
-                return False
-            merged = step % 4 == 0 and have_merged(cursors, count, width)
-    return True
+            step_trunks(out, ids, parents, paths, width, size, 0)
+        step_branches(out, ids, parents, paths, width)
+    paths.strayed = False  # the parents of step 0 are not followed
 
 
-cdef inline void prefetch_batch(
-    id_t* out, const id_t* ids, const id_t* parents, Py_ssize_t width, Py_ssize_t ahead
-) noexcept nogil:
-    if not ahead:
-        return
-    prefetch(ids, ahead)
-    prefetch(parents, ahead)
-    prefetch(out, ahead)
-    if width * sizeof(id_t) > 64:
-        prefetch(ids, ahead + 64)
-        prefetch(parents, ahead + 64)
-        prefetch(out, ahead + 64)
-
-
-cdef inline bint step_beams(
+cdef inline void step_trunks(
     id_t* out,
     const id_t* ids,
     const id_t* parents,
-    int64_t* cursors,
-    Py_ssize_t count,
+    Paths* paths,
     Py_ssize_t width,
+    Py_ssize_t size,
     Py_ssize_t ahead,
 ) noexcept nogil:
-    cdef Py_ssize_t start = 0, column
-    cdef int64_t at, parent
-    while start < count:
-        prefetch_batch(out + start, ids + start, parents + start, width, ahead)
-        for column in range(start, start + width):
-            at = cursors[column]
-            out[column] = ids[at]
-            parent = read_once(&parents[at])
-            if <uint64_t>parent >= <uint64_t>width:
-                return False
-            cursors[column] = start + parent
-        start += width
-    return True
+    """Gives all beams of each batch the trunk's id."""
+    cdef Py_ssize_t batch
+    cdef int64_t at
+    for batch in range(paths.batches):
+        if ahead:
+            prefetch(ids, ahead)
+            prefetch(parents, ahead)
+            prefetch(out, ahead)
+            if size > 64:
+                prefetch(ids, ahead + 64)
+                prefetch(parents, ahead + 64)
+                prefetch(out, ahead + 64)
+        at = paths.trunks[batch]
+        paths.trunks[batch] = read_once(&parents[at])
+        if <uint64_t>paths.trunks[batch] >= <uint64_t>width:
+            paths.strayed = True
+        fill(<char*>out, word_of(ids[at], sizeof(id_t)), size)
+        out, ids, parents = out + width, ids + width, parents + width
 
 
-cdef inline void last_step(
-    id_t* out, const id_t* ids, int64_t* cursors, Py_ssize_t count, Py_ssize_t width, bint merged
+cdef inline void step_branches(
+    id_t* out, const id_t* ids, const id_t* parents, Paths* paths, Py_ssize_t width
 ) noexcept nogil:
-    """Step 0, whose parents are not followed."""
-    cdef Py_ssize_t start = 0, column
-    while start < count:
-        for column in range(start, start + width):
-            out[column] = ids[cursors[start if merged else column]]
-        start += width
-
-
-cdef inline bint have_merged(int64_t* cursors, Py_ssize_t count, Py_ssize_t width) noexcept nogil:
-    """Whether each batch's beams share one path from here back, as they soon do in a search."""
-    cdef Py_ssize_t start = 0, column
-    while start < count:
+    """Gives the other beams of each open batch their own ids."""
+    cdef Py_ssize_t i, start, column
+    cdef int64_t* beams = paths.beams
+    cdef int64_t at
+    for i in range(paths.open_count):
+        start = paths.open_batches[i] * width
         for column in range(start + 1, start + width):
-            if cursors[column] != cursors[start]:
-                return False
-        start += width
-    return True
+            at = beams[column]
+            out[column] = ids[at]
+            at = read_once(&parents[at])
+            beams[column] = <uint64_t>start + <uint64_t>at
+            if <uint64_t>at >= <uint64_t>width:
+                paths.strayed = True
 
 
-cdef inline bint step_trunks(
-    id_t* out,
-    const id_t* ids,
-    const id_t* parents,
-    int64_t* cursors,
-    Py_ssize_t count,
-    Py_ssize_t width,
-    Py_ssize_t ahead,
-) noexcept nogil:
-    """One step of merged beams: only the first cursor of each batch is kept up."""
-    cdef Py_ssize_t start = 0
-    cdef int64_t at, parent
-    while start < count:
-        at = cursors[start]
-        parent = read_once(&parents[at])
-        prefetch_batch(out + start, ids + start, parents + start, width, ahead)
-        fill(<char*>(out + start), word_of(ids[at], sizeof(id_t)), width * sizeof(id_t))
-        if <uint64_t>parent >= <uint64_t>width:
-            return False
-        cursors[start] = start + parent
-        start += width
-    return True
+cdef inline void close_merged(Paths* paths, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t left = 0, i, batch, column, end
+    for i in range(paths.open_count):
+        batch = paths.open_batches[i]
+        column, end = batch * width + 1, (batch + 1) * width
+        while column < end and paths.beams[column] == batch * width + paths.trunks[batch]:
+            column += 1
+        paths.open_batches[left] = batch
+        left += column < end
+    paths.open_count = left

@@ -73,6 +73,7 @@ def test_every_float16_is_widened_and_rounded_as_numpy_does(path):
 @pytest.mark.parametrize("shape", [(40, 7, 1), (40, 7, 3), (60, 3, 9), (9, 700, 6), (99, 2, 17)])
 def test_beams_that_merge(shape, dtype, path):
     ids, parents = noise(*shape, dtype=dtype), noise(*shape, dtype=dtype) % shape[2]
+    parents[shape[0] // 2 :, 1] = np.arange(shape[2])  # one batch has finished, and merges late
     assert np.array_equal(
         oarlock.gather_tree(ids, parents), oarlock_reference.gather_tree(ids, parents)
     )

@@ -19,6 +19,7 @@ from oarlock._call cimport (
 from oarlock._memory cimport (
     BLOCK,
     Buffer,
+    Reach,
     Rows,
     add_overflows,
     any_uint32,
@@ -30,7 +31,7 @@ from oarlock._memory cimport (
     new_scratch,
     words_of,
 )
-from oarlock._threads cimport Task, has_avx2, is_far, parts_for, run, share
+from oarlock._threads cimport Task, has_avx2, parts_for, reach_of, run, share
 
 from oarlock._errors import refusal
 
@@ -57,7 +58,7 @@ cdef struct Job:
     Py_ssize_t count
     Py_ssize_t rows
     bint joining
-    bint far
+    Reach reach
 
 
 def concat(xs, axis=0, *, out=None):
@@ -75,7 +76,7 @@ def concat(xs, axis=0, *, out=None):
         if not (cnp.PyArray_ISNUMBER(<cnp.ndarray>x) and cnp.PyArray_ISCARRAY_RO(<cnp.ndarray>x)):
             inputs = tuple([packed(x) for x in inputs])
             break
-    move_pieces(result, inputs, along, True)
+    move_pieces(result, inputs, along, True, out is not None)
     return result
 
 
@@ -120,7 +121,9 @@ cdef int joined_shape(str op, tuple xs, int64_t axis, cnp.npy_intp* shape) excep
     return axis
 
 
-cdef int move_pieces(cnp.ndarray whole, tuple pieces, int axis, bint joining) except -1:
+cdef int move_pieces(
+    cnp.ndarray whole, tuple pieces, int axis, bint joining, bint reused
+) except -1:
     """Copies packed pieces into their places in `whole`, or, if not `joining`, out of them."""
     cdef Py_ssize_t size = nbytes_of(whole), i
     if size == 0:
@@ -128,7 +131,7 @@ cdef int move_pieces(cnp.ndarray whole, tuple pieces, int axis, bint joining) ex
     cdef Job job
     job.rows = cnp.PyArray_MultiplyList(whole.shape, axis)
     job.whole = Piece(bytes_of(whole), size // job.rows)
-    job.count, job.joining, job.far = len(pieces), joining, is_far(2 * size)
+    job.count, job.joining, job.reach = len(pieces), joining, reach_of(2 * size, size * reused)
     scratch = new_scratch(job.count * sizeof(Piece) // 8)
     job.pieces = <Piece*>words_of(scratch).data
     cdef Buffer buffer
@@ -171,7 +174,7 @@ cdef inline void move_block(
             source = Rows(piece.buffer, row * piece.row_size + start - column, piece.row_size)
             if not job.joining:
                 target, source = source, target
-            copy_rows(target, source, rows, size, job.far)
+            copy_rows(target, source, rows, size, job.reach)
         column += piece.row_size
 
 

@@ -46,5 +46,5 @@ def concat_grad(xs, out_grad, axis=0):
 
     cdef cnp.dtype dtype = dtype_of(grad)
     cdef list pieces = [new_result(OP, x.ndim, x.shape, dtype, None, None) for x in inputs]
-    move_pieces(packed(grad), tuple(pieces), along, False)
+    move_pieces(packed(grad), tuple(pieces), along, False, False)
     return pieces

@@ -1,18 +1,22 @@
 """expand_v2: once the axes are merged, rows of bytes that are each written several times over."""
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 from oarlock._axes cimport MAX_AXES, Axes, advance, merge_axes
 from oarlock._call cimport as_integer, as_tensor, dtype_of, is_int64, new_result, packed, shape_of
 from oarlock._memory cimport (
     BLOCK,
+    FAR,
+    NEAR,
     Buffer,
+    Reach,
     Rows,
     any_uint16,
     any_uint32,
     any_uint64,
     bytes_of,
+    can_stream,
     copy_rows,
     cut,
     fill,
@@ -20,10 +24,11 @@ from oarlock._memory cimport (
     nbytes_of,
     new_scratch,
     size_of,
+    stream,
     word_of,
     words_of,
 )
-from oarlock._threads cimport Task, has_avx2, is_far, parts_for, run, share
+from oarlock._threads cimport Task, has_avx2, parts_for, reach_of, run, share
 
 import reprlib
 
@@ -47,7 +52,7 @@ cdef struct Job:
     Buffer x
     Buffer out
     Axes axes  # in bytes
-    bint far
+    Reach reach
 
 
 def expand_v2(x, shape, *, out=None):
@@ -76,7 +81,8 @@ def expand_v2(x, shape, *, out=None):
     merge_axes(&job.axes, source, sizes, rank, cnp.PyArray_ITEMSIZE(source))
     source = packed(source)
     work += nbytes_of(source)
-    job.x, job.out, job.far = bytes_of(source), bytes_of(result), is_far(work)
+    job.x, job.out = bytes_of(source), bytes_of(result)
+    job.reach = reach_of(work, 0 if out is None else job.out.length)
     cdef int parts = parts_for(work, job.axes.sizes[job.axes.outermost])
     run(broadcast_for(has_avx2()), &job, parts, work)
     return result
@@ -171,31 +177,36 @@ cdef inline void repeat_rows(
     cdef const char* x = cut(job.x, x_at, rows * size)
     cdef Py_ssize_t row
     if size == 1 and times > 1:
-        repeat_items(<uint8_t*>out, <const uint8_t*>x, rows, times)
+        repeat_items(<uint8_t*>out, <const uint8_t*>x, rows, times, job.reach)
     elif size == 2:
-        repeat_items(<any_uint16*>out, <const any_uint16*>x, rows, times)
+        repeat_items(<any_uint16*>out, <const any_uint16*>x, rows, times, job.reach)
     elif size == 4:
-        repeat_items(<any_uint32*>out, <const any_uint32*>x, rows, times)
+        repeat_items(<any_uint32*>out, <const any_uint32*>x, rows, times, job.reach)
     elif size == 8:
-        repeat_items(<any_uint64*>out, <const any_uint64*>x, rows, times)
+        repeat_items(<any_uint64*>out, <const any_uint64*>x, rows, times, job.reach)
     else:
         for row in range(rows):
             repeat_run(job, out_at + row * times * size, x_at + row * size, times, size)
 
 
 cdef inline void repeat_items(
-    item_t* out, const item_t* x, Py_ssize_t rows, Py_ssize_t times
+    item_t* out, const item_t* x, Py_ssize_t rows, Py_ssize_t times, Reach reach
 ) noexcept nogil:
-    cdef Py_ssize_t row
+    cdef Py_ssize_t row, size = times * sizeof(item_t)
+    cdef uint64_t[3] words
     if times == 2:
         repeat_few(out, x, rows, 2)
     elif times == 3:
         repeat_few(out, x, rows, 3)
     elif times == 4:
         repeat_few(out, x, rows, 4)
+    elif can_stream(<char*>out, size, reach):
+        for row in range(rows):
+            words[0] = words[1] = words[2] = word_of(x[row], sizeof(item_t))
+            stream(<char*>&out[row * times], <char*>words, size, 7)
     else:
         for row in range(rows):
-            fill(<char*>&out[row * times], word_of(x[row], sizeof(item_t)), times * sizeof(item_t))
+            fill(<char*>&out[row * times], word_of(x[row], sizeof(item_t)), size)
 
 
 cdef inline void repeat_few(
@@ -214,18 +225,19 @@ cdef inline void repeat_run(
     Job* job, Py_ssize_t out_at, Py_ssize_t x_at, Py_ssize_t times, Py_ssize_t size
 ) noexcept nogil:
     cdef Rows source = Rows(job.x, x_at, 0)
-    cdef Py_ssize_t per_tile, rest, at = 0
-    cdef bint far = job.far
+    cdef Py_ssize_t per_tile, rest, block, at = 0
+    cdef Reach reach = job.reach
     if size <= TILE // 8 and times * size >= 4 * TILE:
         per_tile = TILE // size
         rest = times % per_tile
-        copy_rows(Rows(job.out, out_at, size), source, per_tile + rest, size, False)
+        copy_rows(Rows(job.out, out_at, size), source, per_tile + rest, size, NEAR)
         source = Rows(job.out, out_at, 0)
         out_at += (per_tile + rest) * size
         times, size = times // per_tile - 1, per_tile * size
-        far = True  # our own loop copies a hot tile faster than memcpy does
+        reach = max(reach, FAR)  # our own loop copies a hot tile faster than memcpy does
     # A long run goes block by block, so that x is fetched once however often it repeats.
     while at < size:
-        copy_rows(Rows(job.out, out_at + at, size), source, times, min(size - at, <int>BLOCK), far)
+        block = min(size - at, <int>BLOCK)
+        copy_rows(Rows(job.out, out_at + at, size), source, times, block, reach)
         source.start += BLOCK
         at += BLOCK

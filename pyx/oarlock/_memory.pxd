@@ -21,6 +21,8 @@ cdef extern from "_platform.h" nogil:
     ctypedef double any_double
     void move_vector(char* target, const char* source)
     void fill_vector(char* target, uint64_t word)
+    void stream_4(char* target, const char* source)
+    void stream_16(char* target, const char* source)
     void prefetch(const void* address, Py_ssize_t ahead)
     int64_t read_once(const void* address)
     bint add_overflows "__builtin_add_overflow"(int64_t a, int64_t b, int64_t* total)
@@ -39,6 +41,12 @@ cdef enum:
     # Indices that are read before any is used. Many CPUs hold a load until they know the address
     # of every earlier store, so taken one by one, each index would wait for the last.
     GROUP = 8
+    STREAM_RUN = 1024  # bytes from which a run is mostly whole cache lines
+
+cdef enum Reach:  # where a job's memory lies, and so how it is best written
+    NEAR  # in the caches
+    FAR  # beyond them: prefetched
+    STREAMED  # and the result's pages exist already, so they are not in the caches either
 
 cdef struct Buffer:
     char* data
@@ -131,17 +139,42 @@ cdef inline void copy_ends(
     memcpy(target + size - end, source + size - end, end)
 
 
-cdef inline void copy(char* target, const char* source, Py_ssize_t size, bint far) noexcept nogil:
-    """Copies `size` bytes. `far` says that the job is too large for the caches."""
+cdef inline bint can_stream(char* target, Py_ssize_t size, Reach reach) noexcept nogil:
+    return reach == STREAMED and size >= STREAM_RUN and (<uintptr_t>target | size) % 4 == 0
+
+
+cdef inline void stream(
+    char* target, const char* source, Py_ssize_t size, Py_ssize_t mask
+) noexcept nogil:
+    """Copies with streaming stores. `mask` is -1, or 7 to repeat the word that `source` repeats."""
+    cdef Py_ssize_t at = 0, i
+    while <uintptr_t>(target + at) % 16:
+        stream_4(target + at, source + (at & mask))
+        at += 4
+    while at + 64 <= size:
+        prefetch(source + (at & mask), AHEAD & mask)
+        for i in range(4):
+            stream_16(target + at + 16 * i, source + ((at + 16 * i) & mask))
+        at += 64
+    while at < size:
+        stream_4(target + at, source + (at & mask))
+        at += 4
+
+
+cdef inline void copy(
+    char* target, const char* source, Py_ssize_t size, Reach reach
+) noexcept nogil:
     cdef Py_ssize_t at = 0
-    if size > 512 and not far:
+    if can_stream(target, size, reach):
+        stream(target, source, size, -1)
+    elif size > 512 and reach == NEAR:
         memcpy(target, source, size)
     elif size >= 32:
         if size > 512:
             move_vector(target, source)
             at = -<uintptr_t>target & 31  # so that no store straddles a cache line
         while at + 64 <= size:
-            if far:
+            if reach != NEAR:
                 prefetch(source + at, AHEAD)
                 prefetch(target + at, AHEAD)
             move_vector(target + at, source + at)
@@ -150,7 +183,7 @@ cdef inline void copy(char* target, const char* source, Py_ssize_t size, bint fa
         if at + 32 < size:
             move_vector(target + at, source + at)
         if at < size:
-            if far:
+            if reach != NEAR:
                 prefetch(target + at, AHEAD)
             move_vector(target + size - 32, source + size - 32)
     elif size >= 16:
@@ -172,28 +205,28 @@ cdef struct Rows:
 
 
 cdef inline void copy_rows(
-    Rows target, Rows source, Py_ssize_t count, Py_ssize_t size, bint far
+    Rows target, Rows source, Py_ssize_t count, Py_ssize_t size, Reach reach
 ) noexcept nogil:
     """Copies `count` runs of `size` bytes. The common short sizes get compile-time loops."""
     if count <= 0:
         return
     if size == 4:
-        copy_sized_rows(target, source, count, 4, far)
+        copy_sized_rows(target, source, count, 4, reach)
     elif size == 8:
-        copy_sized_rows(target, source, count, 8, far)
+        copy_sized_rows(target, source, count, 8, reach)
     elif size == 16:
-        copy_sized_rows(target, source, count, 16, far)
+        copy_sized_rows(target, source, count, 16, reach)
     elif size == 32:
-        copy_sized_rows(target, source, count, 32, far)
+        copy_sized_rows(target, source, count, 32, reach)
     else:
-        copy_sized_rows(target, source, count, size, far)
+        copy_sized_rows(target, source, count, size, reach)
 
 
 cdef inline void copy_sized_rows(
-    Rows target, Rows source, Py_ssize_t count, Py_ssize_t size, bint far
+    Rows target, Rows source, Py_ssize_t count, Py_ssize_t size, Reach reach
 ) noexcept nogil:
     cdef char* into = cut(target.buffer, target.start, (count - 1) * target.stride + size)
     cdef const char* out_of = cut(source.buffer, source.start, (count - 1) * source.stride + size)
     cdef Py_ssize_t row
     for row in range(count):
-        copy(into + row * target.stride, out_of + row * source.stride, size, far)
+        copy(into + row * target.stride, out_of + row * source.stride, size, reach)

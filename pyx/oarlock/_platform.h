@@ -28,17 +28,29 @@ typedef uint64_t __attribute__((vector_size(32))) UNALIGNED any_vector;
 /* Reads memory exactly once, so that an index cannot change between its check and its use. */
 #define read_once(address) (*(volatile __typeof__(*(address)) *)(address))
 
-/* VECTORISED(task) compiles a task twice, with all that it calls inlined, and defines
-   task_for(avx2) to choose between the two. */
+/* A streaming store goes past the caches, and does not first read the line that it replaces. */
 #ifdef __x86_64__
+#include <emmintrin.h>
 #define AVX2 __attribute__((target("avx2")))
 #define cpu_has_avx2() (__builtin_cpu_supports("avx2") != 0)
-#define cpu_relax() __builtin_ia32_pause()
+#define cpu_relax() _mm_pause()
+/* Skylake's servers, the only ones with AVX-512 but no VBMI, stream more slowly than they store. */
+#define cpu_streams_well() (!__builtin_cpu_supports("avx512f") || __builtin_cpu_supports("avx512vbmi"))
+#define stream_4(to, from) _mm_stream_si32((int *)(to), *(const any_int32 *)(from))
+#define stream_16(to, from) _mm_stream_si128((__m128i *)(to), _mm_loadu_si128((const __m128i *)(from)))
+#define stream_fence() _mm_sfence()
 #else
 #define AVX2
 #define cpu_has_avx2() 0
 #define cpu_relax() __asm__ volatile("")
+#define cpu_streams_well() 0
+#define stream_4(to, from) __builtin_memcpy(to, from, 4)
+#define stream_16(to, from) __builtin_memcpy(to, from, 16)
+#define stream_fence()
 #endif
+
+/* VECTORISED(task) compiles a task twice, with all that it calls inlined, and defines
+   task_for(avx2) to choose between the two. */
 #define VECTORISED(task)                                                       \
     static void task(void *, int, int);                                        \
     __attribute__((flatten)) static void task##_portable(void *j, int p, int n) { task(j, p, n); } \

@@ -19,7 +19,9 @@ from oarlock._call cimport (
 )
 from oarlock._memory cimport (
     BLOCK,
+    NEAR,
     Buffer,
+    Reach,
     Rows,
     bytes_of,
     copy,
@@ -30,7 +32,7 @@ from oarlock._memory cimport (
     nbytes_of,
     word_of,
 )
-from oarlock._threads cimport Task, has_avx2, is_far, parts_for, run, share
+from oarlock._threads cimport Task, has_avx2, parts_for, reach_of, run, share
 
 from numbers import Integral
 
@@ -55,7 +57,7 @@ cdef struct Job:
     Py_ssize_t window
     Py_ssize_t itemsize
     uint64_t pad
-    bint far
+    Reach reach
 
 
 def sequence_enumerate(x, win_size, pad_value=0, *, out=None):
@@ -90,7 +92,7 @@ def sequence_enumerate(x, win_size, pad_value=0, *, out=None):
         window=window,
         itemsize=cnp.PyArray_ITEMSIZE(data),
         pad=word_of(pad, cnp.PyArray_ITEMSIZE(data)),
-        far=is_far(work),
+        reach=reach_of(work, 0),  # the pads need their rows in the cache
     )
     run(write_windows_for(has_avx2()), &job, parts_for(work, job.rows), work)
     return new_tuple(LoDTensor, (result, lod))  # skips the named tuple's Python constructor
@@ -183,11 +185,11 @@ cdef inline void copy_windows(Job* job, Py_ssize_t first, Py_ssize_t stop) noexc
         Rows(job.x, first * job.itemsize, job.itemsize),
         whole - first,
         row_size,
-        job.far,
+        job.reach,
     )
     for row in range(max(whole, first), stop):
         size = (job.rows - row) * job.itemsize
-        copy(cut(job.out, row * row_size, size), cut(job.x, row * job.itemsize, size), size, False)
+        copy(cut(job.out, row * row_size, size), cut(job.x, row * job.itemsize, size), size, NEAR)
 
 
 cdef inline Py_ssize_t write_pads(

@@ -1,3 +1,5 @@
+from oarlock._memory cimport Reach
+
 # A task does one of `parts` shares of a job. It neither raises nor allocates.
 ctypedef void (*Task)(void* job, int part, int parts) noexcept nogil
 
@@ -8,6 +10,7 @@ cdef int parts_for(Py_ssize_t work, Py_ssize_t most) noexcept
 cdef void run(Task task, void* job, int parts, Py_ssize_t work) noexcept
 cdef bint has_avx2() noexcept
 cdef bint is_far(Py_ssize_t work) noexcept
+cdef Reach reach_of(Py_ssize_t work, Py_ssize_t reused) noexcept
 
 
 cdef inline Py_ssize_t share(Py_ssize_t total, int part, int parts) noexcept nogil:

@@ -14,6 +14,8 @@ from cpython.pythread cimport (
     PyThread_type_lock,
 )
 
+from oarlock._memory cimport FAR, NEAR, STREAMED, Reach
+
 import operator
 import os
 
@@ -23,7 +25,9 @@ cdef extern from "<sched.h>" nogil:
 
 cdef extern from "_platform.h" nogil:
     bint cpu_has_avx2()
+    bint cpu_streams_well()
     void cpu_relax()
+    void stream_fence()
     int usable_cpus()
     int atomic_get(int* flag)
     int atomic_swap(int* flag, int value)
@@ -33,6 +37,7 @@ cdef enum:
     GIL_WORK = 16 << 10  # below this, releasing the GIL costs more than it frees
     PART_WORK = 384 << 10  # the least that pays for a thread
     FAR_WORK = 12 << 20  # from here on, prefetching beats the C library's copy
+    STREAM_BYTES = 16_000_000  # of a result that would not stay in the caches anyway
     SPINS = 2000  # about 0.1 ms: a helper stays awake for the next call of a loop
 
 cdef enum:
@@ -102,6 +107,13 @@ cdef bint is_far(Py_ssize_t work) noexcept:
     return work >= far_work
 
 
+cdef Reach reach_of(Py_ssize_t work, Py_ssize_t reused) noexcept:
+    """`reused` is the size of `out`. New pages are cached as the system clears them."""
+    if reused and (far_work == 0 or reused >= STREAM_BYTES and cpu_streams_well()):
+        return STREAMED
+    return FAR if is_far(work) else NEAR
+
+
 cdef int thread_limit() noexcept:
     return chosen_threads or min(usable_cpus(), <int>MAX_THREADS)
 
@@ -126,6 +138,7 @@ cdef void run(Task task, void* job, int parts, Py_ssize_t work) noexcept:
         with nogil:
             for part in range(parts):
                 task(job, part, parts)
+    stream_fence()
 
 
 cdef void run_with_helpers(Task task, void* job, int parts) noexcept nogil:
@@ -150,6 +163,7 @@ cdef void serve(void* own) noexcept nogil:
     while True:
         if atomic_get(&helper.state) == OFFERED and atomic_change(&helper.state, OFFERED, WORKING):
             pool.task(pool.job, helper.part, pool.parts)
+            stream_fence()
             atomic_swap(&helper.state, WAITING)
             spins = 0
         elif spins < SPINS:

@@ -23,6 +23,8 @@ from oarlock._memory cimport (
     Buffer,
     Reach,
     Rows,
+    any_uint32,
+    any_uint64,
     bytes_of,
     copy,
     copy_rows,
@@ -48,6 +50,10 @@ cnp.import_array()
 
 cdef str OP = "sequence_enumerate"
 cdef object new_tuple = tuple.__new__
+
+ctypedef fused id_t:
+    any_uint32
+    any_uint64
 
 cdef struct Job:
     Buffer x  # of bytes
@@ -173,36 +179,54 @@ cdef void write_windows "write_windows"(void* shared, int part, int parts) noexc
     while first < last:
         stop = min(first + block_rows, last)
         copy_windows(&job, first, stop)
-        sequence = write_pads(&job, sequence, first, stop)
+        if job.window == 2:  # bigrams, the commonest, get a loop with that constant
+            sequence = write_pads(&job, sequence, first, stop, 2)
+        else:
+            sequence = write_pads(&job, sequence, first, stop, job.window)
         first = stop
 
 
 cdef inline void copy_windows(Job* job, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
     cdef Py_ssize_t row_size = job.window * job.itemsize, row, size
     cdef Py_ssize_t whole = min(job.rows - job.window + 1, stop)  # later windows pass x's end
-    copy_rows(
-        Rows(job.out, first * row_size, row_size),
-        Rows(job.x, first * job.itemsize, job.itemsize),
-        whole - first,
-        row_size,
-        job.reach,
-    )
+    if job.window == 2 and job.itemsize == 4:
+        copy_pairs(<any_uint32*>NULL, job, first, whole - first)
+    elif job.window == 2:
+        copy_pairs(<any_uint64*>NULL, job, first, whole - first)
+    else:
+        copy_rows(
+            Rows(job.out, first * row_size, row_size),
+            Rows(job.x, first * job.itemsize, job.itemsize),
+            whole - first,
+            row_size,
+            job.reach,
+        )
     for row in range(max(whole, first), stop):
         size = (job.rows - row) * job.itemsize
         copy(cut(job.out, row * row_size, size), cut(job.x, row * job.itemsize, size), size, NEAR)
 
 
+cdef inline void copy_pairs(id_t* out, Job* job, Py_ssize_t first, Py_ssize_t rows) noexcept nogil:
+    """The compiler makes this shuffles of whole vectors. `out` comes in only to give the type."""
+    cdef const id_t* x = <id_t*>cut(job.x, first * sizeof(id_t), (rows + 1) * sizeof(id_t))
+    cdef Py_ssize_t row
+    out = <id_t*>cut(job.out, 2 * first * sizeof(id_t), 2 * rows * sizeof(id_t))
+    for row in range(rows):
+        out[2 * row], out[2 * row + 1] = x[row], x[row + 1]
+
+
 cdef inline Py_ssize_t write_pads(
-    Job* job, Py_ssize_t sequence, Py_ssize_t first, Py_ssize_t stop
+    Job* job, Py_ssize_t sequence, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t window
 ) noexcept nogil:
     """Pads rows `first` to `stop`, from `sequence` on. Returns the sequence to go on from."""
     cdef const int64_t* bounds
-    cdef Py_ssize_t row, size
+    cdef Py_ssize_t itemsize = job.itemsize, start, end, row, size
     while True:
         bounds = <int64_t*>cut(job.offsets, sequence, 2)
-        for row in range(max(bounds[0], bounds[1] - job.window + 1, first), min(bounds[1], stop)):
-            size = (row + job.window - bounds[1]) * job.itemsize
-            fill(cut(job.out, (row + 1) * job.window * job.itemsize - size, size), job.pad, size)
-        if bounds[1] >= stop:
+        start, end = bounds[0], bounds[1]
+        for row in range(max(start, end - window + 1, first), min(end, stop)):
+            size = (row + window - end) * itemsize
+            fill(cut(job.out, (row + 1) * window * itemsize - size, size), job.pad, size)
+        if end >= stop:
             return sequence
         sequence += 1

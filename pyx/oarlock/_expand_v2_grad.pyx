@@ -33,7 +33,7 @@ from oarlock._memory cimport (
     prefetch,
     size_of,
 )
-from oarlock._threads cimport Task, has_avx2, parts_for, run, share
+from oarlock._threads cimport Task, has_avx2, is_far, parts_for, run, share
 
 from oarlock._errors import refusal
 
@@ -66,6 +66,7 @@ cdef struct Job:
     Buffer out
     Axes axes
     bint floats
+    bint far
     int tiled  # the innermost kept axis: 0, or 2 if the innermost axis of all is summed
     Py_ssize_t tiles_across  # that axis
     Py_ssize_t tiles
@@ -98,6 +99,7 @@ def expand_v2_grad(x, out_grad, *, out=None):
     job.tiles_across = (job.axes.sizes[job.tiled] + TILE - 1) // TILE
     job.tiles = job.out.length // job.axes.sizes[job.tiled] * job.tiles_across
     cdef Py_ssize_t work = nbytes_of(grad) + nbytes_of(result)
+    job.far = is_far(4 * work)
     run(reduce_for(has_avx2()), &job, parts_for(work, job.tiles), work)
     return result
 
@@ -199,8 +201,10 @@ cdef inline void add_block(
         add_short_rows(grad, totals, width, 4)
     elif count < 2 * LANES:
         add_short_rows(grad, totals, width, count)
+    elif job.far:
+        add_long_rows(grad, totals, width, count, True)
     else:
-        add_long_rows(grad, totals, width, count)
+        add_long_rows(grad, totals, width, count, False)
 
 
 cdef inline void add_one(value_t* value, total_t* total) noexcept nogil:
@@ -272,7 +276,7 @@ cdef inline void add_short_rows(
 
 
 cdef inline void add_long_rows(
-    value_t* grad, total_t* totals, Py_ssize_t rows, Py_ssize_t length
+    value_t* grad, total_t* totals, Py_ssize_t rows, Py_ssize_t length, bint far
 ) noexcept nogil:
     cdef total_t[LANES] lanes
     cdef Py_ssize_t row, at, i
@@ -281,15 +285,17 @@ cdef inline void add_long_rows(
             lanes[i] = 0
         at = 0
         while at + 16 * LANES <= length:
-            for i in range(16 * LANES * <int>sizeof(value_t) // 64):
+            for i in range(16 * LANES * <int>sizeof(value_t) // 64 if far else 0):
                 prefetch(&grad[at], 2 * AHEAD + 64 * i)
             for i in range(LANES):
                 add_sixteen(&grad[at + i], &lanes[i], LANES)
             at += 16 * LANES
-        prefetch(&grad[at], 2 * AHEAD)
-        add_columns(&grad[at], &lanes[0], (length - at) // LANES, LANES, LANES)
-        for i in range(length - length % LANES, length):
-            add_one(&grad[i], &totals[row])
+        if at < length:
+            for i in range((length - at) * <int>sizeof(value_t) // 64 + 1 if far else 0):
+                prefetch(&grad[at], 2 * AHEAD + 64 * i)
+            add_columns(&grad[at], &lanes[0], (length - at) // LANES, LANES, LANES)
+            for i in range(length - length % LANES, length):
+                add_one(&grad[i], &totals[row])
         for i in range(LANES // 2):
             lanes[i] += lanes[i + LANES // 2]
         totals[row] += (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])

@@ -42,7 +42,6 @@ setup(
         extensions,
         include_path=["pyx"],
         build_dir=f"build/{build}/cython",
-        emit_linenums=build == "coverage",
         c_line_in_traceback=False,
         compiler_directives={
             "language_level": 3,

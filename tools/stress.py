@@ -95,12 +95,12 @@ def is_small(args: dict[str, Any]) -> bool:
     )
 
 
-def call_twice(function: Any, args: dict[str, Any]) -> None:
-    """The second time into an `out` that is allocated to the byte and is not aligned."""
+def call_twice(function: Any, args: dict[str, Any], layout: str) -> None:
+    """The second time into an `out` of this layout, which is allocated to the byte."""
     result = function(**args)
     if isinstance(result, np.ndarray | oarlock.LoDTensor):
         data = result if isinstance(result, np.ndarray) else result.data
-        out = LAYOUTS["unaligned"](np.zeros_like(data))
+        out = LAYOUTS[layout](np.zeros_like(data))
         function(**args | {"out": out})
         assert out.tobytes() == data.tobytes(), args
 
@@ -119,7 +119,8 @@ def stress(calls: int, seed: int) -> Counter[str]:
         raced = race([*RACES][round_ % len(RACES)], int(calls * RACE_SHARE / 100))
         outcomes.update({f"{outcome} in a race": count for outcome, count in raced.items()})
         for function, args in chance.choices(seeds, k=calls // 100 - raced.total()):
-            outcomes[outcome_of(partial(call_twice, function, damaged(args, chance)))] += 1
+            layout = chance.choice(["contiguous", "unaligned"])
+            outcomes[outcome_of(partial(call_twice, function, damaged(args, chance), layout))] += 1
     return outcomes
 
 

@@ -24,6 +24,21 @@ def test_every_length_of_run(path):
         assert all(map(np.array_equal, oarlock.concat_grad([x, y, x], joined, 2), [x, y, x]))
 
 
+@pytest.mark.parametrize("offset", [0, 1, 4, 8, 12])
+def test_long_runs_are_streamed_into_out_and_no_further(offset, path):
+    def check(expected, function, *args):
+        buffer = np.zeros(expected.nbytes + 80, "uint8")
+        function(*args, out=np.ndarray(expected.shape, expected.dtype, buffer, offset))
+        assert buffer.tobytes() == bytes(offset) + expected.tobytes() + bytes(80 - offset)
+
+    for size in [1020, 1024, 1025, 1028, 1084, 16388]:
+        x, y = noise(3, 1, size), noise(3, 1, 4)
+        check(np.dstack([x, y]), oarlock.concat, [x, y], 2)
+        for source in [x, x[..., :12], *(x[..., :itemsize] for itemsize in (1, 2, 4, 8))]:
+            times = 3 if source is x else size
+            check(source.repeat(times, 1), oarlock.expand_v2, source, [3, times, -1])
+
+
 @pytest.mark.parametrize("itemsize", [1, 2, 3, 4, 8, 16, 256])
 def test_every_number_of_repeats(itemsize, path):
     x = noise(3, 1, itemsize)

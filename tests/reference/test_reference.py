@@ -1,5 +1,6 @@
 """The reference against the tables under every profile, and the catalogue against the tables."""
 
+import numpy as np
 import pytest
 
 import oarlock_reference
@@ -56,3 +57,9 @@ def test_an_unknown_profile_is_refused():
 def test_it_declines_a_result_that_would_take_minutes():
     with pytest.raises(NotImplementedError, match="at most"):
         oarlock_reference.expand_v2([True], [2**25 + 1])
+
+
+def test_out_may_not_be_an_input():
+    x = np.ones(1)
+    with pytest.raises(oarlock_reference.InvalidArgumentError, match="overlaps"):
+        oarlock_reference.expand_v2(x, [1], out=x)

@@ -3,7 +3,6 @@
 `python -m tools.pages` rewrites the rule tables from the catalogue.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -20,12 +19,9 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def with_part(page: Path, name: str, text: str) -> str:
-    pattern = rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
-    content, count = re.subn(
-        pattern, lambda _: text + "\n", page.read_text("utf-8"), flags=re.DOTALL
-    )
-    assert count == 1, f"{page} has no part {name}"
-    return content
+    start = f"<!-- {name} -->\n"
+    before, rest = page.read_text("utf-8").split(start)
+    return f"{before}{start}{text}\n{rest[rest.index('<!-- end -->') :]}"
 
 
 def write_part(page: Path, name: str, text: str) -> None:

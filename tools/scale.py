@@ -51,12 +51,12 @@ def main() -> None:
     rows = []
     for op, name in LARGEST.items():
         workload = next(each for each in WORKLOADS if each.op == op and name in each.name)
-        before, (time, held, extra, over_limit) = measure(workload, 1)[0], measure(workload, 10)
+        usual, doubled = measure(workload, 1)[0], measure(workload, 20)[0]
+        time, held, extra, over_limit = measure(workload, 10)
+        sizes = f"{held / 1e6:.0f} MB", f"{extra / 1e3:.0f} kB"
         limit = f"{over_limit:.2f}x" if over_limit else ""
-        rows.append(
-            (op, f"{held / 1e6:.0f} MB", f"{time / before:.1f}x", f"{extra / 1e3:.0f} kB", limit)
-        )
-    headings = "Operator", "Result", "Time, over that at 1x", "Other memory", "Over limit"
+        rows.append((op, *sizes, f"{time / usual:.1f}x", f"{doubled / time:.1f}x", limit))
+    headings = "Operator", "Result", "Other memory", "1x to 10x", "10x to 20x", "Over limit"
     write_part(DOCS / "speed.md", "scale", table(headings, rows))
 
 

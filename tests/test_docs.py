@@ -1,0 +1,67 @@
+"""The docs' examples run, their links lead somewhere, and their rule tables are the catalogue's."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import oarlock
+from oarlock_conformance.cli import main
+from oarlock_conformance.known import Known
+from oarlock_conformance.loader import load_cases
+from tools.pages import DOCS, rule_tables, with_part
+
+PAGES = [DOCS.parent / "README.md", *sorted(DOCS.rglob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "pycon")], ids=str)
+def test_examples(page):
+    names, text = {"oarlock": oarlock, "np": np}, "\n".join(blocks(page, "pycon"))
+    test = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
+    assert doctest.DocTestRunner().run(test).failed == 0
+
+
+def test_rule_tables_are_current():
+    for page, rules in rule_tables().items():
+        assert page.read_text("utf-8") == with_part(page, "rules", rules), "python -m tools.pages"
+
+
+def test_links():
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+            target = page.parent / file if file else page
+            assert target.exists(), (page, file)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+                slugs = [text.lower().replace(" ", "-").replace(".", "") for text in headings]
+                assert anchor in slugs, (page, file, anchor)
+
+
+def test_the_sample_files_are_valid(write):
+    table = write("table.toml", *blocks(DOCS / "cases.md", "toml"))
+    assert main(["check", "--cases", str(table)]) == 0
+    known = Known.read(write("known.toml", *blocks(DOCS / "command-line.md", "toml")))
+    assert known.missing_from(load_cases()) == []
+
+
+def test_the_walk_through_word_for_word(write, tmp_path):
+    page = DOCS / "check-your-backend.md"
+    for name, code in zip(["my_port.py", "test_port.py"], blocks(page, "python"), strict=True):
+        write(name, code)
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    runs = [
+        subprocess.run(line, shell=True, cwd=tmp_path, env=environment, capture_output=True)
+        for line in "".join(blocks(page, "sh")).splitlines()
+    ]
+    assert [run.returncode for run in runs] == [1, 0, 0, 0, 1, 1, 0]
+    assert blocks(page, "text")[0] in runs[0].stdout.decode()
+    assert "parent-equals-beam-width" in (tmp_path / "report.html").read_text("utf-8")

@@ -36,6 +36,11 @@ def counts_row(peer: Peer, report: Report) -> list[Any]:
     ]
 
 
+def telling_first(result: Result) -> tuple[bool, int]:
+    assert result.evidence
+    return result.level != "required", len(result.evidence.input)
+
+
 def faults(peer: Peer, report: Report) -> str:
     """One row for each recorded reason, with its smallest case."""
     kinds: dict[str, list[Result]] = defaultdict(list)
@@ -44,10 +49,11 @@ def faults(peer: Peer, report: Report) -> str:
             kinds[result.known or "**Not in the known-failure file.**"].append(result)
     rows = []
     for reason, results in kinds.items():
-        smallest = min(results, key=lambda each: len(each.evidence.input) if each.evidence else 0)
+        smallest = min(results, key=telling_first)
         assert smallest.evidence
-        is_answer = smallest.reply == "result"
-        outcome = f"`{smallest.evidence.actual}`" if is_answer else smallest.verdict
+        shown = {"missed-error": smallest.evidence.actual, "wrong-result": smallest.detail}
+        outcome: str = smallest.verdict
+        outcome += f": `{shown[outcome]}`" if outcome in shown else ""
         rows.append(
             (reason, len(results), f"`{smallest.id}`: `{smallest.evidence.input}`", outcome)
         )

@@ -1,6 +1,7 @@
 """The `oarlock` command."""
 
 import argparse
+import io
 import math
 import sys
 from collections.abc import Sequence
@@ -20,6 +21,8 @@ BACKEND_HELP = f"a .py file, a module, or one of: {', '.join([*OURS, *ADAPTERS])
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a case's accents
     parser = _parser()
     options, unknown = parser.parse_known_args(argv)
     if unknown and not (options.run is _bench and unknown[0].startswith("--benchmark-")):

@@ -43,6 +43,8 @@ def read_toml(path: Path, shape: type[Shape]) -> Shape:
             raise UsageError(error.strerror) from None
         except UnicodeDecodeError as error:
             raise UsageError(f"the file must be saved as UTF-8: {error}") from None
+        except tomli.TOMLDecodeError as error:  # escaped, since the culprit is often invisible
+            raise UsageError(f"{error}: {error.doc[error.pos : error.pos + 20]!a}") from None
         version = document.get("format")
         if type(version) is not int or version != 1:
             raise UsageError(f"this release reads `format = 1`, and the file has {version!r}")

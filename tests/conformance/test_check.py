@@ -92,6 +92,11 @@ def test_a_failure_shows_what_is_needed_and_its_command_reruns_it_alone(oarlock,
     assert oarlock(*shlex.split(command)[2:]).verdicts == {"valid": "wrong-result"}
 
 
+def test_a_terminal_without_accents(python, backend, trio):
+    arguments = "-m", "oarlock_conformance", "check", backend("return x"), *trio
+    assert r"Caf\xe9." in python(*arguments, env=os.environ | {"PYTHONIOENCODING": "ascii"}).stdout
+
+
 def test_last_output_goes_with_a_crash(oarlock, backend, trio):
     run = oarlock("check", backend(FIRST + "print('last words'); os.abort()"), *trio)
     assert "last words" in run.out

@@ -36,15 +36,19 @@ def fuzz(target: Target, options: Namespace) -> int:
             if options.save:  # after each operator, so that an interrupted run keeps its faults
                 save([_explained(finding) for finding in findings], options.save)
             judged[op] = sum(result.verdict != "unsupported" for result in search.results.values())
-            console.print(f"{op}: {judged[op]} inputs judged, {len(findings)} distinct faults")
+            console.print(f"{op}: {judged[op]} inputs judged, {_faults(len(findings))}")
             faults += len(findings)
 
     unjudged = [op for op in options.op if not judged.get(op)]
     if unjudged or not any(judged.values()):
         raise UsageError(f"no input of {', '.join(unjudged) or 'any operator'} was judged")
     saved = f", saved in {options.save}" if faults and options.save else ""
-    console.print(f"{faults} distinct faults with seed {options.seed}{saved}", soft_wrap=True)
+    console.print(f"{_faults(faults)} with seed {options.seed}{saved}", soft_wrap=True)
     return int(faults > 0)
+
+
+def _faults(count: int) -> str:
+    return f"{count} distinct fault{'s' * (count != 1)}"
 
 
 def _findings(search: Search, op: str, examples: int) -> list[Finding]:

@@ -79,7 +79,8 @@ class Backend:
 
     def ask(self, case: Case) -> Reply:
         if case.call not in self.greeting.operators:
-            return Reply("unsupported", message="the backend does not have this function")
+            missing = "this operator" if case.call == case.op else case.call
+            return Reply("unsupported", message=f"the backend does not have {missing}")
         if not self._child and not self._cannot_restart:
             try:
                 self._start()

@@ -3,6 +3,7 @@
 import argparse
 import io
 import math
+import shlex
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -138,7 +139,7 @@ def _bench(options: argparse.Namespace) -> int:
 def _require(command: str, *packages: str) -> None:
     missing = [package for package in packages if not find_spec(package.replace("-", "_"))]
     if missing:
-        install = f"{sys.executable} -m pip install {' '.join(missing)}"
+        install = shlex.join([sys.executable, "-m", "pip", "install", *missing])
         raise UsageError(f"`oarlock {command}` needs more packages. Install them with: {install}")
 
 

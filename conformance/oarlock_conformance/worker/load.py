@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -56,7 +57,7 @@ def _load_adapter(name: str) -> Any:
     except ModuleNotFoundError as error:
         raise LoadError(
             f"{error.name} is not installed. Install it with: "
-            f"{sys.executable} -m pip install {ADAPTERS[name]}"
+            f"{shlex.quote(sys.executable)} -m pip install {ADAPTERS[name]}"
         ) from None
 
 

@@ -99,7 +99,7 @@ def expand_v2_grad(x, out_grad, *, out=None):
     job.tiles_across = (job.axes.sizes[job.tiled] + TILE - 1) // TILE
     job.tiles = job.out.length // job.axes.sizes[job.tiled] * job.tiles_across
     cdef Py_ssize_t work = nbytes_of(grad) + nbytes_of(result)
-    job.far = is_far(4 * work)
+    job.far = is_far(4 * work)  # sooner than a copy, which has memcpy to beat
     run(reduce_for(has_avx2()), &job, parts_for(work, job.tiles), work)
     return result
 

@@ -85,7 +85,8 @@ def gather_tree(ids, parents, *, out=None):
     cdef int parts = parts_for(work, job.batches)
     paths = new_scratch(job.batches * (job.width + 2) + (parts - 1) * GAP)
     job.ids, job.parents, job.out = items_of(all_ids), items_of(all_parents), items_of(result)
-    job.paths, job.far, job.failed = words_of(paths), is_far(8 * work), False
+    job.paths, job.failed = words_of(paths), False
+    job.far = is_far(8 * work)  # sooner than a copy: a walk backwards is harder to foresee
     run(walk_for(has_avx2()), &job, parts, work)
     if job.failed:
         raise first_bad_parent(&job)

@@ -87,7 +87,7 @@ cdef inline Buffer bytes_of(cnp.ndarray packed) noexcept:
 
 
 cdef inline char* cut(Buffer buffer, Py_ssize_t first, Py_ssize_t count) noexcept nogil:
-    """The address of `count` items. Loops get every pointer here, so that it can be checked."""
+    """The address of `count` items. Tasks get their ranges here, for the checked build."""
     if OARLOCK_CHECKED and not (0 <= first and 0 <= count <= buffer.length - first):
         Py_FatalError("a kernel left its buffer")
     return buffer.data + first * buffer.itemsize

@@ -30,17 +30,20 @@ def seconds(call: Callable[[], Any]) -> float:
     return min(timeit.repeat(call, number=1, repeat=9))
 
 
+def call_at(workload: Workload, scale: int) -> partial[Any]:
+    return partial(function_of(oarlock, workload.op), **workload.args(scale))
+
+
 def measure(workload: Workload, scale: int) -> tuple[float, int, int, float | None]:
     """Its time, its result's bytes, its other bytes, and with `out=` its time over the limit's."""
-    args = workload.args(scale)
-    call = partial(function_of(oarlock, workload.op), **args)
+    call = call_at(workload, scale)
     tracemalloc.start()
     results = arrays_in(call())
     held, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     over_limit = None
     if workload.op in ("gather_tree", "sequence_enumerate", "expand_v2", "concat"):
-        read = sum(array.nbytes for array in arrays_in([*args.values()]))
+        read = sum(array.nbytes for array in arrays_in(call.keywords))
         limit = memory_limit(read, results[0].nbytes, 1).call
         over_limit = seconds(partial(call, out=results[0])) / seconds(limit)
     return seconds(call), held, peak - held, over_limit
@@ -51,7 +54,7 @@ def main() -> None:
     rows = []
     for op, name in LARGEST.items():
         workload = next(each for each in WORKLOADS if each.op == op and name in each.name)
-        usual, doubled = measure(workload, 1)[0], measure(workload, 20)[0]
+        usual, doubled = seconds(call_at(workload, 1)), seconds(call_at(workload, 20))
         time, held, extra, over_limit = measure(workload, 10)
         sizes = f"{held / 1e6:.0f} MB", f"{extra / 1e3:.0f} kB"
         limit = f"{over_limit:.2f}x" if over_limit else ""

@@ -89,7 +89,7 @@ def is_small(args: dict[str, Any]) -> bool:
     """Damage to a huge size could ask for gigabytes, and be granted them."""
     integers = [value for value in args.values() if type(value) is int]
     integers += args["shape"] if isinstance(args.get("shape"), list) else []
-    arrays = arrays_in([*args.values()])
+    arrays = arrays_in(args)
     return sum(array.size + 50 for array in arrays) < 20_000 and all(
         type(value) is not int or value < 2000 for value in integers
     )

@@ -12,18 +12,12 @@ import pytest
 import oarlock
 import oarlock_reference
 from oarlock import InvalidArgumentError, LoDTensor, VarDesc
+from oarlock_conformance.bench.contenders import arrays_in
 from oarlock_conformance.cases import OPERATORS
 from oarlock_conformance.worker.wire import decode
 
 FUNCTIONS = [*OPERATORS, "infer_concat_p", "run_op"]
 both = pytest.mark.parametrize("module", [oarlock, oarlock_reference], ids=["kernels", "reference"])
-
-
-def tensors_in(value):
-    if isinstance(value, list | tuple | dict):
-        entries = value.values() if isinstance(value, dict) else value
-        return [tensor for entry in entries for tensor in tensors_in(entry)]
-    return [value] if isinstance(value, np.ndarray) else []
 
 
 def valid_calls(cases):
@@ -117,23 +111,21 @@ def test_messages_name_the_value_and_its_place(call, message):
 
 def test_results_are_new_native_arrays(cases):
     for case, args in valid_calls(cases):
-        for result in tensors_in(getattr(oarlock, case.call)(**args)):
+        for result in arrays_in(getattr(oarlock, case.call)(**args)):
             assert (result.flags.c_contiguous, result.flags.writeable, result.dtype.isnative) == (
                 True,
             ) * 3
-            assert not any(np.may_share_memory(result, given) for given in tensors_in(args)), (
-                case.id
-            )
+            assert not any(np.may_share_memory(result, given) for given in arrays_in(args)), case.id
 
 
 def test_out_is_filled_whatever_it_held_and_wherever_it_lies(cases, path):
     for case, args in valid_calls(cases):
         function = getattr(oarlock, case.call)
         if "out" in inspect.signature(function).parameters:
-            expected = tensors_in(function(**args))[0]
+            expected = arrays_in(function(**args))[0]
             buffer = np.full(expected.nbytes + 2, 0xA5, np.uint8)
             out = np.ndarray(expected.shape, expected.dtype, buffer.data, 1)
-            assert tensors_in(function(**args, out=out))[0] is out
+            assert arrays_in(function(**args, out=out))[0] is out
             assert buffer.tobytes() == b"\xa5" + expected.tobytes() + b"\xa5", case.id
 
 

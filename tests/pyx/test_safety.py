@@ -23,7 +23,7 @@ def traced():
 
 def test_repeated_calls_leak_neither_memory_nor_references(cases):
     calls = [(getattr(oarlock, c.call), decode({"map": c.args})) for c in cases if not c.large]
-    arrays = [array for _, args in calls for array in arrays_in([*args.values()])]
+    arrays = [array for _, args in calls for array in arrays_in(args)]
     watched = [*arrays, *{id(array.dtype): array.dtype for array in arrays}.values()]
 
     def repeat(times):

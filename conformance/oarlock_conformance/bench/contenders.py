@@ -49,6 +49,8 @@ def plain(name: str, role: Role, backend: Any, op: str, args: Args) -> Iterator[
 
 
 def arrays_in(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        value = [*value.values()]
     if isinstance(value, list | tuple):
         return [array for entry in value for array in arrays_in(entry)]
     return [value] if isinstance(value, np.ndarray) else []

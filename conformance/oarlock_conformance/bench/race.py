@@ -38,7 +38,7 @@ class Heat:
         self.op, self.args = workload.op, workload.args()
         # The reference is too slow for most workloads, so all are checked against NumPy's idiom.
         self.expected = next(peer_numpy.contenders(self.op, self.args, 1)).call()
-        self.inputs, self.outputs = arrays_in([*self.args.values()]), arrays_in(self.expected)
+        self.inputs, self.outputs = arrays_in(self.args), arrays_in(self.expected)
         self._faults: dict[tuple[str, int], str | None] = {}
 
     def contenders(self, entrant: str, threads: int) -> Iterator[Contender]:

@@ -1,0 +1,65 @@
+"""Programs and files made with release 1 (ef45619) still work. Never edit those in release_1/."""
+
+import json
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from releases.surface import surface
+
+RELEASE = Path(__file__).parent / "release_1"
+
+
+@pytest.fixture
+def check(python, tmp_path):
+    shutil.copytree(RELEASE, tmp_path, dirs_exist_ok=True)
+
+    def check(*arguments):
+        run = python("-m", "oarlock_conformance", "check", *arguments, "--json", "now.json")
+        return run.returncode, verdicts_in(tmp_path / "now.json")
+
+    return check
+
+
+def verdicts_in(report):
+    return {each["id"]: each["verdict"] for each in json.loads(report.read_bytes())["results"]}
+
+
+def test_nothing_public_is_lost():
+    pinned = (RELEASE / "surface.txt").read_text("utf-8").splitlines()
+    assert sum(line.startswith("case ") for line in pinned) == 1150
+    assert sorted(set(pinned) - surface()) == []
+
+
+def test_a_backend_with_its_known_failures(check):
+    status, verdicts = check("port.py", "--known", "known.toml")
+    assert status == 0
+    assert sum(verdict == "pass" for verdict in verdicts.values()) == 335
+
+
+def test_the_same_in_pytest(check, write, python):
+    write(
+        "test_port.py",
+        "from oarlock_conformance.testing import conformance_tests\n"
+        "test_it = conformance_tests('port.py', known='known.toml')\n",
+    )
+    run = python("-m", "pytest", "-q")
+    assert (run.returncode, "335 passed" in run.stdout) == (0, True)
+
+
+def test_a_case_table_gives_the_report_that_it_gave(check):
+    assert check("port.py", "--cases", "table.toml", "--large") == (
+        0,
+        verdicts_in(RELEASE / "report.json"),
+    )
+    status, verdicts = check("--cases", "table.toml", "--large")
+    assert (status, len(verdicts), set(verdicts.values())) == (0, 15, {"pass"})
+
+
+def test_a_program_that_speaks_the_protocol(check):
+    command = shlex.join([sys.executable, "program.py"])
+    _, verdicts = check("--command", command, "--cases", "table.toml", "-k", "wire")
+    assert [*verdicts.values()] == ["pass", "wrong-result", "pass", "unsupported"]

@@ -24,7 +24,7 @@ from oarlock_conformance.cases import (
 from oarlock_conformance.files import Strict, UsageError, at, read_toml
 from oarlock_conformance.spelling import MAX_CASE_ITEMS, VALUE_COST, Budget, Natural, Reader
 from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, decode, encode
-from oarlock_reference._call import MAX_ELEMENTS
+from oarlock_reference.spec import element_limit
 
 TABLES = Path(__file__).parent / "tables"
 OWN_API_LAYOUTS = ("unaligned", "swapped")  # other backends are promised aligned, native arrays
@@ -198,15 +198,13 @@ def _sampled(spelling: Any, reader: Reader, samples: list[list[int]]) -> Any:
 
 def _computed(case: Case, profile: str, budget: Budget) -> Any:
     args = {name: decode(value) for name, value in case.args.items()}
-    token = MAX_ELEMENTS.set(MAX_CASE_ITEMS - budget.case)
     try:
-        result = encode(getattr(reference_for(profile), case.call)(**args))
+        with element_limit(MAX_CASE_ITEMS - budget.case):
+            result = encode(getattr(reference_for(profile), case.call)(**args))
     except oarlock_reference.OperatorError as error:
         raise UsageError(f"the reference refuses this call: {error}") from None
     except (NotImplementedError, MemoryError):
         raise UsageError(f"a case may hold {MAX_CASE_ITEMS} items at most") from None
-    finally:
-        MAX_ELEMENTS.reset(token)
     budget.spend(_count_items(result))
     return result
 

@@ -3,28 +3,26 @@
 Everything is computed with Python loops and index arithmetic. NumPy is only the container.
 """
 
-from oarlock_reference._assign_pos import assign_pos
-from oarlock_reference._concat import concat
-from oarlock_reference._concat_grad import concat_grad
-from oarlock_reference._concat_p import concat_p, infer_concat_p
-from oarlock_reference._expand_v2 import expand_v2
-from oarlock_reference._expand_v2_grad import expand_v2_grad
-from oarlock_reference._gather_tree import gather_tree
-from oarlock_reference._limit_by_capacity import limit_by_capacity
-from oarlock_reference._number_count import number_count
-from oarlock_reference._profiles import for_profile
-from oarlock_reference._prune_gate_by_capacity import prune_gate_by_capacity
-from oarlock_reference._random_routing import random_routing
-from oarlock_reference._rules import (
-    PROFILES,
-    RULES,
+from oarlock_reference.catalogue import RULES, for_profile, run_op
+from oarlock_reference.ops.assign_pos import assign_pos
+from oarlock_reference.ops.concat import concat
+from oarlock_reference.ops.concat_grad import concat_grad
+from oarlock_reference.ops.concat_p import concat_p, infer_concat_p
+from oarlock_reference.ops.expand_v2 import expand_v2
+from oarlock_reference.ops.expand_v2_grad import expand_v2_grad
+from oarlock_reference.ops.gather_tree import gather_tree
+from oarlock_reference.ops.limit_by_capacity import limit_by_capacity
+from oarlock_reference.ops.number_count import number_count
+from oarlock_reference.ops.prune_gate_by_capacity import prune_gate_by_capacity
+from oarlock_reference.ops.random_routing import random_routing
+from oarlock_reference.ops.sequence_enumerate import sequence_enumerate
+from oarlock_reference.spec.errors import (
     InvalidArgumentError,
     NotFoundError,
     OperatorError,
     UnimplementedError,
 )
-from oarlock_reference._run_op import run_op
-from oarlock_reference._sequence_enumerate import sequence_enumerate
+from oarlock_reference.spec.profiles import PROFILES
 
 __all__ = [
     "PROFILES",

@@ -4,8 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_reference._call import Tensor, as_indices, as_integer, dtype_of, new_result
-from oarlock_reference._rules import Rule
+from oarlock_reference.spec import (
+    Attribute,
+    Input,
+    Operator,
+    Output,
+    Rule,
+    Tensor,
+    as_indices,
+    as_integer,
+    dtype_of,
+    new_result,
+)
 
 OP = "prune_gate_by_capacity"
 SAME_DTYPE = Rule(f"{OP}.same_dtype", "framework", "`gate_idx` and `expert_count` share a dtype.")
@@ -23,8 +33,15 @@ EXPERT_IN_RANGE = Rule(
 
 
 def prune_gate_by_capacity(
-    gate_idx: Any, expert_count: Any, n_expert: int, n_worker: int, *, out: Tensor | None = None
+    gate_idx: Any,
+    expert_count: Any,
+    n_expert: int,
+    n_worker: int,
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
 ) -> Tensor:
+    OPERATOR.read_profile(profile)
     gate_idx = as_indices(OP, "gate_idx", gate_idx)
     expert_count = as_indices(OP, "expert_count", expert_count)
     n_expert = as_integer(OP, "n_expert", n_expert)
@@ -54,3 +71,14 @@ def prune_gate_by_capacity(
         else:
             result.flat[slot] = -1
     return result
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(prune_gate_by_capacity,),
+    rules=(SAME_DTYPE, INT64, SIZES_POSITIVE, SIZE_MATCHES, COUNTS_NOT_NEGATIVE, EXPERT_IN_RANGE),
+    graph_type=OP,
+    inputs=(Input("GateIdx", "gate_idx"), Input("ExpertCount", "expert_count")),
+    attributes=(Attribute("n_expert", "n_expert"), Attribute("n_worker", "n_worker")),
+    outputs=(Output("NewGateIdx"),),
+)

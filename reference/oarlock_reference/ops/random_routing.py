@@ -4,8 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_reference._call import Tensor, as_indices, as_tensor, dtype_of, new_result
-from oarlock_reference._rules import Rule
+from oarlock_reference.spec import (
+    Input,
+    Operator,
+    Output,
+    Rule,
+    Tensor,
+    as_indices,
+    as_tensor,
+    dtype_of,
+    new_result,
+)
 
 OP = "random_routing"
 INT64 = Rule(f"{OP}.int64", "framework", "`topk_idx` is int64.")
@@ -17,8 +26,14 @@ PROB_MATCHES = Rule(f"{OP}.prob_matches", "framework", "`prob` has shape [N].")
 
 
 def random_routing(
-    topk_idx: Any, topk_value: Any, prob: Any, *, out: Tensor | None = None
+    topk_idx: Any,
+    topk_value: Any,
+    prob: Any,
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
 ) -> Tensor:
+    OPERATOR.read_profile(profile)
     topk_idx = as_indices(OP, "topk_idx", topk_idx)
     topk_value = as_tensor(OP, "topk_value", topk_value)
     prob = as_tensor(OP, "prob", prob)
@@ -43,3 +58,17 @@ def random_routing(
             is_dropped = value + value < prob[token]
         result[token] = first, -1 if is_dropped else second
     return result
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(random_routing,),
+    rules=(INT64, DTYPE, SAME_DTYPE, TWO_CHOICES, SAME_SHAPE, PROB_MATCHES),
+    graph_type=OP,
+    inputs=(
+        Input("TopK_Idx", "topk_idx"),
+        Input("TopK_Value", "topk_value"),
+        Input("Prob", "prob"),
+    ),
+    outputs=(Output("Out"),),
+)

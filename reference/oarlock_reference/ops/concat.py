@@ -2,7 +2,11 @@
 
 from typing import Any
 
-from oarlock_reference._call import (
+from oarlock_reference.spec import (
+    Attribute,
+    Input,
+    Operator,
+    Output,
     Tensor,
     as_integer,
     as_list,
@@ -11,13 +15,16 @@ from oarlock_reference._call import (
     indices,
     new_result,
 )
-from oarlock_reference._joining import JoinRules
+from oarlock_reference.spec.joining import JoinRules
 
 OP = "concat"
 JOIN_RULES = JoinRules(OP, origin="framework")
 
 
-def concat(xs: Any, axis: int = 0, *, out: Tensor | None = None) -> Tensor:
+def concat(
+    xs: Any, axis: int = 0, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
+    OPERATOR.read_profile(profile)
     xs = [as_tensor(OP, f"input {n}", x) for n, x in enumerate(as_list(OP, "xs", xs), 1)]
     shape, axis = JOIN_RULES.check(xs, as_integer(OP, "axis", axis))
     result = new_result(OP, shape, dtype_of(xs[0]), out, xs)
@@ -28,3 +35,17 @@ def concat(xs: Any, axis: int = 0, *, out: Tensor | None = None) -> Tensor:
             result[*index[:axis], start + index[axis], *index[axis + 1 :]] = x[index]
         start += x.shape[axis]
     return result
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(concat,),
+    rules=JOIN_RULES.in_order,
+    graph_type=OP,
+    inputs=(
+        Input("X", "xs", "list", missing_rule=JOIN_RULES.inputs_given),
+        Input("AxisTensor", "axis", "integer", required=False),
+    ),
+    attributes=(Attribute("axis", "axis", required=False),),
+    outputs=(Output("Out"),),
+)

@@ -4,8 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_reference._call import Tensor, as_integer, as_tensor, dtype_of, indices, new_result
-from oarlock_reference._rules import Rule
+from oarlock_reference.spec import (
+    PADDLE_2_6,
+    PADDLE_3_3,
+    Attribute,
+    Input,
+    Operator,
+    Output,
+    Rule,
+    Tensor,
+    as_integer,
+    as_tensor,
+    dtype_of,
+    indices,
+    new_result,
+)
 
 OP = "expand_v2"
 SHAPE_VALID = Rule(
@@ -25,14 +38,15 @@ SIZE_MATCHES = Rule(
     f"{OP}.size_matches", "source", "A positive size equals that of `x`, unless that is 1."
 )
 ONLY_MINUS_ONE = Rule(f"{OP}.only_minus_one", "source", "A negative size is -1.")
-RANK_POSITIVE = Rule(f"{OP}.rank_positive", "source", "`x` has rank 1 or more.")
+RANK_POSITIVE = Rule(
+    f"{OP}.rank_positive", "source", "`x` has rank 1 or more.", origin_from={PADDLE_2_6: None}
+)
 
 
-def expand_v2(x: Any, shape: Any, *, out: Tensor | None = None) -> Tensor:
-    return expand_v2_under("original", x, shape, out=out)
-
-
-def expand_v2_under(profile: str, x: Any, shape: Any, *, out: Tensor | None = None) -> Tensor:
+def expand_v2(
+    x: Any, shape: Any, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
+    profile = OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
     sizes = _as_sizes(shape)
 
@@ -43,7 +57,7 @@ def expand_v2_under(profile: str, x: Any, shape: Any, *, out: Tensor | None = No
         is_new = axis < new_axes
         own_size = 1 if is_new else x.shape[axis - new_axes]
         where = f"shape[{axis}] is {size}"
-        if size == 0 and not (profile == "paddle-3.3" and own_size <= 1):
+        if size == 0 and not (profile >= PADDLE_3_3 and own_size <= 1):
             raise SIZE_NOT_ZERO.broken(where)
         if size < 0 and is_new:
             raise NEW_AXIS_POSITIVE.broken(f"{where}, on a new axis")
@@ -53,7 +67,7 @@ def expand_v2_under(profile: str, x: Any, shape: Any, *, out: Tensor | None = No
             raise ONLY_MINUS_ONE.broken(where)
         if size == -1:
             sizes[axis] = own_size
-    if x.ndim == 0 and profile == "original":
+    if x.ndim == 0 and profile < PADDLE_2_6:
         raise RANK_POSITIVE.broken("x has rank 0")
     shape_parts = shape if isinstance(shape, list | tuple) else [shape]
     result = new_result(OP, sizes, dtype_of(x), out, [x, *shape_parts])
@@ -81,3 +95,26 @@ def _as_size(name: str, entry: Any) -> int:
     if isinstance(entry, bool) or not isinstance(entry, int):
         raise SHAPE_VALID.broken(f"{name} is {entry!r}, not an integer")
     return as_integer(OP, name, entry)
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(expand_v2,),
+    rules=(
+        SHAPE_VALID,
+        SHAPE_COVERS_RANK,
+        SIZE_NOT_ZERO,
+        NEW_AXIS_POSITIVE,
+        SIZE_MATCHES,
+        ONLY_MINUS_ONE,
+        RANK_POSITIVE,
+    ),
+    graph_type=OP,
+    inputs=(
+        Input("X", "x"),
+        Input("Shape", "shape", required=False),
+        Input("expand_shapes_tensor", "shape", "list", required=False),
+    ),
+    attributes=(Attribute("shape", "shape", required=False, default=()),),
+    outputs=(Output("Out"),),
+)

@@ -4,15 +4,28 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_reference._call import Tensor, as_indices, as_integer, dtype_of, new_result
-from oarlock_reference._rules import Rule
+from oarlock_reference.spec import (
+    Attribute,
+    Input,
+    Operator,
+    Output,
+    Rule,
+    Tensor,
+    as_indices,
+    as_integer,
+    dtype_of,
+    new_result,
+)
 
 OP = "number_count"
 INT64 = Rule(f"{OP}.int64", "framework", "`numbers` is int64.")
 RANGE_NOT_NEGATIVE = Rule(f"{OP}.range_not_negative", "guard", "`upper_range` is at least 0.")
 
 
-def number_count(numbers: Any, upper_range: int, *, out: Tensor | None = None) -> Tensor:
+def number_count(
+    numbers: Any, upper_range: int, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
+    OPERATOR.read_profile(profile)
     numbers = as_indices(OP, "numbers", numbers)
     upper_range = as_integer(OP, "upper_range", upper_range)
 
@@ -28,3 +41,14 @@ def number_count(numbers: Any, upper_range: int, *, out: Tensor | None = None) -
         if 0 <= number < upper_range:
             result[number] += 1
     return result
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(number_count,),
+    rules=(INT64, RANGE_NOT_NEGATIVE),
+    graph_type=OP,
+    inputs=(Input("numbers", "numbers"),),
+    attributes=(Attribute("upper_range", "upper_range"),),
+    outputs=(Output("Out"),),
+)

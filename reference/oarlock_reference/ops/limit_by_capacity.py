@@ -4,8 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_reference._call import Tensor, as_indices, as_integer, dtype_of, new_result
-from oarlock_reference._rules import Rule
+from oarlock_reference.spec import (
+    Attribute,
+    Input,
+    Operator,
+    Output,
+    Rule,
+    Tensor,
+    as_indices,
+    as_integer,
+    dtype_of,
+    new_result,
+)
 
 OP = "limit_by_capacity"
 SAME_DTYPE = Rule(f"{OP}.same_dtype", "framework", "`expert_count` and `capacity` share a dtype.")
@@ -20,8 +30,14 @@ COUNTS_NOT_NEGATIVE = Rule(
 
 
 def limit_by_capacity(
-    expert_count: Any, capacity: Any, n_worker: int, *, out: Tensor | None = None
+    expert_count: Any,
+    capacity: Any,
+    n_worker: int,
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
 ) -> Tensor:
+    OPERATOR.read_profile(profile)
     expert_count = as_indices(OP, "expert_count", expert_count)
     capacity = as_indices(OP, "capacity", capacity)
     n_worker = as_integer(OP, "n_worker", n_worker)
@@ -46,3 +62,14 @@ def limit_by_capacity(
             result.flat[entry] = served
             room -= served
     return result
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(limit_by_capacity,),
+    rules=(SAME_DTYPE, INT64, WORKERS_POSITIVE, SIZE_MATCHES, COUNTS_NOT_NEGATIVE),
+    graph_type=OP,
+    inputs=(Input("expert_count", "expert_count"), Input("capacity", "capacity")),
+    attributes=(Attribute("n_worker", "n_worker"),),
+    outputs=(Output("Out"),),
+)

@@ -2,7 +2,12 @@
 
 from typing import Any
 
-from oarlock_reference._call import (
+from oarlock_reference.spec import (
+    Attribute,
+    Input,
+    Operator,
+    Output,
+    Rule,
     Tensor,
     as_integer,
     as_list,
@@ -11,8 +16,7 @@ from oarlock_reference._call import (
     indices,
     new_result,
 )
-from oarlock_reference._joining import JoinRules
-from oarlock_reference._rules import Rule
+from oarlock_reference.spec.joining import JoinRules
 
 OP = "concat_grad"
 JOIN_RULES = JoinRules(OP, origin="guard")  # Paddle trusts that the forward call has checked
@@ -20,7 +24,10 @@ GRAD_DTYPE = Rule(f"{OP}.grad_dtype", "guard", "`out_grad` has the inputs' dtype
 GRAD_SHAPE = Rule(f"{OP}.grad_shape", "guard", "`out_grad` has the shape of the joined inputs.")
 
 
-def concat_grad(xs: Any, out_grad: Any, axis: int = 0) -> list[Tensor]:
+def concat_grad(
+    xs: Any, out_grad: Any, axis: int = 0, *, profile: str = "original"
+) -> list[Tensor]:
+    OPERATOR.read_profile(profile)
     xs = [as_tensor(OP, f"input {n}", x) for n, x in enumerate(as_list(OP, "xs", xs), 1)]
     out_grad = as_tensor(OP, "out_grad", out_grad)
     shape, axis = JOIN_RULES.check(xs, as_integer(OP, "axis", axis))
@@ -36,3 +43,18 @@ def concat_grad(xs: Any, out_grad: Any, axis: int = 0) -> list[Tensor]:
             piece[index] = out_grad[*index[:axis], start + index[axis], *index[axis + 1 :]]
         start += piece.shape[axis]
     return pieces
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(concat_grad,),
+    rules=(*JOIN_RULES.in_order, GRAD_DTYPE, GRAD_SHAPE),
+    graph_type=OP,
+    inputs=(
+        Input("X", "xs", "list", missing_rule=JOIN_RULES.inputs_given),
+        Input("Out@GRAD", "out_grad"),
+        Input("AxisTensor", "axis", "integer", required=False),
+    ),
+    attributes=(Attribute("axis", "axis", required=False),),
+    outputs=(Output("X@GRAD", "list"),),
+)

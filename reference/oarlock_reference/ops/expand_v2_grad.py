@@ -5,8 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_reference._call import Tensor, as_tensor, dtype_of, indices, new_result
-from oarlock_reference._rules import Rule
+from oarlock_reference.spec import (
+    Attribute,
+    Input,
+    Operator,
+    Output,
+    Rule,
+    Tensor,
+    as_tensor,
+    dtype_of,
+    indices,
+    new_result,
+)
 
 OP = "expand_v2_grad"
 DTYPE = Rule(f"{OP}.dtype", "guard", "`x` is float16, float32, float64, int32 or int64.")
@@ -19,7 +29,10 @@ SIZE_MATCHES = Rule(
 )
 
 
-def expand_v2_grad(x: Any, out_grad: Any, *, out: Tensor | None = None) -> Tensor:
+def expand_v2_grad(
+    x: Any, out_grad: Any, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
+    OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
     out_grad = as_tensor(OP, "out_grad", out_grad)
 
@@ -50,3 +63,19 @@ def _narrowed(total: Any, dtype: np.dtype[Any]) -> Any:
         half = 1 << 8 * dtype.itemsize - 1
         return (total + half) % (2 * half) - half
     return np.float32(total) if dtype == np.float16 else total  # float16 is summed in float32
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(expand_v2_grad,),
+    rules=(DTYPE, SAME_DTYPE, GRAD_COVERS_RANK, SIZE_MATCHES),
+    graph_type=OP,
+    inputs=(
+        Input("X", "x"),
+        Input("Out@GRAD", "out_grad"),
+        Input("Shape", None, required=False),
+        Input("expand_shapes_tensor", None, "list", required=False),
+    ),
+    attributes=(Attribute("shape", None, required=False),),
+    outputs=(Output("X@GRAD"),),
+)

@@ -4,8 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_reference._call import Tensor, as_indices, dtype_of, indices, new_result
-from oarlock_reference._rules import Rule
+from oarlock_reference.spec import (
+    PADDLE_3_3,
+    Input,
+    Operator,
+    Output,
+    Rule,
+    Tensor,
+    as_indices,
+    dtype_of,
+    indices,
+    new_result,
+)
 
 OP = "gather_tree"
 IDS_NOT_NULL = Rule(f"{OP}.ids_not_null", "source", "`ids` is neither None nor empty.")
@@ -18,19 +28,21 @@ PARENT_BELOW_WIDTH = Rule(
     f"{OP}.parent_below_width", "source", "A parent that a beam follows is less than the width."
 )
 PARENT_NOT_NEGATIVE = Rule(
-    f"{OP}.parent_not_negative", "guard", "A parent that a beam follows is at least 0."
+    f"{OP}.parent_not_negative",
+    "guard",
+    "A parent that a beam follows is at least 0.",
+    origin_from={PADDLE_3_3: "source"},
 )
 
 
-def gather_tree(ids: Any, parents: Any, *, out: Tensor | None = None) -> Tensor:
-    return gather_tree_under("original", ids, parents, out=out)
-
-
-def gather_tree_under(profile: str, ids: Any, parents: Any, *, out: Tensor | None = None) -> Tensor:
+def gather_tree(
+    ids: Any, parents: Any, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
+    profile = OPERATOR.read_profile(profile)
     ids = None if ids is None else as_indices(OP, "ids", ids)
     parents = None if parents is None else as_indices(OP, "parents", parents)
 
-    empty_is_null = profile != "paddle-3.3"
+    empty_is_null = profile < PADDLE_3_3
     if ids is None or (ids.size == 0 and empty_is_null):
         raise IDS_NOT_NULL.broken("ids is None or empty")
     if parents is None or (parents.size == 0 and empty_is_null):
@@ -59,3 +71,22 @@ def gather_tree_under(profile: str, ids: Any, parents: Any, *, out: Tensor | Non
                     raise PARENT_NOT_NEGATIVE.broken(where)
                 on_path = parent
     return result
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(gather_tree,),
+    rules=(
+        IDS_NOT_NULL,
+        PARENTS_NOT_NULL,
+        RANK_THREE,
+        DTYPE,
+        SAME_SHAPE,
+        SAME_DTYPE,
+        PARENT_BELOW_WIDTH,
+        PARENT_NOT_NEGATIVE,
+    ),
+    graph_type=OP,
+    inputs=(Input("Ids", "ids"), Input("Parents", "parents")),
+    outputs=(Output("Out"),),
+)

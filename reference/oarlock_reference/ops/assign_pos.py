@@ -5,8 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_reference._call import Tensor, as_indices, dtype_of, new_result
-from oarlock_reference._rules import NotFoundError, Rule
+from oarlock_reference.spec import (
+    Input,
+    NotFoundError,
+    Operator,
+    Output,
+    Rule,
+    Tensor,
+    as_indices,
+    dtype_of,
+    new_result,
+)
 
 OP = "assign_pos"
 CUM_COUNT_GIVEN = Rule(f"{OP}.cum_count_given", "source", "`cum_count` is given.", NotFoundError)
@@ -35,7 +44,15 @@ COUNTS_MATCH = Rule(
 )
 
 
-def assign_pos(x: Any, cum_count: Any, eff_num_len: Any, *, out: Tensor | None = None) -> Tensor:
+def assign_pos(
+    x: Any,
+    cum_count: Any,
+    eff_num_len: Any,
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
+) -> Tensor:
+    OPERATOR.read_profile(profile)
     x, cum_count, eff_num_len = (
         None if value is None else as_indices(OP, name, value)
         for name, value in [("x", x), ("cum_count", cum_count), ("eff_num_len", eff_num_len)]
@@ -85,3 +102,28 @@ def _slots_by_expert(x: Tensor, groups: list[tuple[int, int]]) -> list[list[int]
         if count != end - start:
             raise COUNTS_MATCH.broken(f"expert {expert} has {count} slots, not {end - start}")
     return slots_of
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(assign_pos,),
+    rules=(
+        CUM_COUNT_GIVEN,
+        EFF_NUM_LEN_GIVEN,
+        X_GIVEN,
+        OUT_GIVEN,
+        SAME_DTYPE,
+        INT64,
+        CUM_COUNT_VALID,
+        LENGTH_MATCHES,
+        EXPERT_IN_RANGE,
+        COUNTS_MATCH,
+    ),
+    graph_type=OP,
+    inputs=(
+        Input("cum_count", "cum_count", missing_rule=CUM_COUNT_GIVEN),
+        Input("eff_num_len", "eff_num_len", missing_rule=EFF_NUM_LEN_GIVEN),
+        Input("X", "x", missing_rule=X_GIVEN),
+    ),
+    outputs=(Output("Out", missing_rule=OUT_GIVEN),),
+)

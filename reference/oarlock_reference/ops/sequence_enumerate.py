@@ -5,7 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_reference._call import (
+from oarlock_reference.spec import (
+    ORIGINAL,
+    PADDLE_2_6,
+    Attribute,
+    Input,
+    Operator,
+    Output,
+    Rule,
     Tensor,
     as_indices,
     as_integer,
@@ -15,7 +22,6 @@ from oarlock_reference._call import (
     fits,
     new_result,
 )
-from oarlock_reference._rules import Rule
 
 OP = "sequence_enumerate"
 WINDOW_AT_LEAST_TWO = Rule(f"{OP}.window_at_least_two", "framework", "`win_size` is 2 or more.")
@@ -36,8 +42,14 @@ WIDTH_ONE = Rule(f"{OP}.width_one", "source", "The second dimension of `x` is 1.
 
 
 def sequence_enumerate(
-    x: Any, win_size: int, pad_value: int = 0, *, out: Tensor | None = None
+    x: Any,
+    win_size: int,
+    pad_value: int = 0,
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
 ) -> tuple[Tensor, tuple[Tensor, ...]]:
+    OPERATOR.read_profile(profile)
     data, given_lod = x if isinstance(x, tuple) and len(x) == 2 else (x, None)
     data = as_indices(OP, "x", data)
     levels = _as_levels(given_lod)
@@ -80,3 +92,28 @@ def _as_levels(lod: Any) -> list[Any]:
     if lod is None:
         return []
     return list(lod) if isinstance(lod, np.ndarray) and lod.ndim else as_list(OP, "lod", lod)
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(sequence_enumerate,),
+    rules=(
+        WINDOW_AT_LEAST_TWO,
+        WINDOW_FITS_INT32,
+        PAD_FITS_INT32,
+        DTYPE,
+        LOD_GIVEN,
+        OFFSETS_VALID,
+        ROWS_MATCH_LOD,
+        RANK_TWO,
+        WIDTH_ONE,
+    ),
+    graph_type=OP,
+    inputs=(Input("X", "x"),),
+    attributes=(
+        Attribute("win_size", "win_size"),
+        Attribute("pad_value", "pad_value", required=False),
+    ),
+    outputs=(Output("Out"),),
+    profiles=(ORIGINAL, PADDLE_2_6),
+)

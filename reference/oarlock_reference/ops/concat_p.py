@@ -2,8 +2,18 @@
 
 from typing import Any, NoReturn
 
-from oarlock_reference._call import ARGUMENT_FORM, as_integer, as_integers, as_list, fits
-from oarlock_reference._rules import Rule, UnimplementedError
+from oarlock_reference.spec import (
+    ARGUMENT_FORM,
+    ORIGINAL,
+    PADDLE_2_6,
+    Operator,
+    Rule,
+    UnimplementedError,
+    as_integer,
+    as_integers,
+    as_list,
+    fits,
+)
 
 OP = "concat_p"
 NOT_EXECUTABLE = Rule(
@@ -31,11 +41,13 @@ DTYPES = (
 VarDesc = tuple[tuple[int, ...], str, str]
 
 
-def concat_p(xs: Any, axis: Any) -> NoReturn:
+def concat_p(xs: Any, axis: Any, *, profile: str = "original") -> NoReturn:
+    OPERATOR.read_profile(profile)
     raise NOT_EXECUTABLE.broken("it cannot run; lower it to concat")
 
 
-def infer_concat_p(xs: Any, axis: int) -> VarDesc:
+def infer_concat_p(xs: Any, axis: int, *, profile: str = "original") -> VarDesc:
+    OPERATOR.read_profile(profile)
     inputs = [_as_var_desc(f"input {n}", x) for n, x in enumerate(as_list(OP, "xs", xs), 1)]
     axis = as_integer(OP, "axis", axis)
 
@@ -72,3 +84,22 @@ def _as_var_desc(name: str, value: Any) -> VarDesc:
     if not isinstance(var_type, str) or var_type not in VAR_TYPES:
         raise ARGUMENT_FORM.broken(f"{name} has the unknown var_type {var_type!r}", OP)
     return tuple(as_integers(OP, f"{name}'s shape", shape)), dtype, var_type
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(concat_p, infer_concat_p),
+    rules=(
+        NOT_EXECUTABLE,
+        INPUTS_GIVEN,
+        SAME_VAR_TYPE,
+        SAME_DTYPE,
+        AXIS_IN_RANGE,
+        SAME_RANK,
+        SAME_DIMS,
+        SIZE_FITS,
+    ),
+    graph_type=OP,
+    profiles=(ORIGINAL, PADDLE_2_6),
+    executable=False,
+)

@@ -1,7 +1,7 @@
 """When tensors can be joined along an axis: the rules that concat and its gradient share."""
 
-from oarlock_reference._call import Tensor, dtype_of, fits
-from oarlock_reference._rules import Origin, Rule
+from oarlock_reference.spec.arguments import Tensor, dtype_of, fits
+from oarlock_reference.spec.rules import Origin, Rule
 
 
 class JoinRules:
@@ -19,6 +19,10 @@ class JoinRules:
         )
         self.size_fits = Rule(
             f"{op}.size_fits", "guard", "The sum of the sizes along the axis fits 64 bits."
+        )
+        self.in_order = (
+            *(self.inputs_given, self.same_dtype, self.axis_in_range),
+            *(self.same_rank, self.same_dims, self.size_fits),
         )
 
     def check(self, xs: list[Tensor], axis: int) -> tuple[tuple[int, ...], int]:

@@ -1,0 +1,1 @@
+"""One module an operator. Each ends with its record, `OPERATOR`."""

@@ -1,0 +1,44 @@
+"""What an operator's specification is written with."""
+
+from oarlock_reference.spec.arguments import (
+    Tensor,
+    as_indices,
+    as_integer,
+    as_integers,
+    as_list,
+    as_tensor,
+    dtype_of,
+    fits,
+)
+from oarlock_reference.spec.errors import NotFoundError, UnimplementedError
+from oarlock_reference.spec.profiles import ORIGINAL, PADDLE_2_6, PADDLE_3_3, Profile
+from oarlock_reference.spec.record import Attribute, Input, Operator, Output
+from oarlock_reference.spec.results import element_limit, indices, new_result
+from oarlock_reference.spec.rules import ARGUMENT_FORM, Origin, Rule
+
+__all__ = [
+    "ARGUMENT_FORM",
+    "ORIGINAL",
+    "PADDLE_2_6",
+    "PADDLE_3_3",
+    "Attribute",
+    "Input",
+    "NotFoundError",
+    "Operator",
+    "Origin",
+    "Output",
+    "Profile",
+    "Rule",
+    "Tensor",
+    "UnimplementedError",
+    "as_indices",
+    "as_integer",
+    "as_integers",
+    "as_list",
+    "as_tensor",
+    "dtype_of",
+    "element_limit",
+    "fits",
+    "indices",
+    "new_result",
+]

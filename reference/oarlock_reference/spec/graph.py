@@ -1,0 +1,105 @@
+"""Calls an operator through its graph slots and attributes, as its record says."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from oarlock_reference.spec.arguments import as_list, as_tensor
+from oarlock_reference.spec.record import Input, Operator
+from oarlock_reference.spec.rules import ARGUMENT_FORM, KNOWN_NAME, SLOT_GIVEN
+
+# Paddle puts these on every operator. None bears on the result.
+BOOKKEEPING = {
+    *("op_role", "op_role_var", "op_namescope", "op_callstack", "op_device"),
+    *("with_quant_attr", "use_quantizer", "use_cudnn", "is_test"),
+    *("use_mkldnn", "mkldnn_data_type", "use_onednn", "onednn_data_type"),
+    "all_kernels_must_compute_runtime_shape",
+}
+
+
+def run_graph(
+    operator: Operator, inputs: Any, attrs: Any, outputs: Any, profile: str
+) -> dict[str, Any]:
+    op, function = operator.name, operator.functions[0]
+    if not operator.executable:
+        function(inputs, attrs, profile=profile)
+    attrs = {} if attrs is None else attrs
+    if not isinstance(inputs, Mapping) or not isinstance(attrs, Mapping):
+        raise ARGUMENT_FORM.broken("inputs and attrs must be mappings", op)
+    returned = [slot.name for slot in operator.outputs if slot.form != "unused"]
+    outputs = returned if outputs is None else as_list(op, "outputs", outputs)
+
+    filled = {name: value for name, value in inputs.items() if not _is_absent(value)}
+    attrs = {name: value for name, value in attrs.items() if name not in BOOKKEEPING}
+    _check_given(operator, filled, attrs, outputs)
+    _check_known(operator, inputs, attrs, outputs)
+
+    result = function(**_arguments(operator, filled, attrs), profile=profile)
+    return dict(zip(returned, result if len(returned) > 1 else [result]))
+
+
+def _check_given(operator: Operator, inputs: Any, attrs: Any, outputs: Any) -> None:
+    op = operator.name
+    for slot in operator.inputs:
+        if slot.required and slot.name not in inputs:
+            raise (slot.missing_rule or SLOT_GIVEN).broken(f"{slot.name} is missing", op)
+    for attribute in operator.attributes:
+        if attribute.required and attribute.name not in attrs:
+            raise SLOT_GIVEN.broken(f"{attribute.name} is missing", op)
+    named = [name for name in outputs if isinstance(name, str)]
+    for output in operator.outputs:
+        if output.form != "unused" and output.name not in named:
+            raise (output.missing_rule or SLOT_GIVEN).broken(f"{output.name} is missing", op)
+
+
+def _check_known(operator: Operator, inputs: Any, attrs: Any, outputs: Any) -> None:
+    for known, used in [
+        ([slot.name for slot in operator.inputs], inputs),
+        ([attribute.name for attribute in operator.attributes], attrs),
+        ([output.name for output in operator.outputs], outputs),
+    ]:
+        for name in used:
+            if not isinstance(name, str) or name not in known:
+                raise KNOWN_NAME.broken(f"it has no slot or attribute {name!r}", operator.name)
+
+
+def _arguments(operator: Operator, inputs: Any, attrs: Any) -> dict[str, Any]:
+    """The function's arguments, each from the first slot or attribute that feeds it."""
+    arguments: dict[str | None, Any] = {}
+    for slot in operator.inputs:
+        if slot.name in inputs:
+            arguments.setdefault(slot.argument, _contents(operator.name, slot, inputs[slot.name]))
+    for attribute in operator.attributes:
+        if attribute.name in attrs or attribute.default is not None:
+            arguments.setdefault(attribute.argument, attrs.get(attribute.name, attribute.default))
+    return {name: value for name, value in arguments.items() if name is not None}
+
+
+def _contents(op: str, slot: Input, value: Any) -> Any:
+    if slot.form == "list":
+        return value if isinstance(value, list) else [value]
+    value = _only_tensor(op, slot.name, value)
+    if slot.form == "integer":
+        tensor = as_tensor(op, slot.name, value)
+        return tensor.item() if tensor.size == 1 else tensor
+    return value
+
+
+def _is_absent(value: Any) -> bool:
+    return value is None or (isinstance(value, list) and not value)
+
+
+def _only_tensor(op: str, slot: str, value: Any) -> Any:
+    """A list of arrays or LoD tuples is the slot's contents; a list of numbers is one tensor."""
+    if not isinstance(value, list) or not all(map(_is_tensor, value)):
+        return value
+    if len(value) > 1:
+        raise ARGUMENT_FORM.broken(f"{slot} holds {len(value)} tensors, and takes one", op)
+    return value[0]
+
+
+def _is_tensor(value: Any) -> bool:
+    return isinstance(value, tuple) or (
+        hasattr(value, "__array__") and not isinstance(value, np.generic)
+    )

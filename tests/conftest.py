@@ -6,7 +6,7 @@ import pytest
 
 import oarlock
 from oarlock._threads import force_paths
-from oarlock_conformance.loader import load_cases
+from oarlock_conformance.cases.tables import built_in_cases
 
 # Every tuned path, forced on inputs of any size.
 PATHS = {
@@ -30,7 +30,7 @@ def path(request):
 
 @pytest.fixture(scope="session")
 def cases():
-    return load_cases()
+    return built_in_cases()
 
 
 @pytest.fixture

@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 import oarlock
+from oarlock_conformance.cases.editions import built_in_ids
 from oarlock_conformance.cli import main
-from oarlock_conformance.known import Known
-from oarlock_conformance.loader import load_cases
-from tools.pages import DOCS, rule_tables, with_part
+from oarlock_conformance.run.known import Known
+from tools.pages import DOCS, generated_parts, with_part
 
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.rglob("*.md"))]
 
@@ -30,9 +30,9 @@ def test_examples(page):
     assert doctest.DocTestRunner().run(test).failed == 0
 
 
-def test_rule_tables_are_current():
-    for page, rules in rule_tables().items():
-        assert page.read_text("utf-8") == with_part(page, "rules", rules), "python -m tools.pages"
+def test_generated_parts_are_current():
+    for page, name, text in generated_parts():
+        assert page.read_text("utf-8") == with_part(page, name, text), "python -m tools.pages"
 
 
 def test_links():
@@ -50,7 +50,7 @@ def test_the_sample_files_are_valid(write):
     table = write("table.toml", *blocks(DOCS / "cases.md", "toml"))
     assert main(["check", "--cases", str(table)]) == 0
     known = Known.read(write("known.toml", *blocks(DOCS / "command-line.md", "toml")))
-    assert known.missing_from(load_cases()) == []
+    assert known.missing_from(built_in_ids()) == []
 
 
 def test_the_walk_through_word_for_word(write, tmp_path):

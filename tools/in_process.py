@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from oarlock_conformance.cases import Case
+from oarlock_conformance.cases.case import Case
 from oarlock_conformance.fuzz.generate import COMMON_LAYOUTS, cases_of, for_each_case
-from oarlock_conformance.protocol import Reply, read_reply, request_for
+from oarlock_conformance.run.protocol import Reply, read_reply, request_for
 from oarlock_conformance.worker.serve import answer
 
 

@@ -1,13 +1,15 @@
 """The generated parts of the docs. Each lies between `<!-- NAME -->` and `<!-- end -->`.
 
-`python -m tools.pages` rewrites the rule tables from the catalogue.
+`python -m tools.pages` rewrites those that follow from the operators' records.
 """
 
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from oarlock_conformance.cases import OPERATORS
-from oarlock_reference import RULES
+from oarlock_reference.catalogue import OPERATORS
+from oarlock_reference.spec import Operator, Rule
+from oarlock_reference.spec.rules import CALL_RULES
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -28,21 +30,62 @@ def write_part(page: Path, name: str, text: str) -> None:
     page.write_text(with_part(page, name, text), "utf-8")
 
 
-def rule_tables() -> dict[Path, str]:
-    pages = {op: DOCS / "operators" / f"{op}.md" for op in OPERATORS} | {"call": DOCS / "api.md"}
-    return {
-        page: table(
-            ["Rule", "Origin", "Category", "Condition"],
-            [
-                (f"`{r.id}`", r.origin, r.category, r.statement)
-                for r in RULES.values()
-                if r.op == op
-            ],
-        )
-        for op, page in pages.items()
-    }
+def rule_table(rules: Iterable[Rule]) -> str:
+    rows = [(f"`{rule.id}`", rule.origins, rule.category, rule.statement) for rule in rules]
+    return table(["Rule", "Origin", "Category", "Condition"], rows)
+
+
+def graph_table(operator: Operator) -> str:
+    heading = f"Its type is `{operator.graph_type}`."
+    if not operator.executable:
+        return f"{heading} `run_op` refuses it."
+    forms = {"tensor": "", "list": " list", "integer": " of one item", "unused": ", not computed"}
+
+    def fed(argument: str | None) -> str:
+        return f"`{argument}`" if argument else "not read"
+
+    rows = [
+        *(
+            (
+                f"`{s.name}`",
+                "optional " * (not s.required) + f"input{forms[s.form]}",
+                fed(s.argument),
+            )
+            for s in operator.inputs
+        ),
+        *(
+            (f"`{a.name}`", "optional " * (not a.required) + "attribute", fed(a.argument))
+            for a in operator.attributes
+        ),
+        *((f"`{s.name}`", f"output{forms[s.form]}", "") for s in operator.outputs),
+    ]
+    return f"{heading}\n\n{table(['Name', 'Is', 'Argument'], rows)}"
+
+
+def operator_table() -> str:
+    """Each with the first line of its reference's docstring, which starts with its name."""
+    return table(
+        ["Operator", "What it does"],
+        [
+            (f"[{op}](operators/{op}.md)", _summary(operator).removeprefix(op))
+            for op, operator in OPERATORS.items()
+        ],
+    )
+
+
+def _summary(operator: Operator) -> str:
+    return str(sys.modules[operator.functions[0].__module__].__doc__).partition("\n")[0]
+
+
+def generated_parts() -> Iterator[tuple[Path, str, str]]:
+    """The page, name and text of each."""
+    yield DOCS / "api.md", "operators", operator_table()
+    yield DOCS / "api.md", "rules", rule_table(CALL_RULES)
+    for op, operator in OPERATORS.items():
+        yield DOCS / "operators" / f"{op}.md", "graph", graph_table(operator)
+        yield DOCS / "operators" / f"{op}.md", "rules", rule_table(operator.rules)
 
 
 if __name__ == "__main__":
-    for page, rules in rule_tables().items():
-        write_part(page, "rules", rules)
+    for part in generated_parts():
+        write_part(*part)

@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
-from oarlock_conformance.judge import is_failure
 from oarlock_conformance.reports.tally import Tally, by_operator
-from oarlock_conformance.runner import Report, Result
+from oarlock_conformance.run.judge import is_failure
+from oarlock_conformance.run.results import Report, Result
 from tools.pages import DOCS, table, write_part
 from tools.peers import PEERS, Peer
 

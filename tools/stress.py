@@ -17,9 +17,9 @@ import numpy as np
 import oarlock
 from oarlock._threads import force_paths
 from oarlock_conformance.bench.contenders import arrays_in
-from oarlock_conformance.cases import OPERATORS
-from oarlock_conformance.loader import load_cases
+from oarlock_conformance.cases.tables import built_in_cases
 from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, Tensor, decode
+from oarlock_reference.catalogue import OPERATORS
 from tools.in_process import generated_cases
 
 EXTREMES = [-(2**63), -(2**32), -(2**31), -2, -1, 0, 1, 2, 3, 255, 2**62, 2**63 - 1]
@@ -108,7 +108,9 @@ def call_twice(function: Any, args: dict[str, Any], layout: str) -> None:
 def stress(calls: int, seed: int) -> Counter[str]:
     chance, outcomes = random.Random(seed), Counter[str]()
     cases = [
-        case for case in load_cases() if not (case.large or case.own_api or case.call == "run_op")
+        case
+        for case in built_in_cases()
+        if not (case.large or case.own_api or case.call == "run_op")
     ]
     cases += [case for op in OPERATORS for case in generated_cases(op, 200, seed)]
     seeds = [(getattr(oarlock, case.call), decode({"map": case.args})) for case in cases]

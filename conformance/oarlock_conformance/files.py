@@ -31,7 +31,7 @@ def at(place: object) -> Iterator[None]:
         raise UsageError(f"{place}: it is nested too deeply") from None
 
 
-def read_toml(path: Path, shape: type[Shape]) -> Shape:
+def read_toml(path: Path, shape: type[Shape], newest_format: int = 1) -> Shape:
     with at(path):
         try:
             with path.open("rb") as file:
@@ -46,8 +46,9 @@ def read_toml(path: Path, shape: type[Shape]) -> Shape:
         except tomli.TOMLDecodeError as error:  # escaped, since the culprit is often invisible
             raise UsageError(f"{error}: {error.doc[error.pos : error.pos + 20]!a}") from None
         version = document.get("format")
-        if type(version) is not int or version != 1:
-            raise UsageError(f"this release reads `format = 1`, and the file has {version!r}")
+        if type(version) is not int or not 1 <= version <= newest_format:
+            formats = " or ".join(f"`format = {n + 1}`" for n in range(newest_format))
+            raise UsageError(f"this release reads {formats}, and the file has {version!r}")
         return msgspec.convert(document, shape)
 
 

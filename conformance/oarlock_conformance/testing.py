@@ -7,14 +7,15 @@ from typing import Any
 
 import pytest
 
-from oarlock_conformance.backend import DEFAULT_TIMEOUT, Backend, Target
-from oarlock_conformance.cases import Case, Filter, check_operators
+from oarlock_conformance.cases.case import Case, check_operators
+from oarlock_conformance.cases.editions import LATEST, built_in_ids, read_edition
+from oarlock_conformance.cases.selection import Filter, newer_cases_note, up_to_edition
 from oarlock_conformance.files import UsageError
-from oarlock_conformance.judge import is_failure
-from oarlock_conformance.known import Known
-from oarlock_conformance.loader import load_cases
 from oarlock_conformance.reports.terminal import explain
-from oarlock_conformance.runner import Runner
+from oarlock_conformance.run.backend import DEFAULT_TIMEOUT, Backend, Target
+from oarlock_conformance.run.judge import is_failure
+from oarlock_conformance.run.known import Known
+from oarlock_conformance.run.runner import Runner
 
 __all__ = ["conformance_tests"]
 
@@ -33,6 +34,7 @@ def conformance_tests(
     command: str | None = None,
     strict: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
+    edition: int | str | None = None,
 ) -> Callable[..., None]:
     """A test function with one test a case. Assign it to a name that starts with `test_`.
 
@@ -40,15 +42,18 @@ def conformance_tests(
     cases are skipped, unless a known-failure file says that they should not be.
     """
     check_operators(ops)
-    cases = load_cases()
+    chosen = Filter(ops=ops)
+    cases = chosen.load()
     listed = Known.read(Path(known)) if known else None
-    if listed and (missing := listed.missing_from(cases)):
+    if listed and (missing := listed.missing_from(built_in_ids())):
         raise UsageError("\n".join(missing))
     # The greeting says which profile's cases to collect. The first test starts the child again.
     with Backend(Target(fspath(backend), python, command, profile, timeout)) as child:
         runner = Runner(child, strict)
-    selected = Filter(ops).select(cases, child.profile, runner.strict)
-    if not any(case.call in child.greeting.operators for case in selected):
+    number = read_edition(edition) if edition is not None else listed.edition if listed else LATEST
+    matching = chosen.select(cases, child.profile, runner.strict)
+    selected = up_to_edition(matching, number)
+    if all(child.why_unsupported(case.op, case.call) for case in selected):
         raise UsageError(f"{child.name} has none of the operators")
 
     def parameter(case: Case) -> Any:
@@ -59,7 +64,14 @@ def conformance_tests(
         mark = pytest.mark.xfail(reason=expected.reason, raises=KnownFailureError, strict=must_fail)
         return pytest.param(case, id=case.id, marks=mark)
 
-    @pytest.mark.parametrize("case", [parameter(case) for case in selected])
+    parameters = [parameter(case) for case in selected]
+    if left_out := len(matching) - len(selected):
+        # A skip, and not a warning, which some projects' settings would turn into a failure.
+        how = "run `oarlock check` once with --edition latest --write-known FILE"
+        skip = pytest.mark.skip(newer_cases_note(left_out, number, how))
+        parameters.append(pytest.param(None, id=f"{left_out}-newer-cases", marks=skip))
+
+    @pytest.mark.parametrize("case", parameters)
     def test_conformance(case: Case, request: pytest.FixtureRequest) -> None:
         request.config.add_cleanup(child.close)
         result = runner.run(case)

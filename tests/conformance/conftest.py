@@ -3,16 +3,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from oarlock_conformance import check
 from oarlock_conformance.cli import main
-from oarlock_conformance.loader import load_cases
 
 
 @pytest.fixture
-def oarlock(tmp_path, monkeypatch, capsys, cases):
-    """Runs the command in a scratch folder, with the built-in tables loaded only once."""
+def oarlock(tmp_path, monkeypatch, capsys):
+    """Runs the command in a scratch folder."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(check, "load_cases", lambda paths=(): load_cases(paths) if paths else cases)
 
     def run(*arguments):
         report = tmp_path / "report.json"

@@ -166,7 +166,7 @@ def test_a_module_and_its_profile(oarlock, write):
     selection = ["-k", "scalar-to"]
     assert oarlock("check", "later", *selection).status == 0
     assert oarlock("check", "later", *selection, "--profile", "original").status == 1
-    assert oarlock("check", "oarlock", *selection, "--profile", "paddle-2.6").status == 1
+    assert oarlock("check", "oarlock", *selection, "--profile", "paddle-2.6").status == 0
     assert oarlock("check", "reference", *selection, "--profile", "paddle-2.6").status == 0
 
 

@@ -1,12 +1,12 @@
 import pytest
 
-from oarlock_conformance.cases import OPERATORS
+from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.fuzz.save import save
-from oarlock_conformance.judge import judge
-from oarlock_conformance.loader import load_cases
-from oarlock_conformance.protocol import Reply
+from oarlock_conformance.run.judge import judge
+from oarlock_conformance.run.protocol import Reply
 from oarlock_conformance.worker.wire import decode
 from oarlock_reference import RULES
+from oarlock_reference.catalogue import OPERATORS
 from tools.in_process import generated_cases
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from oarlock_conformance.judge import judge
-from oarlock_conformance.protocol import Reply
+from oarlock_conformance.run.judge import judge
+from oarlock_conformance.run.protocol import Reply
 
 WINDOWS = np.array([[7, 9]])
 

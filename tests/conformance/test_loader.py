@@ -3,8 +3,8 @@ import unicodedata
 
 import pytest
 
+from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.files import UsageError
-from oarlock_conformance.loader import load_cases
 from oarlock_conformance.worker.wire import LAYOUTS, decode
 
 ROW = {

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import oarlock
-from oarlock_conformance.backend import Backend, Target
+from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.cli import main
-from oarlock_conformance.judge import is_failure
-from oarlock_conformance.loader import load_cases
+from oarlock_conformance.run.backend import Backend, Target
+from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.worker.wire import decode
 from tools.peers import PEERS
 

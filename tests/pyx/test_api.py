@@ -13,8 +13,8 @@ import oarlock
 import oarlock_reference
 from oarlock import InvalidArgumentError, LoDTensor, VarDesc
 from oarlock_conformance.bench.contenders import arrays_in
-from oarlock_conformance.cases import OPERATORS
 from oarlock_conformance.worker.wire import decode
+from oarlock_reference.catalogue import OPERATORS
 
 FUNCTIONS = [*OPERATORS, "infer_concat_p", "run_op"]
 both = pytest.mark.parametrize("module", [oarlock, oarlock_reference], ids=["kernels", "reference"])

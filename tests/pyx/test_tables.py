@@ -5,9 +5,9 @@ from functools import cache
 import pytest
 
 import oarlock
-from oarlock_conformance.cases import OPERATORS
-from oarlock_conformance.judge import judge
+from oarlock_conformance.run.judge import judge
 from oarlock_conformance.worker.wire import LAYOUTS
+from oarlock_reference.catalogue import OPERATORS
 from tools.in_process import ask, generated_cases
 
 

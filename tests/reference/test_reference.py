@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import oarlock_reference
-from oarlock_conformance.cases import OPERATORS
-from oarlock_conformance.judge import judge
+from oarlock_conformance.run.judge import judge
 from oarlock_reference import PROFILES, RULES, for_profile
+from oarlock_reference.catalogue import OPERATORS
 from tools.in_process import ask
 
 

@@ -48,7 +48,8 @@ def python_interface():
         for name in vars(reference.for_profile(profile)):
             yield f"the reference under {profile} has {name}"
     for rule in reference.RULES.values():
-        yield f"rule {rule.id} is of {rule.op}: {rule.origin}, {rule.category}, {rule.error.__name__}"
+        kind = f"{rule.origin}, {rule.category}, {rule.error.__name__}"
+        yield f"rule {rule.id} is of {rule.op}: {kind}"
 
 
 def flags():

@@ -36,7 +36,7 @@ def test_nothing_public_is_lost():
 
 def test_a_backend_with_its_known_failures(check):
     status, verdicts = check("port.py", "--known", "known.toml")
-    assert status == 0
+    assert (status, len(verdicts)) == (0, 974)
     assert sum(verdict == "pass" for verdict in verdicts.values()) == 335
 
 

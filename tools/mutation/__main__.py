@@ -17,10 +17,11 @@ from typing import Any
 from msgspec.structs import replace
 
 import oarlock_reference
-from oarlock_conformance.cases import OPERATORS, Case
-from oarlock_conformance.judge import judge
-from oarlock_conformance.loader import load_cases
-from oarlock_conformance.protocol import Reply
+from oarlock_conformance.cases.case import Case
+from oarlock_conformance.cases.tables import built_in_cases
+from oarlock_conformance.run.judge import judge
+from oarlock_conformance.run.protocol import Reply
+from oarlock_reference.catalogue import OPERATORS
 from tools.in_process import ask, generated_cases
 from tools.mutation.mutants import Mutant, mutants_of
 from tools.mutation.ports import ports
@@ -30,7 +31,9 @@ NO_LOGIC = ("__init__", "_rules", "_profiles")
 CASE_SECONDS = 20
 AUDIT_EXAMPLES = 300  # an operator
 
-TABLES = sorted((case for case in load_cases() if not case.large), key=lambda c: len(str(c.expect)))
+TABLES = sorted(
+    (case for case in built_in_cases() if not case.large), key=lambda c: len(str(c.expect))
+)
 AUDIT = [case for op in OPERATORS for case in generated_cases(op, AUDIT_EXAMPLES)]
 MUTANTS = [
     mutant

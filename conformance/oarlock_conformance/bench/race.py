@@ -16,8 +16,9 @@ import oarlock_reference
 from oarlock_conformance.bench import contenders, peer_numpy
 from oarlock_conformance.bench.contenders import Contender, arrays_in
 from oarlock_conformance.bench.workloads import ROUTING, WORKLOADS, Workload
-from oarlock_conformance.compare import difference
-from oarlock_conformance.freedoms import FREEDOMS
+from oarlock_conformance.run.compare import Difference, difference
+from oarlock_conformance.run.freedoms import is_allowed
+from oarlock_conformance.run.records import plain_records
 from oarlock_conformance.worker.load import load_backend
 
 PLAN = json.loads(os.environ["OARLOCK_BENCH_PLAN"])
@@ -25,7 +26,7 @@ PEERS = {
     name: importlib.import_module(f"oarlock_conformance.bench.peer_{name}")
     for name in PLAN["peers"]
 }
-OWN = {spec: load_backend(spec) for spec in PLAN["own"]}
+OWN = {spec: load_backend(spec, plain_records()) for spec in PLAN["own"]}
 VERSIONS = {"oarlock": oarlock.__version__} | {name: peer.VERSION for name, peer in PEERS.items()}
 VARIANTS = {"oarlock": 2, "numpy": 3}  # the most calls that an entrant has for one workload
 SETTLE_SECONDS = 0.05  # for the last contender's threads to stop spinning
@@ -39,7 +40,7 @@ class Heat:
         # The reference is too slow for most workloads, so all are checked against NumPy's idiom.
         self.expected = next(peer_numpy.contenders(self.op, self.args, 1)).call()
         self.inputs, self.outputs = arrays_in(self.args), arrays_in(self.expected)
-        self._faults: dict[tuple[str, int], str | None] = {}
+        self._faults: dict[tuple[str, int], Difference | None] = {}
 
     def contenders(self, entrant: str, threads: int) -> Iterator[Contender]:
         written = sum(array.nbytes for array in self.outputs)
@@ -63,7 +64,7 @@ class Heat:
             getattr(OWN[entrant], "set_num_threads", lambda _: None)(threads)
             yield from contenders.plain(entrant, "own", OWN[entrant], self.op, self.args)
 
-    def fault_in(self, contender: Contender, threads: int) -> str | None:
+    def fault_in(self, contender: Contender, threads: int) -> Difference | None:
         result = contender.call()  # which also warms it up
         if contender.role == "limit":
             return None
@@ -71,7 +72,7 @@ class Heat:
             self._faults[contender.name, threads] = self._difference(contender, result)
         return self._faults[contender.name, threads]
 
-    def _difference(self, contender: Contender, result: Any) -> str | None:
+    def _difference(self, contender: Contender, result: Any) -> Difference | None:
         if self.op == "concat_grad":
             result = [contender.as_array(piece) for piece in result]
         else:
@@ -83,7 +84,7 @@ class Heat:
         if op == ROUTING:  # it ends in assign_pos, whose groups may come in any order
             experts = args["gate"].ravel()[expected]
             op, args = "assign_pos", {"cum_count": peer_numpy.number_count(experts, 1).cumsum()}
-        return op in FREEDOMS and FREEDOMS[op].allows(args, expected, actual)
+        return is_allowed(op, args, expected, actual)
 
 
 @lru_cache(maxsize=1)  # only the current workload stays in memory

@@ -10,10 +10,11 @@ from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis import strategies as st
 
 import oarlock_reference
-from oarlock_conformance.cases import Case, Expectation, Outcome, level_of, reference_for
+from oarlock_conformance.cases.case import Case, Expectation, Outcome, level_of, reference_for
 from oarlock_conformance.fuzz import routing_strategies, tensor_strategies
 from oarlock_conformance.fuzz.parts import Call, Draw
 from oarlock_conformance.worker.wire import decode, encode
+from oarlock_reference.catalogue import OPERATORS
 
 COMMON_LAYOUTS = ("strided", "transposed", "reversed")
 
@@ -34,9 +35,8 @@ def cases_of(draw: Draw, op: str, layouts: Sequence[str] = COMMON_LAYOUTS) -> Ca
         call=function,
         args=args,
         expect={
-            profile: _expectation(getattr(reference_for(profile), function), args, call)
-            for profile in oarlock_reference.PROFILES
-            if hasattr(reference_for(profile), op)
+            profile: _expectation(profile, function, args, call)
+            for profile in map(str, OPERATORS[op].profiles)
         },
         may_overwrite=call.may_overwrite,
     )
@@ -51,13 +51,13 @@ def _lay_out(value: Any, choose: Callable[[], str]) -> None:
             _lay_out(entry, choose)
 
 
-def _expectation(function: Callable[..., Any], args: dict[str, Any], call: Call) -> Expectation:
+def _expectation(profile: str, function: str, args: dict[str, Any], call: Call) -> Expectation:
     try:
-        result = function(**decode({"map": args}))
+        result = getattr(reference_for(profile), function)(**decode({"map": args}))
     except oarlock_reference.OperatorError as error:
         refusal = Outcome.refusal(error.rule)
         natural = [] if call.natural is None else [Outcome(result=encode(call.natural))]
-        return Expectation(level_of(refusal), [refusal, *natural])
+        return Expectation(level_of(refusal, profile), [refusal, *natural])
     return Expectation("safety" if call.optional else "required", [Outcome(result=encode(result))])
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from oarlock_conformance.cases import Case, Expectation
+from oarlock_conformance.cases.case import Case, Expectation
+from oarlock_conformance.cases.tables import load_cases
+from oarlock_conformance.cases.values import as_written
 from oarlock_conformance.files import write_text
-from oarlock_conformance.loader import load_cases
-from oarlock_conformance.spelling import spell
 
 
 def saved_ids(path: Path) -> set[str]:
@@ -26,7 +26,7 @@ def _row(case: Case) -> str:
     fields: dict[str, Any] = {"op": case.op, "name": case.id.partition("/")[2], "why": case.why}
     fields |= {"call": case.call} if case.call != case.op else {}
     fields |= {"may_overwrite": case.may_overwrite} if case.may_overwrite else {}
-    fields |= {f"args.{name}": spell(value) for name, value in case.args.items()}
+    fields |= {f"args.{name}": as_written(value) for name, value in case.args.items()}
     previous = None
     for profile, expectation in case.expect.items():
         prefix = f'profiles."{profile}".' if previous else ""
@@ -38,7 +38,7 @@ def _row(case: Case) -> str:
 
 def _stated(expectation: Expectation) -> dict[str, Any]:
     outcomes = [
-        {"error": outcome.error} if outcome.error else {"result": spell(outcome.result)}
+        {"error": outcome.error} if outcome.error else {"result": as_written(outcome.result)}
         for outcome in expectation.outcomes
     ]
     return {"level": expectation.level} | (

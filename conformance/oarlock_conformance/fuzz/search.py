@@ -4,10 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from oarlock_conformance.cases import Case
+from oarlock_conformance.cases.case import Case
 from oarlock_conformance.fuzz.generate import cases_of, for_each_case
-from oarlock_conformance.judge import is_failure
-from oarlock_conformance.runner import Result, Runner
+from oarlock_conformance.run.judge import is_failure
+from oarlock_conformance.run.results import Result
+from oarlock_conformance.run.runner import Runner
 
 SHRINK_BUDGET = 600  # calls of the backend for one fault
 RESTART_COST = 30  # a call that kills the backend counts as this many
@@ -75,7 +76,7 @@ class Search:
         result = self.results[case.id]
         if not is_failure(result.verdict):
             return None
-        has_wrong_values = result.detail.startswith("first difference")
+        has_wrong_values = result.differs_in == "values"
         return Fault(
             result.verdict, result.rule, _dtype_in(case.args) if has_wrong_values else None
         )

@@ -1,14 +1,26 @@
 """The report as JSON, as JUnit XML and as one HTML page."""
 
+import platform
+from importlib.metadata import version
 from xml.etree import ElementTree
 
-import jinja2
 import msgspec
 
 from oarlock_conformance.reports.tally import Tally, by_operator
 from oarlock_conformance.reports.terminal import explain
-from oarlock_conformance.runner import Report
+from oarlock_conformance.run.results import Report
 from oarlock_reference import RULES
+
+
+def render(kind: str, report: Report) -> str:
+    versions = {
+        "oarlock": version("oarlock"),
+        "python": platform.python_version(),
+        "numpy": version("numpy"),
+        "platform": platform.platform(),
+    }
+    as_kind = {"json": as_json, "junit": as_junit, "html": as_html}[kind]
+    return as_kind(msgspec.structs.replace(report, versions=versions))
 
 
 def as_json(report: Report) -> str:
@@ -48,6 +60,8 @@ def as_junit(report: Report) -> str:
 
 
 def as_html(report: Report) -> str:
+    import jinja2  # slow to load
+
     tallies = {
         backend.name: by_operator(report.results, backend.name) for backend in report.backends
     }

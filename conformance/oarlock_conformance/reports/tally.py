@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from oarlock_conformance.judge import is_failure
-from oarlock_conformance.runner import Result
+from oarlock_conformance.run.judge import is_failure
+from oarlock_conformance.run.results import Result
 
 
 class Tally:

@@ -2,13 +2,19 @@
 
 import textwrap
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.table import Table
 
 from oarlock_conformance.reports.tally import Tally, by_operator
-from oarlock_conformance.runner import BackendInfo, Report, Result
+from oarlock_conformance.run.results import BackendInfo, Report, Result
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+Item = TypeVar("Item")
 
 
 def new_console(stderr: bool = False) -> Console:
@@ -16,7 +22,9 @@ def new_console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
-def new_progress() -> Progress:
+def new_progress() -> "Progress":
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn  # slow to load
+
     console = new_console(stderr=True)
     return Progress(
         TextColumn("{task.description}", markup=False),
@@ -25,6 +33,14 @@ def new_progress() -> Progress:
         console=console,
         transient=console.is_terminal,
     )
+
+
+def with_progress(items: Sequence[Item], description: str) -> Iterator[Item]:
+    if len(items) <= 1:
+        yield from items
+        return
+    with new_progress() as progress:
+        yield from progress.track(items, description=description)
 
 
 def explain(result: Result) -> str:
@@ -40,12 +56,14 @@ def show_result(console: Console, result: Result) -> None:
     console.print(explain(result) + "\n", soft_wrap=True)
 
 
-def show_report(console: Console, report: Report) -> None:
+def show_report(console: Console, report: Report, notes: Sequence[str] = ()) -> None:
     for result in report.results:
         if result.fails_run:
             show_result(console, result)
     for backend in report.backends:
         _show_summary(console, report, backend)
+    for note in notes:
+        console.print(note, soft_wrap=True)
     for problem in report.problems:
         console.print(problem, style="bold red", soft_wrap=True)
     total = Tally(report.results)
@@ -53,8 +71,7 @@ def show_report(console: Console, report: Report) -> None:
     line += f"; {total.known} of the failures are known" if total.known else ""
     surprises = sum(bool(result.surprise) for result in report.results)
     line += f"; {surprises} not as the known-failure file says" if surprises else ""
-    is_clean = not report.problems and not any(result.fails_run for result in report.results)
-    console.print(line, style="bold green" if is_clean else "bold red", soft_wrap=True)
+    console.print(line, style="bold red" if report.fails else "bold green", soft_wrap=True)
 
 
 def _show_summary(console: Console, report: Report, backend: BackendInfo) -> None:

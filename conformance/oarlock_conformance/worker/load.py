@@ -20,13 +20,16 @@ ADAPTERS = {
     "paddle-openvino": "paddlepaddle setuptools openvino",
     "paddle-onnx": "paddlepaddle setuptools paddle2onnx onnx onnxruntime",
 }
+# Each operator's record as plain data, for the worker and the adapters. `load_backend` fills it.
+RECORDS: dict[str, Any] = {}
 
 
 class LoadError(Exception):
     """A backend cannot be loaded, for a reason that needs no traceback."""
 
 
-def load_backend(spec: str) -> Any:
+def load_backend(spec: str, records: dict[str, Any]) -> Any:
+    RECORDS.update(records)
     if spec.endswith(".py"):
         return _load_file(Path(spec))
     name, _, device = spec.partition(":")

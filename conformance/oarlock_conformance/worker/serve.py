@@ -11,6 +11,7 @@ from typing import IO, Any
 import numpy as np
 
 from oarlock_conformance.worker.load import LoadError, load_backend
+from oarlock_conformance.worker.offer import declined_operators, functions_of, mismatch, takes
 from oarlock_conformance.worker.wire import PROTOCOL, decode, encode
 
 
@@ -20,7 +21,7 @@ def serve(requests: IO[bytes], replies: IO[bytes], spec: str, profile: str = "")
         replies.flush()
 
     try:
-        backend = load_backend(spec)
+        backend = load_backend(spec, json.loads(requests.readline()))
     except LoadError as error:
         sys.exit(str(error))
     hello = greeting(backend, spec)
@@ -39,16 +40,22 @@ def greeting(backend: Any, name: str) -> dict[str, Any]:
         "name": _text(name),
         "version": _text(getattr(backend, "__version__", "")),
         "profile": getattr(backend, "PROFILE", "original"),
-        "operators": [member for member in dir(backend) if callable(getattr(backend, member))],
+        "operators": functions_of(backend),
+        "unsupported": declined_operators(backend),
         "versions": {package: _text(version) for package, version in versions.items()},
     }
 
 
 def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
+    function = getattr(backend, request["call"])
+    # A later edition may pass an optional argument that the backend's author never saw.
+    if "edition" in request and takes(function, request["args"]) is False:
+        reason = mismatch(request["call"], request["args"])
+        return {"id": request["id"], "status": "unsupported", "message": reason}
     args = {name: decode(value) for name, value in request["args"].items()}
     before = {name: encode(value) for name, value in args.items()}
     try:
-        result = getattr(backend, request["call"])(**args)
+        result = function(**args)
         value = _sampled(result, request["sample"]) if "sample" in request else result
         reply = {"status": "result", "value": encode(value)}
     except Exception as error:

@@ -21,7 +21,7 @@ MAX_TENSOR_BYTES = 2**24  # no case has more, and a wrong result of gigabytes mu
 
 
 def encode(value: Any) -> Any:
-    """What has no spelling of its own becomes its repr, so that a report can still show it."""
+    """What has no JSON form becomes its repr, so that a report can still show it."""
     if value is None or isinstance(value, (bool, str)):
         return value
     if isinstance(value, (int, np.integer)):

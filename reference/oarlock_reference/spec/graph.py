@@ -30,19 +30,18 @@ def run_graph(
     returned = [slot.name for slot in operator.outputs if slot.form != "unused"]
     outputs = returned if outputs is None else as_list(op, "outputs", outputs)
 
-    filled = {name: value for name, value in inputs.items() if not _is_absent(value)}
     attrs = {name: value for name, value in attrs.items() if name not in BOOKKEEPING}
-    _check_given(operator, filled, attrs, outputs)
+    _check_given(operator, inputs, attrs, outputs)
     _check_known(operator, inputs, attrs, outputs)
 
-    result = function(**_arguments(operator, filled, attrs), profile=profile)
+    result = function(**arguments_in(operator, inputs, attrs), profile=profile)
     return dict(zip(returned, result if len(returned) > 1 else [result]))
 
 
 def _check_given(operator: Operator, inputs: Any, attrs: Any, outputs: Any) -> None:
     op = operator.name
     for slot in operator.inputs:
-        if slot.required and slot.name not in inputs:
+        if slot.required and _is_absent(inputs.get(slot.name)):
             raise (slot.missing_rule or SLOT_GIVEN).broken(f"{slot.name} is missing", op)
     for attribute in operator.attributes:
         if attribute.required and attribute.name not in attrs:
@@ -64,11 +63,11 @@ def _check_known(operator: Operator, inputs: Any, attrs: Any, outputs: Any) -> N
                 raise KNOWN_NAME.broken(f"it has no slot or attribute {name!r}", operator.name)
 
 
-def _arguments(operator: Operator, inputs: Any, attrs: Any) -> dict[str, Any]:
+def arguments_in(operator: Operator, inputs: Any, attrs: Any) -> dict[str, Any]:
     """The function's arguments, each from the first slot or attribute that feeds it."""
     arguments: dict[str | None, Any] = {}
     for slot in operator.inputs:
-        if slot.name in inputs:
+        if not _is_absent(inputs.get(slot.name)):
             arguments.setdefault(slot.argument, _contents(operator.name, slot, inputs[slot.name]))
     for attribute in operator.attributes:
         if attribute.name in attrs or attribute.default is not None:

@@ -30,6 +30,12 @@ class Rule:
         return self.origin_from[max(changes)] if changes else self.origin
 
     @property
+    def origins(self) -> str:
+        """Its origin under each profile, in words."""
+        changes = [f"{origin or 'gone'} from {since}" for since, origin in self.origin_from.items()]
+        return "; ".join([self.origin, *changes])
+
+    @property
     def op(self) -> str:
         return self.id.partition(".")[0]
 

@@ -1,0 +1,72 @@
+"""A case: one call, and the outcomes that each profile accepts."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any, Literal
+
+import msgspec
+
+import oarlock_reference
+from oarlock_conformance.files import UsageError
+from oarlock_reference.catalogue import OPERATORS
+
+Level = Literal["required", "safety"]
+
+
+class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A refusal under the rule `error`, or else `result`, as a value on the wire."""
+
+    error: str | None = None
+    category: str | None = None
+    result: Any = None
+
+    @classmethod
+    def refusal(cls, rule: str) -> "Outcome":
+        return cls(error=rule, category=oarlock_reference.RULES[rule].category)
+
+
+class Expectation(msgspec.Struct, frozen=True):
+    """Any of the outcomes conforms. Oarlock's own implementations give the first."""
+
+    level: Level
+    outcomes: list[Outcome]
+
+
+class Case(msgspec.Struct, frozen=True, kw_only=True):
+    """`args` are values on the wire. A profile that lacks the operator has no expectation."""
+
+    id: str
+    op: str
+    why: str
+    call: str
+    args: dict[str, Any]
+    expect: dict[str, Expectation]
+    may_overwrite: list[str] = []
+    own_api: bool = False
+    large: bool = False
+    sample: list[int] | None = None
+    edition: int | None = None  # the one that brought it; a user's own case has none
+
+
+@cache
+def reference_for(profile: str) -> Any:
+    return oarlock_reference.for_profile(profile)
+
+
+def keywords_of(function: Callable[..., Any]) -> list[str]:
+    """Those that any backend's function takes, which leaves out our own `out` and `profile`."""
+    parameters = inspect.signature(function).parameters.values()
+    return [each.name for each in parameters if each.kind != each.KEYWORD_ONLY]
+
+
+def level_of(outcome: Outcome, profile: str) -> Level:
+    """The level of a case that does not state one."""
+    rule = oarlock_reference.RULES.get(outcome.error or "")
+    return "safety" if rule and rule.origin_under(profile) == "guard" else "required"
+
+
+def check_operators(names: Iterable[str]) -> None:
+    for name in names:
+        if name not in OPERATORS:
+            raise UsageError(f"there is no operator {name!r}; choose from {', '.join(OPERATORS)}")

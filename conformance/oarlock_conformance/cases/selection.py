@@ -1,0 +1,51 @@
+"""Chooses the cases of a run, and loads no more than those."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from oarlock_conformance.cases.case import Case, Level
+from oarlock_conformance.cases.editions import LATEST
+from oarlock_conformance.cases.tables import built_in_cases, load_cases
+
+
+@dataclass(frozen=True)
+class Filter:
+    tables: Sequence[Path] = ()  # the user's own, in place of the built-in ones
+    ops: Sequence[str] = ()
+    keyword: str = ""
+    level: Level | None = None
+    large: bool = False
+
+    @property
+    def takes_all(self) -> bool:
+        """Whether it leaves out none of the built-in cases that run by default."""
+        return not (self.tables or self.ops or self.keyword or self.level)
+
+    def load(self) -> list[Case]:
+        """All that `select` could choose. The user's own tables are read whole, to check them."""
+        return load_cases(self.tables) if self.tables else built_in_cases(self.ops, self.keyword)
+
+    def select(self, cases: Sequence[Case], profile: str, strict: bool) -> list[Case]:
+        # A whole id picks that case alone, even if other ids contain it.
+        named = [case for case in cases if case.id == self.keyword]
+        return [
+            case
+            for case in named or cases
+            if profile in case.expect
+            and self.keyword in case.id
+            and (not self.ops or case.op in self.ops)
+            and self.level in (None, case.expect[profile].level)
+            and (self.large or not case.large)
+            and (strict or not case.own_api)
+        ]
+
+
+def up_to_edition(cases: Sequence[Case], edition: int) -> list[Case]:
+    """The user's own cases belong to no edition, and always stay."""
+    return [case for case in cases if case.edition is None or case.edition <= edition]
+
+
+def newer_cases_note(count: int, edition: int, how: str) -> str:
+    cases = "1 newer case is" if count == 1 else f"{count} newer cases are"
+    return f"{cases} left out of edition {edition}. To take on edition {LATEST}, {how}"

@@ -1,0 +1,22 @@
+"""The `oarlock` command."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+from oarlock_conformance.cli.parser import parse
+from oarlock_conformance.describe import printable
+from oarlock_conformance.files import UsageError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a case's accents
+    try:
+        command = parse(argv)
+        return command.run()
+    except UsageError as error:
+        print(f"oarlock: {printable(str(error))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

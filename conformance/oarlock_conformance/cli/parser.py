@@ -1,0 +1,237 @@
+"""Parses the command line into a command with typed fields. Only that command is imported."""
+
+import argparse
+import math
+import shlex
+import sys
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Protocol
+
+from oarlock_conformance.cases.case import check_operators
+from oarlock_conformance.cases.editions import read_edition
+from oarlock_conformance.cases.selection import Filter
+from oarlock_conformance.files import UsageError
+from oarlock_conformance.run.backend import DEFAULT_TIMEOUT, Target
+from oarlock_conformance.worker.load import ADAPTERS, OURS
+from oarlock_reference import PROFILES
+
+REPORTS = {"json": "JSON", "junit": "JUnit XML", "html": "one HTML page"}
+BACKEND_HELP = f"a .py file, a module, or one of: {', '.join([*OURS, *ADAPTERS])}"
+
+
+class Command(Protocol):
+    def run(self) -> int:
+        """The exit status."""
+
+
+class ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # slow to load
+
+        print(version("oarlock"))
+        parser.exit()
+
+
+def parse(argv: Sequence[str] | None) -> Command:
+    parser = _parser()
+    options, unknown = parser.parse_known_args(argv)
+    if unknown and not (options.build is _bench and unknown[0].startswith("--benchmark-")):
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    options.passed_on = unknown
+    command: Command = options.build(options)
+    return command
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="oarlock", description="Check and time implementations of PaddlePaddle operators."
+    )
+    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    _define_check(commands.add_parser("check", help="run the case tables against backends"))
+    command = commands.add_parser("rules", help="list the rules, each with its cases")
+    command.add_argument("op", nargs="?", metavar="OP")
+    command.set_defaults(build=_rules)
+    command = commands.add_parser("export", help="write all cases as JSON, with a schema")
+    command.add_argument("folder", type=Path, metavar="DIR")
+    command.add_argument("--edition", default="latest", metavar="N", help="a number, or latest")
+    command.set_defaults(build=_export)
+    _define_fuzz(commands.add_parser("fuzz", help="search for faults beyond the tables"))
+    _define_bench(
+        commands.add_parser(
+            "bench",
+            help="time the kernels against their peers",
+            epilog="Options that start with --benchmark- go to pytest-benchmark.",
+        )
+    )
+    return parser
+
+
+def _define_check(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(build=_check)
+    add = command.add_argument
+    add("backends", nargs="*", metavar="BACKEND", help=f"{BACKEND_HELP} (default: the first two)")
+    _add_target_options(command)
+    add("-k", dest="keyword", default="", metavar="TEXT", help="only cases whose id holds TEXT")
+    add("--level", choices=["required", "safety"], help="only cases of this level")
+    add("--strict", action="store_true", help="demand exactly the reference's outcome")
+    add("--large", action="store_true", help="add the cases that take gigabytes")
+    add(
+        "--cases",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="PATH",
+        help="run this table, or folder of tables, in place of the built-in ones (repeatable)",
+    )
+    add("--edition", metavar="N", help="a number, or latest (default: that of --known, or latest)")
+    add("--known", type=Path, metavar="FILE", help="expect exactly these failures")
+    add("--write-known", type=Path, metavar="FILE", help="record the failures, keeping reasons")
+    for kind, name in REPORTS.items():
+        add(f"--{kind}", type=Path, metavar="FILE", help=f"write the report as {name}")
+
+
+def _define_fuzz(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(build=_fuzz)
+    add = command.add_argument
+    add("backend", nargs="?", metavar="BACKEND", help=BACKEND_HELP)
+    _add_target_options(command)
+    add("--seed", type=int, default=0, metavar="N", help="the same seed makes the same inputs")
+    add("--examples", type=count, default=500, metavar="N", help="for each operator (default: 500)")
+    add("--save", type=Path, metavar="FILE", help="write the faults as rows for `check --cases`")
+
+
+def _define_bench(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(build=_bench)
+    add = command.add_argument
+    add(
+        "backends",
+        nargs="*",
+        metavar="BACKEND",
+        help="your own .py files or modules, or the only peers to race (default: all installed)",
+    )
+    _add_operator_option(command)
+    add("-k", dest="keyword", default="", metavar="TEXT", help="only workloads named with TEXT")
+    add(
+        "--threads",
+        action="append",
+        default=[],
+        type=count,
+        metavar="N",
+        help="race at this thread count (repeatable; default: 1, and all)",
+    )
+    add("--laps", type=count, default=1, metavar="N", help="race N times and keep each best time")
+    for kind, default in [("json", "latest.json"), ("chart", "latest.png")]:
+        path = Path(".benchmarks", default)
+        add(f"--{kind}", type=Path, default=path, metavar="FILE", help=f"default: {path}")
+
+
+def _check(options: argparse.Namespace) -> Command:
+    from oarlock_conformance.cli.check import Check
+
+    check_operators(options.op)
+    return Check(
+        targets=_targets(options, options.backends, default=list(OURS)),
+        filter=Filter(options.cases, options.op, options.keyword, options.level, options.large),
+        strict=options.strict,
+        edition=None if options.edition is None else read_edition(options.edition),
+        known=options.known,
+        write_known=options.write_known,
+        reports={kind: path for kind in REPORTS if (path := getattr(options, kind))},
+    )
+
+
+def _rules(options: argparse.Namespace) -> Command:
+    from oarlock_conformance.cli.catalogue import Rules
+
+    check_operators([] if options.op in (None, "call") else [options.op])
+    return Rules(options.op)
+
+
+def _export(options: argparse.Namespace) -> Command:
+    from oarlock_conformance.cli.catalogue import Export
+
+    return Export(options.folder, read_edition(options.edition))
+
+
+def _fuzz(options: argparse.Namespace) -> Command:
+    _require("fuzz", "hypothesis")
+    from oarlock_conformance.cli.fuzz import Fuzz
+
+    check_operators(options.op)
+    (target,) = _targets(options, [options.backend] if options.backend else [])
+    return Fuzz(target, options.op, options.seed, options.examples, options.save)
+
+
+def _bench(options: argparse.Namespace) -> Command:
+    _require("bench", "pytest-benchmark", "matplotlib", "threadpoolctl")
+    from oarlock_conformance.cli.bench import Bench
+
+    return Bench(
+        backends=options.backends,
+        ops=options.op,
+        keyword=options.keyword,
+        threads=options.threads,
+        laps=options.laps,
+        json=options.json,
+        chart=options.chart,
+        passed_on=options.passed_on,
+    )
+
+
+def _require(command: str, *packages: str) -> None:
+    missing = [package for package in packages if not find_spec(package.replace("-", "_"))]
+    if missing:
+        install = shlex.join([sys.executable, "-m", "pip", "install", *missing])
+        raise UsageError(f"`oarlock {command}` needs more packages. Install them with: {install}")
+
+
+def _add_operator_option(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--op", action="append", default=[], metavar="NAME", help="only this operator (repeatable)"
+    )
+
+
+def _add_target_options(command: argparse.ArgumentParser) -> None:
+    _add_operator_option(command)
+    add = command.add_argument
+    add("--profile", choices=PROFILES, help="whose rules apply (default: the backend's choice)")
+    add("--python", metavar="EXE", help="run the backend under this Python; it needs only NumPy")
+    add("--command", metavar="CMD", help="run a program that speaks the protocol as the backend")
+    add(
+        "--timeout",
+        type=seconds,
+        default=DEFAULT_TIMEOUT,
+        metavar="S",
+        help="seconds for one case (default: %(default)g)",
+    )
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise ValueError(text)
+    return float(text)
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def _targets(
+    options: argparse.Namespace, named: Sequence[str], default: Sequence[str] = ()
+) -> list[Target]:
+    if options.command is not None:
+        if named or options.python:
+            raise UsageError("--command is the backend, so it takes no BACKEND and no --python")
+        return [Target(command=options.command, profile=options.profile, timeout=options.timeout)]
+    backends = dict.fromkeys(named or default)
+    if not backends or "" in backends:
+        raise UsageError("name a BACKEND, or give --command")
+    return [
+        Target(name, options.python, None, options.profile, options.timeout) for name in backends
+    ]

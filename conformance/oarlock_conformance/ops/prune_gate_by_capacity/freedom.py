@@ -1,0 +1,16 @@
+"""Any of an expert's slots may be the ones that survive."""
+
+from typing import Any
+
+import numpy as np
+
+from oarlock_conformance.worker.wire import Tensor
+
+UNDER_STRICT = False
+
+
+def allows(args: dict[str, Any], expected: Tensor, actual: Tensor) -> bool:
+    gate, pruned = np.ravel(args["gate_idx"]), actual.ravel()
+    kept_or_dropped = (pruned == gate) | (pruned == -1)
+    wanted, found = (np.sort(slots[slots >= 0]) for slots in (expected, actual))
+    return bool(kept_or_dropped.all()) and np.array_equal(wanted, found)

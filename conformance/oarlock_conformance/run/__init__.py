@@ -1,0 +1,1 @@
+"""Asks a backend process each case, and judges its replies."""

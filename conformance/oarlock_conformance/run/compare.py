@@ -1,0 +1,77 @@
+"""Finds the first difference between two values."""
+
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from oarlock_conformance.describe import describe
+from oarlock_conformance.worker.wire import Tensor
+
+Allowance = Callable[[Tensor, Tensor], bool]
+Aspect = Literal["structure", "dtype", "shape", "values"]
+
+
+class Difference(NamedTuple):
+    aspect: Aspect
+    text: str
+
+
+def difference(
+    expected: Any, actual: Any, allows: Allowance, where: str = "result"
+) -> Difference | None:
+    """None if they agree: bit for bit, or as `allows` says. A list is as good as a tuple."""
+    if isinstance(expected, np.ndarray):
+        return _tensor_difference(expected, actual, allows, where)
+    if isinstance(expected, list | tuple) and _is_offsets(actual):
+        actual = actual.tolist()
+    if isinstance(expected, list | tuple) and isinstance(actual, list | tuple):
+        if len(expected) != len(actual):
+            return Difference(
+                "structure", f"{where} has {len(actual)} entries, not {len(expected)}"
+            )
+        if isinstance(expected, tuple) and len(expected) == 2 and _is_lod(expected):
+            names = [f"{where}.data", f"{where}.lod"]
+            expected = (expected[0], [np.asarray(level).tolist() for level in expected[1]])
+        else:
+            names = [f"{where}[{i}]" for i in range(len(expected))]
+        pairs = list(zip(expected, actual, names))
+    elif isinstance(expected, dict) and isinstance(actual, dict):
+        if expected.keys() != actual.keys():
+            return Difference(
+                "structure", f"{where} has the keys {list(actual)}, not {list(expected)}"
+            )
+        pairs = [(expected[key], actual[key], f"{where}[{key!r}]") for key in expected]
+    elif type(expected) is type(actual) and expected == actual:
+        return None
+    else:
+        return Difference("structure", f"{where} is {describe(actual)}, not {describe(expected)}")
+    return next(filter(None, (difference(e, a, allows, name) for e, a, name in pairs)), None)
+
+
+def _is_offsets(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim > 0 and value.dtype.kind in "iu"
+
+
+def _is_lod(pair: tuple[Any, ...]) -> bool:
+    return isinstance(pair[0], np.ndarray) and isinstance(pair[1], list | tuple)
+
+
+def _tensor_difference(
+    expected: Tensor, actual: Any, allows: Allowance, where: str
+) -> Difference | None:
+    if not isinstance(actual, np.ndarray):
+        return Difference("structure", f"{where} is {describe(actual)}, not a tensor")
+    if actual.dtype != expected.dtype:
+        return Difference("dtype", f"{where} is {actual.dtype}, not {expected.dtype}")
+    if actual.shape != expected.shape:
+        return Difference("shape", f"{where} has shape {actual.shape}, not {expected.shape}")
+    wanted, found = (np.frombuffer(tensor.tobytes(), np.uint8) for tensor in (expected, actual))
+    if np.array_equal(wanted, found) or allows(expected, actual):
+        return None
+    position = int(np.argmax(wanted != found)) // expected.itemsize
+    index = [int(i) for i in np.unravel_index(position, expected.shape)]
+    right, wrong = expected.flat[position], actual.flat[position]
+    if str(right) == str(wrong):  # NaN payloads, for one, print alike
+        right, wrong = (f"{item} (0x{item.tobytes()[::-1].hex()})" for item in (right, wrong))
+    return Difference("values", f"first difference at {where}{index}: {wrong}, not {right}")

@@ -1,0 +1,78 @@
+"""Gives the verdict on a backend's reply to a case."""
+
+from typing import Any, Literal, NamedTuple
+
+from oarlock_conformance.cases.case import Case, Expectation
+from oarlock_conformance.run.compare import Aspect, difference
+from oarlock_conformance.run.freedoms import is_allowed
+from oarlock_conformance.run.protocol import Reply
+from oarlock_conformance.worker.wire import Tensor, decode
+
+Verdict = Literal[
+    "pass",
+    "wrong-result",
+    "missed-error",
+    "wrong-error",
+    "unexpected-error",
+    "changed-input",
+    "crash",
+    "timeout",
+    "broken",
+    "unsupported",
+]
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    detail: str = ""
+    differs_in: Aspect | None = None  # of a wrong result
+
+
+def is_failure(verdict: str) -> bool:
+    return verdict not in ("pass", "unsupported")
+
+
+def judge(case: Case, profile: str, reply: Reply, strict: bool) -> Judgement:
+    expected = case.expect[profile]
+    if strict:
+        expected = Expectation("required", expected.outcomes[:1])
+    if reply.status == "result":
+        judgement = _judge_result(case, expected, reply.value, strict)
+    elif reply.status == "refusal":
+        judgement = _judge_refusal(expected, reply, strict)
+    else:
+        return Judgement(reply.status, reply.message)
+    allowed = ["out"] if strict else case.may_overwrite
+    changed = [name for name in reply.changed if name not in allowed]
+    if changed and judgement.verdict == "pass":
+        return Judgement("changed-input", f"the call changed {', '.join(changed)}")
+    return judgement
+
+
+def _judge_result(case: Case, expected: Expectation, value: Any, strict: bool) -> Judgement:
+    def allows(wanted: Tensor, found: Tensor) -> bool:
+        args = decode({"map": case.args})
+        return not case.large and is_allowed(case.op, args, wanted, found, strict)
+
+    results = [decode(outcome.result) for outcome in expected.outcomes if not outcome.error]
+    if not results:
+        return Judgement("missed-error", "it returned a result for input that it must refuse")
+    differences = [difference(result, value, allows) for result in results]
+    if all(differences) and (first := differences[0]):
+        return Judgement("wrong-result", first.text, first.aspect)
+    return Judgement("pass")
+
+
+def _judge_refusal(expected: Expectation, reply: Reply, strict: bool) -> Judgement:
+    if expected.level == "safety":
+        return Judgement("pass")
+    errors = [outcome for outcome in expected.outcomes if outcome.error]
+    if not errors:
+        return Judgement("unexpected-error", "it refused valid input")
+    if (strict or reply.category) and all(reply.category != error.category for error in errors):
+        return Judgement(
+            "wrong-error", f"the category is {reply.category}, not {errors[0].category}"
+        )
+    if strict and reply.rule != errors[0].error:
+        return Judgement("wrong-error", f"the rule is {reply.rule}, not {errors[0].error}")
+    return Judgement("pass")

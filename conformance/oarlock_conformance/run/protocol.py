@@ -1,0 +1,87 @@
+"""The messages that a backend sends, and their reading. docs/protocol.md is the specification."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from oarlock_conformance.cases.case import Case
+from oarlock_conformance.worker.wire import PROTOCOL, decode
+from oarlock_reference import PROFILES
+
+MAX_LINE_BYTES = 40 * 2**20  # the largest case's result, in hex
+MAX_LINE_VALUES = 2**21
+MAX_DEPTH = 16
+
+
+class ProtocolError(Exception):
+    """A line that is not the message that was due."""
+
+
+class Greeting(msgspec.Struct):
+    protocol: int
+    name: str
+    operators: list[str]
+    version: str = ""
+    profile: str = "original"
+    versions: dict[str, str] = {}
+    unsupported: dict[str, str] = {}  # operators that are not to be asked, each with the reason
+
+
+class Reply(msgspec.Struct):
+    """`value` is decoded. The runner makes up the reply for a `crash` or a `timeout`."""
+
+    status: Literal["result", "refusal", "unsupported", "broken", "crash", "timeout"]
+    id: int = 0
+    value: Any = None
+    message: str = ""
+    category: str | None = None
+    rule: str | None = None
+    changed: list[str] = []
+
+
+def request_for(case: Case, number: int) -> dict[str, Any]:
+    request: dict[str, Any] = {"id": number, "call": case.call, "args": case.args}
+    request |= {} if case.sample is None else {"sample": case.sample}
+    return request | ({} if case.edition in (None, 1) else {"edition": case.edition})
+
+
+def read_greeting(line: bytes) -> Greeting:
+    greeting: Greeting = _read(line, Greeting)
+    if greeting.protocol != PROTOCOL:
+        raise ProtocolError(f"it speaks protocol {greeting.protocol}, and this release {PROTOCOL}")
+    if greeting.profile not in PROFILES:
+        raise ProtocolError(f"its profile {greeting.profile!r} is none of {', '.join(PROFILES)}")
+    return greeting
+
+
+def read_reply(line: bytes, number: int) -> Reply:
+    reply: Reply = _read(line, Reply)
+    if reply.id != number:
+        raise ProtocolError(f"the reply has id {reply.id}, and the request had {number}")
+    if reply.status in ("crash", "timeout"):
+        raise ProtocolError(f"a reply cannot have the status {reply.status}")
+    _check_depth(reply.value)
+    try:
+        reply.value = decode(reply.value)
+    except (ValueError, TypeError, KeyError, OverflowError) as error:
+        raise ProtocolError(f"the reply's value is malformed: {error!r}") from None
+    return reply
+
+
+def _read(line: bytes, shape: type[Any]) -> Any:
+    # Parsed, a value takes many times the bytes that encode it, so their number has its own limit.
+    if sum(map(line.count, (b",", b"[", b"{"))) > MAX_LINE_VALUES:
+        raise ProtocolError(f"the line holds more than {MAX_LINE_VALUES} values")
+    try:
+        return msgspec.json.decode(line, type=shape)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise ProtocolError(f"{error}, in the line {line[:200]!r}") from None
+
+
+def _check_depth(value: Any) -> None:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        holders = [holder for holder in level if isinstance(holder, list | dict)]
+        level = [v for held in holders for v in (held.values() if isinstance(held, dict) else held)]
+    if level:
+        raise ProtocolError(f"the reply's value is nested more than {MAX_DEPTH} deep")

@@ -1,0 +1,27 @@
+"""The operators' records as plain data, for the worker, which has no reference to import."""
+
+from typing import Any
+
+from oarlock_conformance.cases.case import keywords_of
+from oarlock_conformance.cases.editions import first_edition
+from oarlock_reference.catalogue import OPERATORS
+from oarlock_reference.spec import Attribute, Input, Output
+
+
+def plain_records() -> dict[str, Any]:
+    return {
+        name: {
+            "edition": first_edition(name),
+            "functions": {each.__name__: keywords_of(each) for each in operator.functions},
+            "graph_type": operator.graph_type,
+            "inputs": [_plain(slot) for slot in operator.inputs],
+            "attributes": [_plain(attribute) for attribute in operator.attributes],
+            "outputs": [_plain(slot) for slot in operator.outputs],
+            "profiles": list(operator.profiles),
+        }
+        for name, operator in OPERATORS.items()
+    }
+
+
+def _plain(slot: Input | Attribute | Output) -> dict[str, Any]:
+    return {field: value for field, value in slot._asdict().items() if field != "missing_rule"}

@@ -1,0 +1,85 @@
+"""What a run found. These are the fields of the JSON report."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from oarlock_conformance.cases.case import Level
+from oarlock_conformance.cases.editions import LATEST
+from oarlock_conformance.run.compare import Aspect
+from oarlock_conformance.run.judge import Verdict, is_failure
+from oarlock_reference import RULES
+
+
+class Evidence(msgspec.Struct):
+    """What a stranger needs to act on a failure, as text."""
+
+    why: str
+    input: str
+    expected: str
+    actual: str
+    rerun: str
+
+
+class Result(msgspec.Struct, omit_defaults=True):
+    backend: str
+    id: str
+    op: str
+    level: Level
+    verdict: Verdict
+    reply: str  # its status
+    seconds: float
+    rule: str | None = None  # the one that the input breaks
+    detail: str = ""
+    differs_in: Aspect | None = None  # of a wrong result
+    evidence: Evidence | None = None
+    known: str | None = None  # the reason, if a known-failure file expects this verdict
+    surprise: str | None = None  # how it departs from a known-failure file
+
+    @property
+    def fails_run(self) -> bool:
+        return bool(self.surprise) or (is_failure(self.verdict) and self.known is None)
+
+    def explanation(self) -> list[tuple[str, str]]:
+        """Labelled lines, the same in every kind of report."""
+        lines = [("known", self.surprise or self.known)]
+        if self.rule:
+            lines.append(("rule", f"{self.rule}: {RULES[self.rule].statement}"))
+        lines.append(("detail", self.detail))
+        lines += msgspec.structs.asdict(self.evidence).items() if self.evidence else []
+        return [(label, text) for label, text in lines if text]
+
+
+class BackendInfo(msgspec.Struct):
+    name: str
+    version: str
+    profile: str
+    strict: bool
+    versions: dict[str, str]
+
+
+class Report(msgspec.Struct):
+    format: int = 1
+    edition: int = LATEST
+    versions: dict[str, str] = {}  # filled in only for a document, since finding them takes time
+    backends: list[BackendInfo] = []
+    results: list[Result] = []
+    problems: list[str] = []  # faults of the run that belong to no result
+
+    @property
+    def fails(self) -> bool:
+        return bool(self.problems) or any(result.fails_run for result in self.results)
+
+    def unjudged(self, named_ops: Sequence[str]) -> list[str]:
+        """A message for each part of the run that would otherwise pass by testing nothing."""
+        messages = []
+        for name in (backend.name for backend in self.backends):
+            results = [result for result in self.results if result.backend == name]
+            judged = {result.op for result in results if result.verdict != "unsupported"}
+            if judged:
+                missed = [op for op in named_ops if op not in judged]
+                messages += [f"no case of {op} was judged on {name}" for op in missed]
+            else:
+                cause = "it supports none of those selected" if results else "none is selected"
+                messages.append(f"no case was judged on {name}: {cause}")
+        return messages

@@ -26,15 +26,15 @@ if build not in BUILDS:
 package = Path("pyx/oarlock")
 extensions = [
     Extension(
-        f"oarlock.{source.stem}",
+        ".".join(source.with_suffix("").parts[1:]),
         [str(source)],
-        depends=[str(header) for header in package.glob("*.h")],
-        include_dirs=[np.get_include(), str(package)],
+        depends=[str(header) for header in package.rglob("*.h")],
+        include_dirs=[np.get_include(), str(package / "_core")],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
         extra_compile_args=[*BUILDS[build], "-Wno-unused-function"],
         extra_link_args=BUILDS[build],
     )
-    for source in sorted(package.glob("*.pyx"))
+    for source in sorted(package.rglob("*.pyx"))
 ]
 
 setup(
@@ -49,6 +49,11 @@ setup(
             "wraparound": False,
             "cdivision": True,
             "auto_pickle": False,
+            # Built-in functions that carry their signatures. Cython's own function type would be
+            # compiled again into every module.
+            "binding": False,
+            "embedsignature": True,
+            "embedsignature.format": "clinic",
             "freethreading_compatible": True,
         },
     ),

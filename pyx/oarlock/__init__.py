@@ -1,25 +1,35 @@
 """PaddlePaddle operators as compiled CPU kernels on NumPy arrays, with every rule checked."""
 
-from oarlock._assign_pos import assign_pos
-from oarlock._concat import concat
-from oarlock._concat_grad import concat_grad
-from oarlock._concat_p import concat_p, infer_concat_p
-from oarlock._errors import InvalidArgumentError, NotFoundError, OperatorError, UnimplementedError
-from oarlock._expand_v2 import expand_v2
-from oarlock._expand_v2_grad import expand_v2_grad
-from oarlock._gather_tree import gather_tree
-from oarlock._limit_by_capacity import limit_by_capacity
-from oarlock._number_count import number_count
-from oarlock._prune_gate_by_capacity import prune_gate_by_capacity
-from oarlock._random_routing import random_routing
-from oarlock._run_op import run_op
-from oarlock._sequence_enumerate import sequence_enumerate
-from oarlock._threads import get_num_threads, set_num_threads
+from types import SimpleNamespace
+
+from oarlock._core.dispatch import bind_profile
+from oarlock._core.errors import (
+    InvalidArgumentError,
+    NotFoundError,
+    OperatorError,
+    UnimplementedError,
+)
+from oarlock._core.graph import run_op
+from oarlock._core.profiles import PROFILES
+from oarlock._core.threads import get_num_threads, set_num_threads
+from oarlock._ops.assign_pos import assign_pos
+from oarlock._ops.concat import concat
+from oarlock._ops.concat_grad import concat_grad
+from oarlock._ops.concat_p import concat_p, infer_concat_p
+from oarlock._ops.expand_v2 import expand_v2
+from oarlock._ops.expand_v2_grad import expand_v2_grad
+from oarlock._ops.gather_tree import gather_tree
+from oarlock._ops.limit_by_capacity import limit_by_capacity
+from oarlock._ops.number_count import number_count
+from oarlock._ops.prune_gate_by_capacity import prune_gate_by_capacity
+from oarlock._ops.random_routing import random_routing
+from oarlock._ops.sequence_enumerate import sequence_enumerate
 from oarlock._values import LoDTensor, VarDesc
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "PROFILES",
     "InvalidArgumentError",
     "LoDTensor",
     "NotFoundError",
@@ -32,6 +42,7 @@ __all__ = [
     "concat_p",
     "expand_v2",
     "expand_v2_grad",
+    "for_profile",
     "gather_tree",
     "get_num_threads",
     "infer_concat_p",
@@ -43,3 +54,12 @@ __all__ = [
     "sequence_enumerate",
     "set_num_threads",
 ]
+
+
+def for_profile(name: str) -> SimpleNamespace:
+    """This module under the rules of one Paddle release, less the operators that it lacks.
+
+    >>> for_profile("paddle-3.3").expand_v2(7, [2]).tolist()
+    [7, 7]
+    """
+    return bind_profile(name, {member: globals()[member] for member in __all__})

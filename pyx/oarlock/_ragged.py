@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from oarlock._concat import concat
-from oarlock._errors import OperatorError, refusal
+from oarlock._core.errors import OperatorError, refusal
 
 Batch = tuple[NDArray[Any], tuple[NDArray[np.int64]]]
 
@@ -18,13 +17,15 @@ def from_sequences(sequences: Iterable[ArrayLike]) -> Batch:
     # An empty list has no dtype of its own, so it has no say in the batch's.
     filled = {i: tensor for i, tensor in enumerate(tensors) if len(tensor)}
     first = next(iter(filled.values()), tensors[0] if tensors else np.empty((0, 1), np.int64))
+    dtype = first.dtype.newbyteorder("=")
     for i, tensor in filled.items():
-        if (tensor.dtype.name, tensor.shape[1:]) != (first.dtype.name, first.shape[1:]):
+        if (tensor.dtype.newbyteorder("="), tensor.shape[1:]) != (dtype, first.shape[1:]):
             raise _malformed(
                 f"sequence {i} has {tensor.dtype} rows of shape {tensor.shape[1:]}, but the first "
                 f"has {first.dtype} rows of shape {first.shape[1:]}"
             )
-    return from_lengths(concat([*filled.values()] or [first]), [len(tensor) for tensor in tensors])
+    rows = np.concatenate([*filled.values()] or [first], dtype=dtype)
+    return from_lengths(np.ascontiguousarray(rows), [len(tensor) for tensor in tensors])
 
 
 def from_lengths(values: ArrayLike, lengths: ArrayLike) -> Batch:

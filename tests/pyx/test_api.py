@@ -12,11 +12,15 @@ import pytest
 import oarlock
 import oarlock_reference
 from oarlock import InvalidArgumentError, LoDTensor, VarDesc
+from oarlock._core.records import OPERATORS
 from oarlock_conformance.bench.contenders import arrays_in
 from oarlock_conformance.worker.wire import decode
 from oarlock_reference.catalogue import OPERATORS
 
-FUNCTIONS = [*OPERATORS, "infer_concat_p", "run_op"]
+FUNCTIONS = [
+    *(function.__name__ for op in OPERATORS.values() for function in op.functions),
+    "run_op",
+]
 both = pytest.mark.parametrize("module", [oarlock, oarlock_reference], ids=["kernels", "reference"])
 
 
@@ -26,7 +30,7 @@ def valid_calls(cases):
             yield case, decode({"map": case.args})
 
 
-@pytest.mark.parametrize("name", [*FUNCTIONS, "set_num_threads", "LoDTensor"])
+@pytest.mark.parametrize("name", [*FUNCTIONS, "for_profile", "set_num_threads", "LoDTensor"])
 def test_docstring_examples(name):
     member = getattr(oarlock, name)
     texts = [member.__doc__] + [getattr(member, m).__doc__ for m in dir(member) if "from_" in m]
@@ -44,6 +48,7 @@ def test_signatures_agree_with_the_reference(name):
         [
             (p.name, p.kind, p.default)
             for p in inspect.signature(getattr(m, name)).parameters.values()
+            if p.name != "profile"
         ]
         for m in (oarlock, oarlock_reference)
     )
@@ -226,6 +231,16 @@ def test_the_highest_rank_is_numpys(module):
 def test_a_list_of_numpy_scalars_in_a_slot_is_one_tensor(module):
     inputs = {"X": np.ones(1), "Shape": [np.int64(2), np.int64(3)]}
     assert module.run_op("expand_v2", inputs)["Out"].shape == (2, 3)
+
+
+@pytest.mark.parametrize("name", [name for name in oarlock.__all__ if name != "PROFILES"])
+def test_functions_and_classes_pickle(name):
+    assert pickle.loads(pickle.dumps(getattr(oarlock, name))) is getattr(oarlock, name)
+
+
+def test_values_pickled_by_release_1_load():
+    assert pickle.loads(b"coarlock._values\nLoDTensor\n(I1\nI2\ntR.") == LoDTensor(1, 2)
+    assert pickle.loads(b"coarlock._values\nVarDesc\n(I1\nI2\ntR.") == VarDesc(1, 2)
 
 
 def test_results_are_named_tuples():

@@ -1,0 +1,155 @@
+"""run_op: the operators by the type, slot and attribute names of a Paddle graph."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from oarlock._core.arguments import as_tensor
+from oarlock._core.dispatch import find_profile
+from oarlock._core.errors import InvalidArgumentError, NotFoundError, UnimplementedError, refusal
+from oarlock._core.profiles import Profile
+from oarlock._core.records import OPERATORS, Attribute, Input, Operator, Output
+
+# Paddle puts these attributes on every operator. None bears on the result.
+BOOKKEEPING = frozenset(
+    {
+        "all_kernels_must_compute_runtime_shape",
+        "is_test",
+        "mkldnn_data_type",
+        "onednn_data_type",
+        "op_callstack",
+        "op_device",
+        "op_namescope",
+        "op_role",
+        "op_role_var",
+        "use_cudnn",
+        "use_mkldnn",
+        "use_onednn",
+        "use_quantizer",
+        "with_quant_attr",
+    }
+)
+
+
+def run_op(
+    type: str,
+    inputs: Mapping[str, Any],
+    attrs: Mapping[str, Any] | None = None,
+    outputs: Sequence[str] | None = None,
+    *,
+    profile: str = "original",
+) -> dict[str, Any]:
+    """Run an operator as a Paddle graph holds it, and return its result by output slot.
+
+    A slot holds a tensor or a list of tensors, and an empty list means that it is absent.
+
+    >>> run_op("expand_v2", {"X": np.array([1, 2])}, {"shape": [2, 2]})["Out"].tolist()
+    [[1, 2], [1, 2]]
+    """
+    operator = _find_operator(type, find_profile("run_op", profile))
+    op = operator.name
+    if not operator.executable:
+        raise refusal(op, "not_executable", "a primitive cannot run", UnimplementedError)
+    returned = [slot.name for slot in operator.outputs if slot.form != "unused"]
+    attrs = {} if attrs is None else attrs
+    outputs = returned if outputs is None else outputs
+    if not (isinstance(inputs, Mapping) and isinstance(attrs, Mapping)):
+        raise refusal(op, "call.argument_form", "inputs and attrs must map names to values")
+    if not isinstance(outputs, list | tuple):
+        raise refusal(op, "call.argument_form", f"outputs is {outputs!r}, not a list of names")
+
+    filled = {name: value for name, value in inputs.items() if not _is_absent(value)}
+    _check_given(operator, filled, attrs, [name for name in outputs if isinstance(name, str)])
+    _check_known(op, "input", operator.inputs, inputs)
+    _check_known(op, "attribute", operator.attributes, [a for a in attrs if a not in BOOKKEEPING])
+    _check_known(op, "output", operator.outputs, outputs)
+    result = operator.functions[0](**_arguments(operator, filled, attrs), profile=profile)
+    return dict(zip(returned, result if len(returned) > 1 else [result], strict=True))
+
+
+def _find_operator(graph_type: object, profile: Profile) -> Operator:
+    if isinstance(graph_type, str):
+        for operator in OPERATORS.values():
+            if operator.graph_type == graph_type and profile in operator.profiles:
+                return operator
+    known = sorted(each.graph_type for each in OPERATORS.values() if profile in each.profiles)
+    detail = f"type is {graph_type!r}, but must be one of {', '.join(known)}"
+    raise refusal("run_op", "call.known_type", detail, NotFoundError)
+
+
+def _check_given(
+    operator: Operator, inputs: Collection[str], attrs: Collection[str], outputs: Collection[str]
+) -> None:
+    for slot in operator.inputs:
+        if slot.required and slot.name not in inputs:
+            # To the operator's own rule an absent list is an empty one: invalid, not missing.
+            is_empty = slot.missing_rule and slot.form == "list"
+            raise refusal(
+                operator.name,
+                slot.missing_rule or "call.slot_given",
+                f"the input {slot.name} is missing",
+                InvalidArgumentError if is_empty else NotFoundError,
+            )
+    for attribute in operator.attributes:
+        if attribute.required and attribute.name not in attrs:
+            detail = f"the attribute {attribute.name} is missing"
+            raise refusal(operator.name, "call.slot_given", detail, NotFoundError)
+    for output in operator.outputs:
+        if output.form != "unused" and output.name not in outputs:
+            rule = output.missing_rule or "call.slot_given"
+            detail = f"the output {output.name} is missing"
+            raise refusal(operator.name, rule, detail, NotFoundError)
+
+
+def _check_known(
+    op: str, kind: str, declared: Sequence[Input | Attribute | Output], given: Collection[object]
+) -> None:
+    names = [entry.name for entry in declared]
+    for name in given:
+        if not isinstance(name, str) or name not in names:
+            detail = f"there is no {kind} {name!r}; it has {', '.join(names) or 'none'}"
+            raise refusal(op, "call.known_name", detail)
+
+
+def _arguments(
+    operator: Operator, inputs: Mapping[str, Any], attrs: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The function's keywords, each from the first slot or attribute that is present for it."""
+    arguments: dict[str, Any] = {}
+    for slot in operator.inputs:
+        if slot.name in inputs:
+            contents = _contents(operator.name, slot, inputs[slot.name])
+            if slot.argument:
+                arguments.setdefault(slot.argument, contents)
+    for attribute in operator.attributes:
+        if attribute.argument and attribute.name in attrs:
+            arguments.setdefault(attribute.argument, attrs[attribute.name])
+    for attribute in operator.attributes:
+        if attribute.argument and attribute.default is not None:
+            arguments.setdefault(attribute.argument, attribute.default)
+    return arguments
+
+
+def _contents(op: str, slot: Input, value: Any) -> Any:
+    if slot.form == "list":
+        return value if isinstance(value, list) else [value]
+    if isinstance(value, list) and all(map(_is_tensor, value)):  # a list of numbers is one tensor
+        if len(value) > 1:
+            detail = f"the input {slot.name} takes one tensor, not {len(value)}"
+            raise refusal(op, "call.argument_form", detail)
+        value = value[0]
+    if slot.form == "integer":
+        tensor = as_tensor(op, slot.name, value)
+        return tensor.item() if tensor.size == 1 else tensor  # which the function then refuses
+    return value
+
+
+def _is_absent(value: Any) -> bool:
+    return value is None or (isinstance(value, list) and not value)
+
+
+def _is_tensor(entry: Any) -> bool:
+    """An array, or the tuple of a LoDTensor."""
+    is_array = hasattr(entry, "__array__") and not isinstance(entry, np.generic)
+    return is_array or isinstance(entry, tuple)

@@ -1,0 +1,43 @@
+# Questions about an ndarray. All are inline, because a tiny call would feel each function call.
+
+cimport numpy as cnp
+
+
+cdef enum:
+    MAX_RANK = 64  # NumPy 2's; that of NumPy 1 is 32
+
+
+cdef inline Py_ssize_t size_of(cnp.ndarray tensor) noexcept:
+    cdef Py_ssize_t size = 1, axis
+    for axis in range(tensor.ndim):
+        size *= tensor.shape[axis]
+    return size
+
+
+cdef inline Py_ssize_t nbytes_of(cnp.ndarray tensor) noexcept:
+    return size_of(tensor) * cnp.PyArray_ITEMSIZE(tensor)
+
+
+cdef inline tuple shape_of(cnp.ndarray tensor):
+    return (<object>tensor).shape
+
+
+cdef inline bint is_native_number(cnp.ndarray tensor) noexcept:
+    return cnp.PyArray_ISNUMBER(tensor) and cnp.PyArray_ISNOTSWAPPED(tensor)
+
+
+cdef inline cnp.dtype dtype_of(cnp.ndarray tensor):
+    """Its dtype in native byte order."""
+    return tensor.descr if is_native_number(tensor) else tensor.descr.newbyteorder("=")
+
+
+cdef inline bint same_dtype(cnp.ndarray a, cnp.ndarray b) except -1:
+    return cnp.PyArray_DESCR(a) == cnp.PyArray_DESCR(b) or dtype_of(a) == dtype_of(b)
+
+
+cdef inline bint is_signed(cnp.ndarray tensor, Py_ssize_t itemsize) noexcept:
+    return cnp.PyArray_ISSIGNED(tensor) and cnp.PyArray_ITEMSIZE(tensor) == itemsize
+
+
+cdef inline bint is_float(cnp.ndarray tensor) noexcept:
+    return cnp.PyArray_TYPE(tensor) in (cnp.NPY_FLOAT16, cnp.NPY_FLOAT32, cnp.NPY_FLOAT64)

@@ -1,0 +1,22 @@
+from oarlock._core.memory cimport Locality
+
+# A task does one of `parts` shares of a job. It neither raises nor allocates.
+ctypedef void (*Task)(void* job, int part, int parts) noexcept nogil
+
+cdef enum:
+    MAX_THREADS = 64
+
+cdef int parts_for(Py_ssize_t work, Py_ssize_t most) noexcept
+cdef void run(Task task, void* job, int parts, Py_ssize_t work) noexcept
+cdef bint has_avx2() noexcept
+cdef bint exceeds_cache(Py_ssize_t work) noexcept
+cdef Locality locality_of(Py_ssize_t work, Py_ssize_t reused) noexcept
+
+
+cdef inline Py_ssize_t share(Py_ssize_t total, int part, int parts) noexcept nogil:
+    """Where a part of `total` starts, and so where the part before it ends."""
+    if part == 0:  # the two common answers need no division, which is slow
+        return 0
+    if part == parts:
+        return total
+    return total // parts * part + min(total % parts, part)

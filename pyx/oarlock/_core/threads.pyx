@@ -1,0 +1,206 @@
+"""How a job is run: on how many threads, and with which instructions.
+
+Work is counted in the bytes that a job reads and writes. The helpers are ordinary threads, since
+OpenMP's runtime hangs in a forked child.
+"""
+
+from cpython.pythread cimport (
+    WAIT_LOCK,
+    PyThread_acquire_lock,
+    PyThread_allocate_lock,
+    PyThread_free_lock,
+    PyThread_release_lock,
+    PyThread_start_new_thread,
+    PyThread_type_lock,
+)
+
+from oarlock._core.memory cimport CACHED, STREAMED, UNCACHED, Locality
+
+import operator
+import os
+
+
+cdef extern from "<sched.h>" nogil:
+    int sched_yield()
+
+cdef extern from "platform.h" nogil:
+    bint cpu_has_avx2()
+    bint cpu_streams_well()
+    void cpu_relax()
+    void stream_fence()
+    int usable_cpus()
+    int atomic_get(int* flag)
+    int atomic_swap(int* flag, int value)
+    bint atomic_change(int* flag, int before, int after)
+
+cdef enum:
+    GIL_WORK = 16 << 10  # below this, releasing the GIL costs more than it frees
+    PART_WORK = 384 << 10  # the least that pays for a thread
+    UNCACHED_WORK = 12 << 20  # from here on, prefetching beats the C library's copy
+    STREAM_BYTES = 16_000_000  # of a result that would not stay in the caches anyway
+    SPINS = 2000  # about 0.1 ms: a helper stays awake for the next call of a loop
+
+cdef enum:
+    WAITING
+    ASLEEP
+    OFFERED
+    WORKING
+
+cdef struct Helper:
+    int state
+    int part
+    PyThread_type_lock alarm
+    char[112] padding  # keeps two helpers off one cache line
+
+cdef struct Pool:
+    int taken  # by one call at a time; the others work alone
+    int started  # helpers 1 to `started` exist
+    Task task
+    void* job
+    int parts
+    Helper[MAX_THREADS] helpers
+
+cdef Pool pool
+cdef int chosen_threads = 0  # 0 follows the CPU affinity
+cdef bint use_avx2 = cpu_has_avx2()
+cdef Py_ssize_t part_work = PART_WORK
+cdef Py_ssize_t uncached_work = UNCACHED_WORK
+
+
+def get_num_threads():
+    """The most threads that one call will use."""
+    return thread_limit()
+
+
+def set_num_threads(count):
+    """Let one call use up to `count` threads, from 1 to 64.
+
+    None restores the default: as many as the process's CPU affinity allows. Small calls always
+    use one, and no result depends on the count.
+
+    >>> set_num_threads(1)
+    >>> get_num_threads()
+    1
+    >>> set_num_threads(None)
+    """
+    global chosen_threads
+    if isinstance(count, bool):
+        raise TypeError("the number of threads must be an integer or None, not a bool")
+    if count is not None and not 1 <= operator.index(count) <= MAX_THREADS:
+        raise ValueError(f"the number of threads must be from 1 to {MAX_THREADS}, not {count}")
+    chosen_threads = count or 0
+
+
+def force_paths(*, portable=False, split=False, far=False):
+    """For tests: take, on inputs of any size, the paths of other CPUs and of large inputs."""
+    global use_avx2, part_work, uncached_work
+    use_avx2 = cpu_has_avx2() and not portable
+    part_work = 1 if split else PART_WORK
+    uncached_work = 0 if far else UNCACHED_WORK
+
+
+cdef bint has_avx2() noexcept:
+    return use_avx2
+
+
+cdef bint exceeds_cache(Py_ssize_t work) noexcept:
+    return work >= uncached_work
+
+
+cdef Locality locality_of(Py_ssize_t work, Py_ssize_t reused) noexcept:
+    """`reused` is the size of `out`, or 0. New pages are not streamed: clearing caches them."""
+    if reused and (uncached_work == 0 or reused >= STREAM_BYTES and cpu_streams_well()):
+        return STREAMED
+    return UNCACHED if exceeds_cache(work) else CACHED
+
+
+cdef int thread_limit() noexcept:
+    return chosen_threads or min(usable_cpus(), <int>MAX_THREADS)
+
+
+cdef int parts_for(Py_ssize_t work, Py_ssize_t most) noexcept:
+    if work < 2 * part_work or most < 2:
+        return 1
+    return <int>min(work // part_work, most, <Py_ssize_t>thread_limit())
+
+
+cdef void run(Task task, void* job, int parts, Py_ssize_t work) noexcept:
+    """Runs every part of a job, without the GIL unless the job is tiny."""
+    cdef int part
+    if parts == 1 and work < GIL_WORK:
+        task(job, 0, 1)
+    elif parts > 1 and atomic_change(&pool.taken, False, True):
+        start_helpers(parts - 1)
+        with nogil:
+            run_with_helpers(task, job, parts)
+            atomic_swap(&pool.taken, False)
+    else:
+        with nogil:
+            for part in range(parts):
+                task(job, part, parts)
+    stream_fence()
+
+
+cdef void run_with_helpers(Task task, void* job, int parts) noexcept nogil:
+    cdef int part
+    pool.task, pool.job, pool.parts = task, job, parts
+    for part in range(1, parts):
+        if atomic_swap(&pool.helpers[part].state, OFFERED) == ASLEEP:
+            PyThread_release_lock(pool.helpers[part].alarm)
+    task(job, 0, parts)
+    # An offer still open is taken back, so a helper that is late or missing delays nothing.
+    for part in range(1, parts):
+        if atomic_change(&pool.helpers[part].state, OFFERED, WAITING):
+            task(job, part, parts)
+    for part in range(1, parts):
+        while atomic_get(&pool.helpers[part].state) == WORKING:
+            sched_yield()
+
+
+cdef void serve(void* own) noexcept nogil:
+    cdef Helper* helper = <Helper*>own
+    cdef int spins = 0
+    while True:
+        if atomic_get(&helper.state) == OFFERED and atomic_change(&helper.state, OFFERED, WORKING):
+            pool.task(pool.job, helper.part, pool.parts)
+            stream_fence()
+            atomic_swap(&helper.state, WAITING)
+            spins = 0
+        elif spins < SPINS:
+            cpu_relax()
+            spins += 1
+        elif atomic_change(&helper.state, WAITING, ASLEEP):
+            PyThread_acquire_lock(helper.alarm, WAIT_LOCK)
+            spins = 0
+
+
+cdef void start_helpers(int count) noexcept:
+    """Starts as many of `count` helpers as the system allows."""
+    cdef Helper* helper
+    while pool.started < count:
+        helper = &pool.helpers[pool.started + 1]
+        helper.part = pool.started + 1
+        helper.alarm = PyThread_allocate_lock()
+        if not helper.alarm:
+            return
+        PyThread_acquire_lock(helper.alarm, WAIT_LOCK)
+        if <long>PyThread_start_new_thread(serve, helper) == -1:
+            PyThread_free_lock(helper.alarm)
+            return
+        pool.started += 1
+
+
+def _forget_helpers():
+    """A forked child has none of its parent's threads."""
+    pool.taken, pool.started = False, 0
+    for part in range(MAX_THREADS):
+        pool.helpers[part].state = WAITING
+
+
+os.register_at_fork(after_in_child=_forget_helpers)
+
+if os.environ.get("OARLOCK_NUM_THREADS"):
+    try:
+        set_num_threads(int(os.environ["OARLOCK_NUM_THREADS"]))
+    except ValueError as error:
+        raise ValueError(f"OARLOCK_NUM_THREADS must be from 1 to {MAX_THREADS}: {error}") from None

@@ -1,1 +1,0 @@
-# It exports only C functions, through _counts.pxd.

@@ -1,0 +1,1 @@
+"""The loops that several operators share, each compiled once."""

@@ -1,0 +1,167 @@
+# The loops that copy and fill runs of bytes. All are inline, so that each user compiles them for
+# its own instruction set and with its own constants.
+
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
+from libc.string cimport memcpy
+
+from oarlock._core.memory cimport (
+    AHEAD,
+    CACHED,
+    STREAMED,
+    Buffer,
+    Locality,
+    any_uint16,
+    any_uint32,
+    any_uint64,
+    cut,
+    prefetch,
+)
+
+
+cdef extern from "platform.h" nogil:
+    void move_vector(char* target, const char* source)
+    void fill_vector(char* target, uint64_t word)
+    void stream_4(char* target, const char* source)
+    void stream_16(char* target, const char* source)
+
+cdef enum:
+    STREAM_RUN = 1024  # bytes from which a run is mostly whole cache lines
+
+
+cdef inline uint64_t word_of(uint64_t item, Py_ssize_t itemsize) noexcept nogil:
+    """Eight bytes that repeat the low 1, 2, 4 or 8 bytes of `item`."""
+    if itemsize == 1:
+        return <uint8_t>item * 0x0101010101010101ULL
+    if itemsize == 2:
+        return <uint16_t>item * 0x0001000100010001ULL
+    if itemsize == 4:
+        return <uint32_t>item * 0x0000000100000001ULL
+    return item
+
+
+cdef inline void fill(char* target, uint64_t word, Py_ssize_t size) noexcept nogil:
+    """Fills `size` bytes, at least two, with whole items. The last store overlaps the others."""
+    cdef Py_ssize_t at
+    cdef uint64_t[2] pair
+    if size >= 32:
+        fill_vector(target, word)
+        if size > 64:
+            prefetch(target, AHEAD)
+            at = 32 - (<uintptr_t>target & 24)  # so that no store straddles a cache line
+            while at + 64 <= size:
+                prefetch(target + at, AHEAD)
+                fill_vector(target + at, word)
+                fill_vector(target + at + 32, word)
+                at += 64
+            fill_vector(target + size - 64, word)
+        fill_vector(target + size - 32, word)
+    elif size >= 16:
+        pair[0] = pair[1] = word
+        memcpy(target, pair, 16)
+        memcpy(target + size - 16, pair, 16)
+    elif size >= 8:
+        (<any_uint64*>target)[0] = (<any_uint64*>(target + size - 8))[0] = word
+    elif size >= 4:
+        (<any_uint32*>target)[0] = (<any_uint32*>(target + size - 4))[0] = <uint32_t>word
+    else:
+        (<any_uint16*>target)[0] = (<any_uint16*>(target + size - 2))[0] = <uint16_t>word
+
+
+cdef inline void copy_ends(
+    char* target, const char* source, Py_ssize_t size, Py_ssize_t end
+) noexcept nogil:
+    memcpy(target, source, end)
+    memcpy(target + size - end, source + size - end, end)
+
+
+cdef inline bint can_stream(char* target, Py_ssize_t size, Locality locality) noexcept nogil:
+    return locality == STREAMED and size >= STREAM_RUN and (<uintptr_t>target | size) % 4 == 0
+
+
+cdef inline void stream(
+    char* target, const char* source, Py_ssize_t size, Py_ssize_t mask
+) noexcept nogil:
+    """Copies with streaming stores. `mask` is -1, or 7 to repeat the word that `source` repeats."""
+    cdef Py_ssize_t at = 0, i
+    while <uintptr_t>(target + at) % 16:
+        stream_4(target + at, source + (at & mask))
+        at += 4
+    while at + 64 <= size:
+        prefetch(source + (at & mask), AHEAD & mask)
+        for i in range(4):
+            stream_16(target + at + 16 * i, source + ((at + 16 * i) & mask))
+        at += 64
+    while at < size:
+        stream_4(target + at, source + (at & mask))
+        at += 4
+
+
+cdef inline void copy(
+    char* target, const char* source, Py_ssize_t size, Locality locality
+) noexcept nogil:
+    cdef Py_ssize_t at = 0
+    if can_stream(target, size, locality):
+        stream(target, source, size, -1)
+    elif size > 512 and locality == CACHED:
+        memcpy(target, source, size)
+    elif size >= 32:
+        if size > 512:
+            move_vector(target, source)
+            at = -<uintptr_t>target & 31  # so that no store straddles a cache line
+        while at + 64 <= size:
+            if locality != CACHED:
+                prefetch(source + at, AHEAD)
+                prefetch(target + at, AHEAD)
+            move_vector(target + at, source + at)
+            move_vector(target + at + 32, source + at + 32)
+            at += 64
+        if at + 32 < size:
+            move_vector(target + at, source + at)
+        if at < size:
+            if locality != CACHED:
+                prefetch(target + at, AHEAD)
+            move_vector(target + size - 32, source + size - 32)
+    elif size >= 16:
+        copy_ends(target, source, size, 16)
+    elif size >= 8:
+        copy_ends(target, source, size, 8)
+    elif size >= 4:
+        copy_ends(target, source, size, 4)
+    elif size >= 2:
+        copy_ends(target, source, size, 2)
+    elif size:
+        target[0] = source[0]
+
+
+cdef struct Rows:
+    Buffer buffer  # of bytes
+    Py_ssize_t start
+    Py_ssize_t stride
+
+
+cdef inline void copy_rows(
+    Rows target, Rows source, Py_ssize_t count, Py_ssize_t size, Locality locality
+) noexcept nogil:
+    """Copies `count` runs of `size` bytes. The common short sizes get compile-time loops."""
+    if count <= 0:
+        return
+    if size == 4:
+        copy_sized_rows(target, source, count, 4, locality)
+    elif size == 8:
+        copy_sized_rows(target, source, count, 8, locality)
+    elif size == 16:
+        copy_sized_rows(target, source, count, 16, locality)
+    elif size == 32:
+        copy_sized_rows(target, source, count, 32, locality)
+    else:
+        copy_sized_rows(target, source, count, size, locality)
+
+
+cdef inline void copy_sized_rows(
+    Rows target, Rows source, Py_ssize_t count, Py_ssize_t size, Locality locality
+) noexcept nogil:
+    cdef char* into = cut(target.buffer, target.start, (count - 1) * target.stride + size)
+    cdef const char* out_of = cut(source.buffer, source.start, (count - 1) * source.stride + size)
+    cdef Py_ssize_t row
+    for row in range(count):
+        copy(into + row * target.stride, out_of + row * source.stride, size, locality)

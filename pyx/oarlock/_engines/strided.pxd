@@ -1,0 +1,4 @@
+cimport numpy as cnp
+
+
+cdef cnp.ndarray packed(cnp.ndarray tensor)

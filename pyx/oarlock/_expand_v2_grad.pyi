@@ -1,7 +1,0 @@
-from typing import Any
-
-from numpy.typing import ArrayLike, NDArray
-
-def expand_v2_grad(
-    x: ArrayLike, out_grad: ArrayLike, *, out: NDArray[Any] | None = None
-) -> NDArray[Any]: ...

@@ -1,0 +1,16 @@
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from oarlock._core.records import Operator
+
+OPERATOR: Operator
+
+def assign_pos(
+    x: ArrayLike,
+    cum_count: ArrayLike,
+    eff_num_len: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...

@@ -1,0 +1,12 @@
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from oarlock._core.records import Operator
+
+OPERATOR: Operator
+
+def concat_grad(
+    xs: Sequence[ArrayLike], out_grad: ArrayLike, axis: int = 0, *, profile: str = "original"
+) -> list[NDArray[Any]]: ...

@@ -1,0 +1,15 @@
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from oarlock._core.records import Operator
+
+OPERATOR: Operator
+
+def gather_tree(
+    ids: ArrayLike,
+    parents: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...

@@ -1,0 +1,271 @@
+"""gather_tree, walked step by step over all batches, so that memory is read in order.
+
+Followed back, the beams of a search soon merge. So each batch is filled from the path of its first
+beam, the trunk, and its other beams are followed only until all have met that.
+"""
+
+cimport numpy as cnp
+from libc.stdint cimport int64_t, uint64_t
+
+from oarlock._core.arguments cimport as_indices, as_profile
+from oarlock._core.memory cimport (
+    AHEAD,
+    Buffer,
+    any_int32,
+    any_int64,
+    cut,
+    items_of,
+    new_scratch,
+    prefetch,
+    read_once,
+    words_of,
+)
+from oarlock._core.results cimport new_result
+from oarlock._core.tensors cimport dtype_of, is_signed, nbytes_of, shape_of, size_of
+from oarlock._core.threads cimport Task, exceeds_cache, has_avx2, parts_for, run, share
+from oarlock._engines.runs cimport fill, word_of
+from oarlock._engines.strided cimport packed
+
+from oarlock._core.errors import refusal
+from oarlock._core.profiles import PADDLE_3_3
+from oarlock._core.records import Input, Output, declare
+
+
+cdef extern from *:
+    "VECTORISED(walk)"
+    Task walk_for(bint avx2)
+
+cnp.import_array()
+
+cdef str OP = "gather_tree"
+
+ctypedef fused id_t:
+    any_int32
+    any_int64
+
+cdef enum:
+    GAP = 16  # words between the paths of two threads, to keep them off each other's cache lines
+
+cdef struct Paths:  # of one thread's batches
+    Py_ssize_t batches
+    int64_t* trunks  # for each batch, the beam that its trunk has reached
+    int64_t* beams  # for each column of a row, the column that its path has reached
+    int64_t* open_batches  # those whose beams have not all merged
+    Py_ssize_t open_count
+    bint out_of_range  # a parent of the last step taken is out of range
+
+cdef struct Job:
+    Buffer ids
+    Buffer parents
+    Buffer out
+    Buffer paths
+    Py_ssize_t steps
+    Py_ssize_t batches
+    Py_ssize_t width
+    bint uncached
+    bint failed
+
+
+def gather_tree(ids, parents, *, out=None, profile="original"):
+    """Follow each beam of the last step back through `parents`, collecting the ids on its path.
+
+    Both inputs are [steps, batch, width], int32 or int64. Only parents that a beam follows are
+    checked.
+
+    >>> gather_tree([[[1, 2]], [[3, 4]], [[5, 6]]], [[[0, 0]], [[1, 0]], [[1, 1]]]).tolist()
+    [[[1, 1]], [[4, 4]], [[5, 6]]]
+    """
+    release = as_profile(OP, profile)
+    cdef cnp.ndarray all_ids = None if ids is None else as_indices(OP, "ids", ids)
+    cdef cnp.ndarray all_parents = None if parents is None else as_indices(OP, "parents", parents)
+    check(all_ids, all_parents, release)
+
+    cdef Job job
+    job.steps, job.batches, job.width = all_ids.shape[0], all_ids.shape[1], all_ids.shape[2]
+    result = new_result(OP, 3, all_ids.shape, dtype_of(all_ids), out, (all_ids, all_parents))
+    if size_of(result) == 0:
+        return result
+    all_ids, all_parents = packed(all_ids), packed(all_parents)
+    cdef Py_ssize_t work = 3 * nbytes_of(all_ids)
+    cdef int parts = parts_for(work, job.batches)
+    paths = new_scratch(job.batches * (job.width + 2) + (parts - 1) * GAP)
+    job.ids, job.parents, job.out = items_of(all_ids), items_of(all_parents), items_of(result)
+    job.paths, job.failed = words_of(paths), False
+    job.uncached = exceeds_cache(8 * work)  # the CPU cannot predict a backward walk
+    run(walk_for(has_avx2()), &job, parts, work)
+    if job.failed:
+        raise first_bad_parent(&job)
+    return result
+
+
+OPERATOR = declare(
+    OP,
+    functions=(gather_tree,),
+    graph_type="gather_tree",
+    inputs=(Input("Ids", "ids"), Input("Parents", "parents")),
+    outputs=(Output("Out"),),
+)
+
+
+cdef int check(cnp.ndarray ids, cnp.ndarray parents, release) except -1:
+    check_not_null("ids", ids, release)
+    check_not_null("parents", parents, release)
+    if ids.ndim != 3 or parents.ndim != 3:
+        raise refusal(
+            OP,
+            "rank_three",
+            f"ids has shape {shape_of(ids)} and parents {shape_of(parents)}, "
+            "but both must be [steps, batch, width]",
+        )
+    if not (is_signed(ids, 8) or is_signed(ids, 4)):
+        raise refusal(OP, "dtype", f"ids is {ids.descr}, but must be int32 or int64")
+    if not cnp.PyArray_SAMESHAPE(ids, parents) and size_of(ids):
+        raise refusal(
+            OP, "same_shape", f"parents has shape {shape_of(parents)}, but ids has {shape_of(ids)}"
+        )
+    if not is_signed(parents, cnp.PyArray_ITEMSIZE(ids)):
+        raise refusal(OP, "same_dtype", f"parents is {parents.descr}, but ids is {ids.descr}")
+    return 0
+
+
+cdef int check_not_null(str name, cnp.ndarray tensor, release) except -1:
+    if tensor is None:
+        raise refusal(OP, f"{name}_not_null", f"{name} is None")
+    if size_of(tensor) == 0 and release < PADDLE_3_3:
+        raise refusal(OP, f"{name}_not_null", f"{name} is empty, of shape {shape_of(tensor)}")
+    return 0
+
+
+cdef first_bad_parent(Job* job):
+    """Walks again beam by beam, the order that decides which bad parent is reported."""
+    cdef Py_ssize_t batch, beam, step
+    cdef int64_t column, parent
+    cdef char* item
+    for batch in range(job.batches):
+        for beam in range(job.width):
+            column = beam
+            for step in range(job.steps - 1, 0, -1):
+                item = cut(job.parents, (step * job.batches + batch) * job.width + column, 1)
+                if job.parents.itemsize == 4:
+                    parent = read_once(<any_int32*>item)
+                else:
+                    parent = read_once(<any_int64*>item)
+                if not 0 <= parent < job.width:
+                    return refusal(
+                        OP,
+                        "parent_not_negative" if parent < 0 else "parent_below_width",
+                        f"parents[{step}, {batch}, {column}] is {parent}, but beam {beam} follows "
+                        f"it, so it must be from 0 to {job.width - 1}",
+                    )
+                column = parent
+    return refusal(OP, "parent_below_width", "parents changed during the call")
+
+
+cdef void walk "walk"(void* shared, int part, int parts) noexcept nogil:
+    cdef Job job = (<Job*>shared)[0]  # a local copy, so that its fields stay in registers
+    cdef Py_ssize_t first = share(job.batches, part, parts), words = job.width + 2, i
+    cdef Paths paths
+    paths.batches = paths.open_count = share(job.batches, part + 1, parts) - first
+    paths.trunks = <int64_t*>cut(job.paths, first * words + part * GAP, paths.batches * words)
+    paths.open_batches = paths.trunks + paths.batches
+    paths.beams = paths.open_batches + paths.batches
+    for i in range(paths.batches):
+        paths.trunks[i], paths.open_batches[i] = 0, i
+    for i in range(paths.batches * job.width):
+        paths.beams[i] = i
+    paths.out_of_range = False
+    if job.ids.itemsize == 4:
+        walk_steps(<any_int32*>NULL, &job, &paths, first)
+    else:
+        walk_steps(<any_int64*>NULL, &job, &paths, first)
+    if paths.out_of_range:
+        (<Job*>shared).failed = True
+
+
+cdef inline void walk_steps(id_t* out, Job* job, Paths* paths, Py_ssize_t first) noexcept nogil:
+    """`out` comes in only to give the type."""
+    cdef Py_ssize_t width = job.width, count = paths.batches * width, size = width * sizeof(id_t)
+    cdef Py_ssize_t ahead = AHEAD, step, row
+    cdef const id_t* ids
+    cdef const id_t* parents
+    if job.uncached and paths.batches * size < 8 * AHEAD:  # what comes soon is some steps back
+        ahead = -(1 + AHEAD // (paths.batches * size)) * job.batches * size
+    for step in range(job.steps - 1, -1, -1):
+        if paths.out_of_range:
+            return
+        if paths.open_count and step % 4 == 3:
+            close_merged(paths, width)
+        row = (step * job.batches + first) * width
+        ids = <id_t*>cut(job.ids, row, count)
+        parents = <id_t*>cut(job.parents, row, count)
+        out = <id_t*>cut(job.out, row, count)
+        # Each range of sizes gets a loop of its own, in which `fill` has no branches left.
+        if job.uncached:
+            step_trunks(out, ids, parents, paths, width, size, ahead)
+        elif 16 <= size < 32:
+            step_trunks(out, ids, parents, paths, width, size, 0)
+        elif 32 <= size <= 64:
+            step_trunks(out, ids, parents, paths, width, size, 0)
+        else:
+            step_trunks(out, ids, parents, paths, width, size, 0)
+        step_branches(out, ids, parents, paths, width)
+    paths.out_of_range = False  # the parents of step 0 are not followed
+
+
+cdef inline void step_trunks(
+    id_t* out,
+    const id_t* ids,
+    const id_t* parents,
+    Paths* paths,
+    Py_ssize_t width,
+    Py_ssize_t size,
+    Py_ssize_t ahead,
+) noexcept nogil:
+    """Gives all beams of each batch the trunk's id."""
+    cdef Py_ssize_t batch
+    cdef int64_t at
+    for batch in range(paths.batches):
+        if ahead:
+            prefetch(ids, ahead)
+            prefetch(parents, ahead)
+            prefetch(out, ahead)
+            if size > 64:
+                prefetch(ids, ahead + 64)
+                prefetch(parents, ahead + 64)
+                prefetch(out, ahead + 64)
+        at = paths.trunks[batch]
+        paths.trunks[batch] = read_once(&parents[at])
+        if <uint64_t>paths.trunks[batch] >= <uint64_t>width:
+            paths.out_of_range = True
+        fill(<char*>out, word_of(ids[at], sizeof(id_t)), size)
+        out, ids, parents = out + width, ids + width, parents + width
+
+
+cdef inline void step_branches(
+    id_t* out, const id_t* ids, const id_t* parents, Paths* paths, Py_ssize_t width
+) noexcept nogil:
+    """Gives the other beams of each open batch their own ids."""
+    cdef Py_ssize_t i, start, column
+    cdef int64_t* beams = paths.beams
+    cdef int64_t at
+    for i in range(paths.open_count):
+        start = paths.open_batches[i] * width
+        for column in range(start + 1, start + width):
+            at = beams[column]
+            out[column] = ids[at]
+            at = read_once(&parents[at])
+            beams[column] = <uint64_t>start + <uint64_t>at
+            if <uint64_t>at >= <uint64_t>width:
+                paths.out_of_range = True
+
+
+cdef inline void close_merged(Paths* paths, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t left = 0, i, batch, column, end
+    for i in range(paths.open_count):
+        batch = paths.open_batches[i]
+        column, end = batch * width + 1, (batch + 1) * width
+        while column < end and paths.beams[column] == batch * width + paths.trunks[batch]:
+            column += 1
+        paths.open_batches[left] = batch
+        left += column < end
+    paths.open_count = left

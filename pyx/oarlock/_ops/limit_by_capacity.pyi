@@ -1,0 +1,16 @@
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from oarlock._core.records import Operator
+
+OPERATOR: Operator
+
+def limit_by_capacity(
+    expert_count: ArrayLike,
+    capacity: ArrayLike,
+    n_worker: int,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...

@@ -1,0 +1,15 @@
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from oarlock._core.records import Operator
+
+OPERATOR: Operator
+
+def number_count(
+    numbers: ArrayLike,
+    upper_range: int,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...

@@ -1,0 +1,237 @@
+"""sequence_enumerate: windows are copied as if x were one sequence, and the pads written after.
+
+That keeps the branches out of the loop that moves most of the bytes.
+"""
+
+cimport numpy as cnp
+from libc.stdint cimport INT32_MAX, INT32_MIN, int64_t, uint64_t
+
+from oarlock._core.arguments cimport as_indices, as_integer, as_integers, as_profile, as_tuple
+from oarlock._core.memory cimport (
+    BLOCK,
+    CACHED,
+    Buffer,
+    Locality,
+    any_uint32,
+    any_uint64,
+    bytes_of,
+    cut,
+    items_of,
+)
+from oarlock._core.results cimport new_result
+from oarlock._core.tensors cimport dtype_of, is_signed, nbytes_of, shape_of
+from oarlock._core.threads cimport Task, has_avx2, locality_of, parts_for, run, share
+from oarlock._engines.runs cimport Rows, copy, copy_rows, fill, word_of
+from oarlock._engines.strided cimport packed
+
+from numbers import Integral
+
+from oarlock._core.errors import refusal
+from oarlock._core.profiles import ORIGINAL, PADDLE_2_6
+from oarlock._core.records import Attribute, Input, Output, declare
+from oarlock._values import LoDTensor
+
+
+cdef extern from *:
+    "VECTORISED(write_windows)"
+    Task write_windows_for(bint avx2)
+
+cnp.import_array()
+
+cdef str OP = "sequence_enumerate"
+cdef object new_tuple = tuple.__new__
+
+ctypedef fused id_t:
+    any_uint32
+    any_uint64
+
+cdef struct Job:
+    Buffer x  # of bytes
+    Buffer out  # of bytes
+    Buffer offsets
+    Py_ssize_t rows
+    Py_ssize_t window
+    Py_ssize_t itemsize
+    uint64_t pad
+    Locality locality
+
+
+def sequence_enumerate(x, win_size, pad_value=0, *, out=None, profile="original"):
+    """List the window of `win_size` ids that starts at each row, padded past its sequence's end.
+
+    `x` is a LoDTensor of shape [N, 1], int32 or int64. Its sequences come from level 0, and every
+    level is copied to the result.
+
+    >>> windows = sequence_enumerate(LoDTensor([[1], [2], [3]], [[0, 2, 3]]), 2)
+    >>> windows.data.tolist()
+    [[1, 2], [2, 0], [3, 0]]
+    """
+    as_profile(OP, profile)
+    given_data, given_lod = x if isinstance(x, tuple) and len(x) == 2 else (x, None)
+    cdef cnp.ndarray data = as_indices(OP, "x", given_data)
+    cdef tuple levels = as_levels(given_lod)
+    cdef tuple lod = copy_levels(levels)
+    cdef int64_t window = as_integer(OP, "win_size", win_size)
+    cdef int64_t pad = as_integer(OP, "pad_value", pad_value)
+    check_attributes(window, pad)
+    check_input(data, lod)
+
+    cdef cnp.npy_intp[2] shape = [data.shape[0], window]
+    inputs = None if out is None else (data,) + levels
+    result = new_result(OP, 2, shape, dtype_of(data), out, inputs)
+    data = packed(data)
+    cdef Py_ssize_t work = nbytes_of(result) + nbytes_of(data)
+    cdef Job job = Job(
+        x=bytes_of(data),
+        out=bytes_of(result),
+        offsets=items_of(lod[0]),
+        rows=shape[0],
+        window=window,
+        itemsize=cnp.PyArray_ITEMSIZE(data),
+        pad=word_of(pad, cnp.PyArray_ITEMSIZE(data)),
+        locality=locality_of(work, 0),  # never streamed: the pads need their rows in the cache
+    )
+    run(write_windows_for(has_avx2()), &job, parts_for(work, job.rows), work)
+    return new_tuple(LoDTensor, (result, lod))  # skips the named tuple's Python constructor
+
+
+OPERATOR = declare(
+    OP,
+    functions=(sequence_enumerate,),
+    graph_type="sequence_enumerate",
+    inputs=(Input("X", "x"),),
+    attributes=(
+        Attribute("win_size", "win_size"),
+        Attribute("pad_value", "pad_value", required=False),
+    ),
+    outputs=(Output("Out"),),
+    profiles=(ORIGINAL, PADDLE_2_6),
+)
+
+
+cdef tuple as_levels(lod):
+    if lod is None:
+        return ()
+    if cnp.PyArray_Check(lod) and (<cnp.ndarray>lod).ndim:
+        return tuple(lod)
+    return as_tuple(OP, "lod", lod)
+
+
+cdef tuple copy_levels(tuple levels):
+    if levels and not isinstance(levels[0], (list, cnp.ndarray)):
+        if isinstance(levels[0], Integral):
+            raise refusal(
+                OP,
+                "call.argument_form",
+                "lod is a flat list of offsets, but must be a list of levels: write [lod]",
+            )
+    if len(levels) == 1:  # the common case, with no name to format
+        return (as_integers(OP, "lod[0]", levels[0]),)
+    return tuple([as_integers(OP, f"lod[{i}]", level) for i, level in enumerate(levels)])
+
+
+cdef int check_attributes(int64_t window, int64_t pad) except -1:
+    if window < 2:
+        raise refusal(OP, "window_at_least_two", f"win_size is {window}, but must be at least 2")
+    if window > INT32_MAX:
+        raise refusal(OP, "window_fits_int32", f"win_size is {window}, but must fit 32 bits")
+    if not INT32_MIN <= pad <= INT32_MAX:
+        raise refusal(OP, "pad_fits_int32", f"pad_value is {pad}, but must fit 32 bits")
+    return 0
+
+
+cdef int check_input(cnp.ndarray data, tuple lod) except -1:
+    if not (is_signed(data, 8) or is_signed(data, 4)):
+        raise refusal(OP, "dtype", f"x is {data.descr}, but must be int32 or int64")
+    if not lod:
+        raise refusal(OP, "lod_given", "x has no LoD: pass LoDTensor(data, [offsets])")
+    cdef int64_t rows = last_offset(items_of(lod[0]))
+    if data.ndim and data.shape[0] != rows:
+        raise refusal(
+            OP, "rows_match_lod", f"x has {data.shape[0]} rows, but lod[0] ends at {rows}"
+        )
+    if data.ndim != 2:
+        raise refusal(
+            OP, "rank_two", f"x has shape {shape_of(data)}, not [N, 1]: use x.reshape(-1, 1)"
+        )
+    if data.shape[1] != 1:
+        raise refusal(OP, "width_one", f"x has shape {shape_of(data)}, but must be [N, 1]")
+    return 0
+
+
+cdef int64_t last_offset(Buffer level) except -1:
+    cdef const int64_t* offsets = <int64_t*>cut(level, 0, level.length)
+    cdef Py_ssize_t i
+    if level.length == 0:
+        raise refusal(OP, "offsets_valid", "lod[0] is empty, but must start at 0")
+    if offsets[0] != 0:
+        raise refusal(OP, "offsets_valid", f"lod[0] starts at {offsets[0]}, but must start at 0")
+    for i in range(1, level.length):
+        if offsets[i] < offsets[i - 1]:
+            raise refusal(
+                OP,
+                "offsets_valid",
+                f"lod[0][{i}] is {offsets[i]}, below the {offsets[i - 1]} before it",
+            )
+    return offsets[level.length - 1]
+
+
+cdef void write_windows "write_windows"(void* shared, int part, int parts) noexcept nogil:
+    cdef Job job = (<Job*>shared)[0]
+    cdef Py_ssize_t first = share(job.rows, part, parts), last = share(job.rows, part + 1, parts)
+    cdef Py_ssize_t block_rows = BLOCK // (job.window * job.itemsize) + 1
+    cdef Py_ssize_t sequence = 0, stop
+    while first < last:
+        stop = min(first + block_rows, last)
+        copy_windows(&job, first, stop)
+        if job.window == 2:  # bigrams, the commonest, get a loop with that constant
+            sequence = write_pads(&job, sequence, first, stop, 2)
+        else:
+            sequence = write_pads(&job, sequence, first, stop, job.window)
+        first = stop
+
+
+cdef inline void copy_windows(Job* job, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
+    cdef Py_ssize_t row_size = job.window * job.itemsize, row, size
+    cdef Py_ssize_t whole = min(job.rows - job.window + 1, stop)  # later windows pass x's end
+    if job.window == 2 and job.itemsize == 4:
+        copy_pairs(<any_uint32*>NULL, job, first, whole - first)
+    elif job.window == 2:
+        copy_pairs(<any_uint64*>NULL, job, first, whole - first)
+    else:
+        copy_rows(
+            Rows(job.out, first * row_size, row_size),
+            Rows(job.x, first * job.itemsize, job.itemsize),
+            whole - first,
+            row_size,
+            job.locality,
+        )
+    for row in range(max(whole, first), stop):
+        size = (job.rows - row) * job.itemsize
+        copy(cut(job.out, row * row_size, size), cut(job.x, row * job.itemsize, size), size, CACHED)
+
+
+cdef inline void copy_pairs(id_t* out, Job* job, Py_ssize_t first, Py_ssize_t rows) noexcept nogil:
+    """The compiler makes this shuffles of whole vectors. `out` comes in only to give the type."""
+    cdef const id_t* x = <id_t*>cut(job.x, first * sizeof(id_t), (rows + 1) * sizeof(id_t))
+    cdef Py_ssize_t row
+    out = <id_t*>cut(job.out, 2 * first * sizeof(id_t), 2 * rows * sizeof(id_t))
+    for row in range(rows):
+        out[2 * row], out[2 * row + 1] = x[row], x[row + 1]
+
+
+cdef inline Py_ssize_t write_pads(
+    Job* job, Py_ssize_t sequence, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t window
+) noexcept nogil:
+    """Pads rows `first` to `stop`, from `sequence` on. Returns the sequence to go on from."""
+    cdef const int64_t* bounds
+    cdef Py_ssize_t itemsize = job.itemsize, start, end, row, size
+    while True:
+        bounds = <int64_t*>cut(job.offsets, sequence, 2)
+        start, end = bounds[0], bounds[1]
+        for row in range(max(start, end - window + 1, first), min(end, stop)):
+            size = (row + window - end) * itemsize
+            fill(cut(job.out, (row + 1) * window * itemsize - size, size), job.pad, size)
+        if end >= stop:
+            return sequence
+        sequence += 1

@@ -1,7 +1,0 @@
-from typing import Any
-
-from numpy.typing import ArrayLike, NDArray
-
-def random_routing(
-    topk_idx: ArrayLike, topk_value: ArrayLike, prob: ArrayLike, *, out: NDArray[Any] | None = None
-) -> NDArray[Any]: ...

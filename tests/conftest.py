@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 import oarlock
-from oarlock._threads import force_paths
+from oarlock._core.threads import force_paths
 from oarlock_conformance.cases.tables import built_in_cases
 
 # Every tuned path, forced on inputs of any size.

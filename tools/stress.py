@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 import oarlock
-from oarlock._threads import force_paths
+from oarlock._core.threads import force_paths
 from oarlock_conformance.bench.contenders import arrays_in
 from oarlock_conformance.cases.tables import built_in_cases
 from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, Tensor, decode

@@ -63,7 +63,7 @@ def read_reply(line: bytes, number: int) -> Reply:
     _check_depth(reply.value)
     try:
         reply.value = decode(reply.value)
-    except (ValueError, TypeError, KeyError, OverflowError) as error:
+    except (ValueError, TypeError, KeyError, OverflowError, NotImplementedError) as error:
         raise ProtocolError(f"the reply's value is malformed: {error!r}") from None
     return reply
 

@@ -52,7 +52,10 @@ def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
     if "edition" in request and takes(function, request["args"]) is False:
         reason = mismatch(request["call"], request["args"])
         return {"id": request["id"], "status": "unsupported", "message": reason}
-    args = {name: decode(value) for name, value in request["args"].items()}
+    try:
+        args = decode({"map": request["args"]})  # in one call, since two may be one object
+    except NotImplementedError as error:  # a dtype that this Python lacks
+        return {"id": request["id"], "status": "unsupported", "message": _text(error)}
     before = {name: encode(value) for name, value in args.items()}
     try:
         result = function(**args)

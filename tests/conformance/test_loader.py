@@ -1,4 +1,5 @@
 import codecs
+import os
 import unicodedata
 
 import pytest
@@ -59,11 +60,123 @@ def load(write):
         ({"result": None, "error": '"expand_v2.zero"'}, "`error` is 'expand_v2.zero'"),
         ({"profiles.paddle-9.level": '"safety"'}, "`profiles` has 'paddle-9'"),
         ({"layouts": '["sideways"]'}, "`layouts` has 'sideways'"),
+        ({"result": "[1, 1]"}, "result: a result needs its dtype"),
+        ({"result": "[]"}, "result: a result needs its dtype"),
+        ({"result": "1"}, "result: a result needs its dtype"),
+        ({"result": "{ map = { Out = [[1], [1]] } }"}, "result: a result needs its dtype"),
+        ({"result": "{ tuple = [[[1]], [[0, 1]]] }"}, "result: a result needs its dtype"),
+        ({"result": '"Reference"'}, "result: 'Reference' is no result"),
+        ({"result": None, "outcomes": "[{ result = [1] }]"}, "a result needs its dtype"),
+        ({"profiles.'paddle-3.3'.result": "[1]"}, "paddle-3.3: result: a result needs its dtype"),
+        ({"result": None, "error": '"concat.same_rank"'}, "no rule of expand_v2"),
+        ({"ladder": "true"}, "`ladder` needs a formula"),
+        ({"ladder": "[]"}, "ladder"),
+        ({"ladder": "[9999999]", "args.shape": '["n"]'}, "result: a case may hold"),
+        ({"args.shape": "{ many = 3, of = 1, odd = 2 }"}, "`odd` needs `places = true`"),
+        ({"args.x": '{ dtype = "int8", data = [1], cycle = true }'}, "`cycle` needs `shape`"),
+        ({"args.x": '{ dtype = "int8", shape = [1], data = [], cycle = true }'}, "one or more"),
+        ({"args.x": '{ dtype = "bfloat16", data = [1e39] }'}, "a value does not fit"),
+        (
+            {
+                "args.x": '{ dtype = "int8", data = [1], object = 1 }',
+                "args.shape": '{ dtype = "int8", data = [2], object = 1 }',
+            },
+            "args.shape: it differs from another tensor",
+        ),
     ],
 )
 def test_a_faulty_row_is_refused_with_its_file_case_and_field(changes, message, load):
     with pytest.raises(UsageError, match=f"expand_v2.toml: case 'n': .*{message}"):
         load(changes)
+
+
+@pytest.mark.parametrize("escape", ["FFFF", "00A0", "200B", "202E", "2028", "007F"])
+def test_a_name_holds_no_hidden_character(escape, load):
+    with pytest.raises(UsageError, match=rf"`name` holds U\+{escape}"):
+        load({"name": f'"a\\u{escape}b"'})
+
+
+HUGE_AND_EMPTY = '{ dtype = "int64", shape = [2147483648, 0] }'
+
+
+@pytest.mark.parametrize(
+    ("op", "fields", "outcome"),
+    [
+        (
+            "sequence_enumerate",
+            f"args.x = {{ dtype = 'int64', data = [[1]], lod = [{HUGE_AND_EMPTY}] }}\n"
+            "args.win_size = 2",
+            "a case may hold",
+        ),
+        (
+            "sequence_enumerate",
+            f"args.x.tuple = [[[1]], {HUGE_AND_EMPTY}]\nargs.win_size = 2",
+            "the reference refuses",
+        ),
+        ("concat", f"args.xs = {{ many = 99999, of = '{'s' * 99999}' }}", "`many` may copy"),
+        (
+            "concat",
+            f"args.xs = {{ many = 9999, of = {{ dtype = 'int8', data = [{'[],' * 99999}] }} }}",
+            "`many` may copy",
+        ),
+        (
+            "concat",
+            "large = true\n"
+            "args.xs = [{ dtype = 'int8', shape = [99999999999], data = [1], cycle = true }]",
+            "16 GiB",
+        ),
+        (
+            "gather_tree",
+            "args.ids = { dtype = 'int64', shape = [0, 536870912, 536870912] }\n"
+            "args.parents = { dtype = 'int64', shape = [0, 536870912, 536870912] }\n"
+            "error = 'gather_tree.ids_not_null'\n"
+            "profiles.'paddle-3.3'.result = 'reference'",
+            "loaded",
+        ),
+    ],
+    ids=["lod", "lod-as-array", "long-string", "long-list", "large", "no-steps"],
+)
+def test_a_short_table_cannot_ask_for_a_huge_job(op, fields, outcome, write, python):
+    result = "" if "error" in fields else "result = 'reference'"
+    table = write(f"{op}.toml", f"format = 1\n[[case]]\nname='n'\nwhy='w'\n{fields}\n{result}")
+    code = """
+import pathlib, resource, sys
+from oarlock_conformance.cases.tables import load_cases
+resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+load_cases([pathlib.Path(sys.argv[1])])
+sys.exit("loaded")
+"""
+    run = python("-c", code, table, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+    assert outcome in run.stderr.splitlines()[-1]
+
+
+def test_a_ladder_and_places_multiply_the_row(load):
+    changes = {"ladder": "[2, 5]", "places": "true"}
+    cases = load(changes | {"args.shape": '{ many = 3, of = 1, odd = "2n-1" }'})
+    assert {case.id.partition("[")[2]: case.args["shape"] for case in cases} == {
+        "first,n=2]": [3, 1, 1],
+        "first,n=5]": [9, 1, 1],
+        "middle,n=2]": [1, 3, 1],
+        "middle,n=5]": [1, 9, 1],
+        "last,n=2]": [1, 1, 3],
+        "last,n=5]": [1, 1, 9],
+    }
+
+
+def test_tensors_of_one_object_arrive_as_one(load):
+    size = '{ dtype = "int32", data = [1], object = 7 }'
+    (case,) = load({"args.x": size, "args.shape": f'[{size}, {{ dtype = "int32", data = [1] }}]'})
+    args = decode({"map": case.args})
+    assert [size is args["x"] for size in args["shape"]] == [True, False]
+
+
+@pytest.mark.parametrize("large", ["false", "true"])
+def test_a_cycle_fills_the_shape_and_travels_short_in_a_large_case(large, load):
+    x = '{ dtype = "int8", shape = [2, 2], data = [1, 2, 3], cycle = true }'
+    (case,) = load({"args.x": x, "large": large, "result": x})
+    assert decode(case.args["x"]).tolist() == [[1, 2], [3, 1]]
+    assert case.args["x"]["hex"] == ("010203" if large == "true" else "01020301")
 
 
 @pytest.mark.parametrize(
@@ -120,7 +233,12 @@ def test_the_generator_is_splitmix64(load):
 
 @pytest.mark.parametrize("layout", [*LAYOUTS][1:])
 def test_a_layout_changes_the_memory_and_not_the_values(layout):
-    plain = {"dtype": "int16", "shape": [2, 3], "hex": "010002000300" * 2}
+    plain = {"dtype": "int16", "shape": [2, 2, 3], "hex": "010002000300" * 4}
     tensor = decode(plain | {"layout": layout})
-    assert tensor.tolist() == [[1, 2, 3]] * 2
+    assert tensor.tolist() == [[[1, 2, 3]] * 2] * 2
     assert not (tensor.flags.c_contiguous and tensor.flags.aligned and tensor.dtype.isnative)
+
+
+def test_channels_last_has_the_strides_of_an_image():
+    tensor = {"dtype": "int8", "shape": [2, 3, 4, 5], "hex": "00" * 120, "layout": "channels-last"}
+    assert decode(tensor).strides == (60, 1, 15, 3)

@@ -36,11 +36,11 @@ def export_files(cases: Sequence[Case]) -> dict[str, str]:
 
 
 def _schema() -> dict[str, Any]:
-    def only(optional: str = "", **properties: Any) -> dict[str, Any]:
+    def only(*optional: str, **properties: Any) -> dict[str, Any]:
         return {
             "type": "object",
             "properties": properties,
-            "required": [name for name in properties if name != optional],
+            "required": [name for name in properties if name not in optional],
             "additionalProperties": False,
         }
 
@@ -55,11 +55,13 @@ def _schema() -> dict[str, Any]:
         "anyOf": [
             {"type": ["null", "boolean", "number", "string"]},
             only(
-                "layout",
+                *("layout", "object", "cycle"),
                 dtype={"enum": DTYPES},
                 shape=values,
                 hex={"type": "string", "description": "Little-endian items in C order."},
                 layout={"enum": list(LAYOUTS)},
+                object={"type": "integer", "description": "Equal numbers mark one object."},
+                cycle={"const": True, "description": "The items repeat to fill the shape."},
             ),
             values,
             only(tuple=values),

@@ -1,59 +1,42 @@
 """Turns case tables into cases. docs/cases.md describes the format."""
 
-import inspect
-import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 import numpy as np
 
 import oarlock_reference
+from oarlock_conformance.cases.budget import MAX_CASE_ITEMS, Budget
 from oarlock_conformance.cases.case import (
     Case,
     Expectation,
     Level,
     Outcome,
-    check_operators,
     level_of,
     reference_for,
 )
 from oarlock_conformance.cases.editions import edition_of
-from oarlock_conformance.cases.values import MAX_CASE_ITEMS, VALUE_COST, Budget, Natural, Reader
+from oarlock_conformance.cases.items import Natural
+from oarlock_conformance.cases.rows import (
+    ExpectationRow,
+    Row,
+    check_error,
+    check_result,
+    check_row,
+    row_on_rung,
+    variants_of,
+)
+from oarlock_conformance.cases.values import Reader
 from oarlock_conformance.files import Strict, UsageError, at, read_toml
 from oarlock_conformance.ops import folder_of
-from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, decode, encode
+from oarlock_conformance.worker.wire import decode, dtype_named, encode, tensors_in
 from oarlock_reference.catalogue import OPERATORS
 from oarlock_reference.spec import element_limit
 
 OWN_API_LAYOUTS = ("unaligned", "swapped")  # other backends are promised aligned, native arrays
-
-
-class OutcomeRow(Strict):
-    result: Any = None
-    error: str | None = None
-
-
-class ExpectationRow(OutcomeRow):
-    outcomes: Annotated[list[OutcomeRow], msgspec.Meta(min_length=1)] | None = None
-    level: Level | None = None
-
-
-class Row(ExpectationRow, kw_only=True):
-    name: Annotated[str, msgspec.Meta(pattern=r"\A[^\x00-\x1f/\[\]]{1,200}\Z")]
-    why: Annotated[str, msgspec.Meta(min_length=1)]
-    args: dict[str, Any]
-    op: str | None = None
-    call: str | None = None
-    dtypes: list[str] = []
-    layouts: list[str] = []
-    profiles: dict[str, ExpectationRow] = {}
-    may_overwrite: list[str] | None = None
-    own_api: bool = False
-    large: bool = False
 
 
 class Table(Strict):
@@ -112,48 +95,16 @@ def _load_table(path: Path, keyword: str) -> Iterator[Case]:
             op = row.op or table.op or path.stem
             if op == path.stem and op not in OPERATORS:
                 raise UsageError('`op` is missing: add a line such as op = "gather_tree"')
-            _check_row(row, op)
+            check_row(row, op)
             if row.may_overwrite is None:
                 row.may_overwrite = table.may_overwrite
-            for dtype, layout in itertools.product(row.dtypes or [""], row.layouts or [""]):
-                suffix = ",".join(filter(None, [dtype, layout]))
-                case_id = f"{op}/{row.name}" + (f"[{suffix}]" if suffix else "")
+            for variant in variants_of(row):
+                case_id = f"{op}/{row.name}{variant.suffix}"
                 if keyword in case_id:
-                    budget.case = 0
-                    budget.spend(VALUE_COST)
-                    yield _variant(case_id, row, op, Reader(budget, dtype or None, layout or None))
-
-
-def _check_row(row: Row, op: str) -> None:
-    check_operators([op])
-    _check_call(row, op)
-    _check_choices("dtypes", row.dtypes, DTYPES)
-    _check_choices("layouts", row.layouts, list(LAYOUTS))
-    _check_choices("profiles", list(row.profiles), oarlock_reference.PROFILES[1:])
-    _check_choices("may_overwrite", row.may_overwrite or [], list(row.args))
-
-
-def _check_choices(field: str, chosen: Sequence[str], choices: Sequence[str]) -> None:
-    for choice in chosen:
-        if choice not in choices:
-            raise UsageError(f"`{field}` has {choice!r}; choose from {', '.join(choices)}")
-
-
-def _check_call(row: Row, op: str) -> None:
-    calls = {each.__name__: each for each in [*OPERATORS[op].functions, oarlock_reference.run_op]}
-    _check_choices("call", [row.call or op], list(calls))
-    parameters = _parameters(calls[row.call or op])
-    _check_choices("args", list(row.args), [name for name in parameters if name != "profile"])
-    for name, parameter in parameters.items():
-        if parameter.default is parameter.empty and name not in row.args:
-            raise UsageError(f"`args.{name}` is missing")
-    if "out" in row.args and not row.own_api:
-        raise UsageError("`args.out` needs `own_api = true`")
-
-
-@cache
-def _parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
-    return inspect.signature(function).parameters
+                    budget.start_case()
+                    budget.spend(len(repr(fields)) if row.ladder else 0)  # each rung copies it
+                    reader = Reader(budget, *variant[:3], is_large=row.large)
+                    yield _variant(case_id, row_on_rung(row, variant.rung), op, reader)
 
 
 def _variant(case_id: str, row: Row, op: str, reader: Reader) -> Case:
@@ -196,19 +147,18 @@ def _outcomes(
         if (stated.result is None) == (stated.error is None):
             raise UsageError("an outcome has either `result` or `error`")
         if stated.error is not None:
-            if stated.error not in oarlock_reference.RULES:
-                raise UsageError(
-                    f"`error` is {stated.error!r}, which `oarlock rules` does not list"
-                )
+            check_error(stated.error, case.op)
             outcomes.append(Outcome.refusal(stated.error))
             continue
         with at("result"):
-            if case.large:
-                result = _sampled(stated.result, replace(reader, layout=None), samples)
+            plain = replace(reader, layout=None, is_large=False)
+            if case.large and isinstance(stated.result, dict) and "at" in stated.result:
+                result = _sampled(stated.result, plain, samples)
             elif stated.result == "reference":
                 result = _computed(case, profile, reader.budget)
             else:
-                result = replace(reader, layout=None).read(stated.result)
+                result = plain.read(stated.result)
+                check_result(result)
         outcomes.append(Outcome(result=result))
     return outcomes
 
@@ -223,7 +173,9 @@ def _sampled(written: Any, reader: Reader, samples: list[list[int]]) -> Any:
 
 
 def _computed(case: Case, profile: str, budget: Budget) -> Any:
-    args = {name: decode(value) for name, value in case.args.items()}
+    if any(tensor.get("cycle") for tensor in tensors_in(case.args)):
+        raise UsageError("a large case's input is too much for the reference: write the result")
+    args = decode({"map": case.args})
     try:
         with element_limit(MAX_CASE_ITEMS - budget.case):
             result = encode(getattr(reference_for(profile), case.call)(**args))
@@ -231,13 +183,9 @@ def _computed(case: Case, profile: str, budget: Budget) -> Any:
         raise UsageError(f"the reference refuses this call: {error}") from None
     except (NotImplementedError, MemoryError):
         raise UsageError(f"a case may hold {MAX_CASE_ITEMS} items at most") from None
-    budget.spend(_count_items(result))
+    budget.spend(sum(map(_count_items, tensors_in(result))))
     return result
 
 
-def _count_items(value: Any) -> int:
-    if isinstance(value, dict) and "hex" in value:
-        return len(value["hex"]) // (2 * np.dtype(value["dtype"]).itemsize)
-    if isinstance(value, dict | list):
-        return sum(map(_count_items, value.values() if isinstance(value, dict) else value))
-    return 1
+def _count_items(tensor: dict[str, Any]) -> int:
+    return len(tensor["hex"]) // (2 * dtype_named(tensor["dtype"]).itemsize)

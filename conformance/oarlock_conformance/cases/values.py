@@ -1,35 +1,18 @@
-"""How case tables write values, and their translation to the wire. See docs/cases.md."""
+"""How case tables write values, and their translation to and from the wire. See docs/cases.md."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 
+from oarlock_conformance.cases.budget import COPY_COST, VALUE_COST, Budget
+from oarlock_conformance.cases.items import Natural, TensorFields, items_of
 from oarlock_conformance.files import Strict, UsageError, at
-from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, Tensor, decode, encode
+from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, cycled, decode, dtype_named, encode
 
-MAX_CASE_ITEMS = 2**20
-MAX_FILE_ITEMS = 2**23
-VALUE_COST = 64  # any value counts as this many items, so that tiny ones cannot pile up unseen
-
-Natural = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
-
-
-class TensorFields(Strict):
-    dtype: str | None = None
-    shape: Annotated[list[Natural], msgspec.Meta(max_length=32)] | None = None
-    layout: str | None = None
-    lod: list[Any] | None = None
-    data: Any = None
-    bits: list[Annotated[str, msgspec.Meta(pattern="^0x[0-9a-fA-F]+$")]] | None = None
-    seed: Natural | None = None
-    low: int | None = None
-    high: int | None = None
-    start: int | None = None
-    step: int | None = None
-    modulo: Annotated[int, msgspec.Meta(ge=1)] | None = None
+PERIOD = 251  # of the long tensors that the fuzzer makes, which are then short to write
 
 
 class DescFields(Strict):
@@ -41,6 +24,7 @@ class DescFields(Strict):
 class ManyFields(Strict):
     many: Natural
     of: Any
+    odd: Any = None
 
 
 class TagFields(Strict):
@@ -52,21 +36,6 @@ class TagFields(Strict):
     mapping: dict[str, Any] | None = msgspec.field(default=None, name="map")
 
 
-class Budget:
-    """Counts items before they are made, so that a short file cannot ask for a huge job."""
-
-    def __init__(self) -> None:
-        self.case = self.file = 0
-
-    def spend(self, items: int) -> None:
-        self.case += items
-        self.file += items
-        if self.case > MAX_CASE_ITEMS:
-            raise UsageError(f"a case may hold {MAX_CASE_ITEMS} items at most")
-        if self.file > MAX_FILE_ITEMS:
-            raise UsageError(f"a file's cases may hold {MAX_FILE_ITEMS} items at most")
-
-
 @dataclass(frozen=True)
 class Reader:
     """Reads values for one variant of a row, whose dtype and layout are the defaults."""
@@ -74,7 +43,10 @@ class Reader:
     budget: Budget
     dtype: str | None = None
     layout: str | None = None
+    place: str | None = None  # of the odd one among `many`
+    is_large: bool = False  # so that a cycle travels as it is written
     copy: int = 0  # the number of this copy within `many`
+    objects: dict[int, Any] = field(default_factory=dict)
 
     def read(self, value: Any) -> Any:
         self.budget.spend(VALUE_COST if isinstance(value, list | dict) else 1)
@@ -91,12 +63,37 @@ class Reader:
             shape = {"tuple": self.read(desc.desc)}
             return {"tuple": [shape, self._dtype(desc.dtype), desc.var_type]}
         if "many" in value:
-            many = msgspec.convert(value, ManyFields)
-            self.budget.spend(many.many)
-            return [replace(self, copy=copy).read(many.of) for copy in range(many.many)]
+            return self._many(msgspec.convert(value, ManyFields))
         if len(value) == 1 and value.keys() & {"none", "int", "tuple", "map"}:
             return self._tagged(msgspec.convert(value, TagFields))
         return self._tensor(msgspec.convert(value, TensorFields))
+
+    def _many(self, many: ManyFields) -> list[Any]:
+        self.budget.spend(many.many)
+        self.budget.spend_on_copies(many.many * len(repr(many.of)))
+        copies = self._copies(many.of, many.many)
+        if many.odd is not None:
+            if not self.place or many.many < 3:
+                raise UsageError("`odd` needs `places = true` in its row, and 3 or more copies")
+            index = {"first": 0, "middle": many.many // 2, "last": -1}[self.place]
+            copies[index] = self.read(many.odd)
+        return copies
+
+    def _copies(self, of: Any, count: int) -> list[Any]:
+        """Thousands of inputs must load quickly, so the two plain kinds are made all at once."""
+        keys = set(of) if isinstance(of, dict) and count else set()
+        if "start" in keys and keys <= {"dtype", "shape", "start", "step", "modulo"}:
+            first = replace(self, copy=0).read(of)
+            self.budget.spend((COPY_COST - 1) * count)
+            whole = replace(self, copy=0).read(of | {"shape": [count * math.prod(of["shape"])]})
+            text, width = whole["hex"], len(first["hex"])
+            return [first | {"hex": text[i * width : (i + 1) * width]} for i in range(count)]
+        if "desc" in keys:
+            before = self.budget.case
+            first = self.read(of)
+            self.budget.spend(max(COPY_COST, self.budget.case - before - 2 * VALUE_COST) * count)
+            return [first] * count
+        return [replace(self, copy=copy).read(of) for copy in range(count)]
 
     def _tagged(self, tag: TagFields) -> Any:
         if tag.integer is not None:
@@ -126,83 +123,39 @@ class Reader:
             raise UsageError(f"`dtype` is {dtype!r}; choose from {', '.join(DTYPES)}")
         if layout and layout not in LAYOUTS:
             raise UsageError(f"`layout` is {layout!r}; choose from {', '.join(LAYOUTS)}")
-        items = self._items(fields, np.dtype(dtype))
-        if fields.shape is not None:
-            if items.ndim > 1 and list(items.shape) != fields.shape:
-                raise UsageError(f"`data` has shape {list(items.shape)}, not {fields.shape}")
-            items = items.reshape(fields.shape)
-        tensor = encode(items) | ({"layout": layout} if layout else {})
+        tensor = self._shaped(fields, dtype_named(dtype)) | ({"layout": layout} if layout else {})
+        if fields.object is not None:
+            tensor["object"] = fields.object
+            if self.objects.setdefault(fields.object, tensor) != tensor:
+                raise UsageError(f"it differs from another tensor with `object = {fields.object}`")
         if fields.lod is None:
             return tensor
         with at("lod"):
-            levels = [decode(self.read(level)) for level in fields.lod]
-        lod = [level.tolist() if isinstance(level, np.ndarray) else level for level in levels]
-        return {"tuple": [tensor, encode(lod)]}
+            return {"tuple": [tensor, [self._level(level) for level in fields.lod]]}
 
-    def _items(self, fields: TensorFields, dtype: np.dtype[Any]) -> Tensor:
-        keys = set(msgspec.to_builtins(fields)) - {"dtype", "shape", "layout", "lod"}
-        if keys == {"data"}:
-            nested = np.array(fields.data, dtype=object)
-            self.budget.spend(nested.size)
-            return _cast(nested.reshape(-1).tolist(), dtype).reshape(nested.shape)
-        if fields.bits is not None and keys == {"bits"}:
-            self.budget.spend(len(fields.bits))
-            words = [int(word, 16).to_bytes(dtype.itemsize, "little") for word in fields.bits]
-            return np.frombuffer(b"".join(words), dtype.newbyteorder("<"))
-        if fields.shape is not None:
-            count = math.prod(fields.shape)
-            self.budget.spend(count)
-            if count == 0 and not keys:
-                return np.empty(0, dtype)
-            if keys == {"seed", "low", "high"}:
-                return _cast(_seeded(fields, self.copy, count), dtype)
-            if "start" in keys and keys <= {"start", "step", "modulo"}:
-                return _cast(_ramp(fields, self.copy, count), dtype)
-        raise UsageError(
-            "a tensor takes `data`, or `bits`, or `shape` with `seed`, `low` and `high`, or "
-            f"`shape` with `start`; this one has {', '.join(sorted(keys)) or 'none of them'}"
-        )
+    def _shaped(self, fields: TensorFields, dtype: np.dtype[Any]) -> Any:
+        items, shape = items_of(fields, dtype, self.copy, self.budget), fields.shape
+        if fields.cycle:
+            if shape is None or items.ndim != 1 or not items.size:
+                raise UsageError("`cycle` needs `shape`, and a flat list of one or more items")
+            if self.is_large:
+                self.budget.spend_in_backend(
+                    math.prod(size or 1 for size in shape) * items.itemsize
+                )
+                return encode(items) | {"shape": encode(shape), "cycle": True}
+            self.budget.spend(math.prod(shape))
+            items = cycled(items, math.prod(shape))
+        if shape is not None and items.ndim > 1 and list(items.shape) != shape:
+            raise UsageError(f"`data` has shape {list(items.shape)}, not {shape}")
+        return encode(items if shape is None else items.reshape(shape))
 
-
-def _seeded(fields: TensorFields, copy: int, count: int) -> list[int]:
-    """SplitMix64's outputs, reduced to the range from `low` up to `high`."""
-    seed, low, high = (fields.seed or 0) + copy, fields.low or 0, fields.high or 0
-    if not -(2**63) <= low < high <= 2**64:
-        raise UsageError("`low` must be below `high`, and both within 64 bits")
-    state = np.uint64(seed) + np.arange(1, count + 1, dtype=np.uint64) * np.uint64(
-        0x9E3779B97F4A7C15
-    )
-    for shift, factor in [(30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)]:
-        state = (state ^ (state >> np.uint64(shift))) * np.uint64(factor)
-    return [low + word % (high - low) for word in state.tolist()]
-
-
-def _ramp(fields: TensorFields, copy: int, count: int) -> list[int]:
-    start, step = fields.start or 0, 1 if fields.step is None else fields.step
-    if max(abs(start), abs(step), fields.modulo or 0) > 2**64:
-        raise UsageError("`start`, `step` and `modulo` must be within 64 bits")
-    values = [start + step * i for i in range(copy * count, (copy + 1) * count)]
-    return [value % fields.modulo for value in values] if fields.modulo else values
-
-
-def _cast(values: list[Any], dtype: np.dtype[Any]) -> Tensor:
-    """Numbers in a dtype that holds them. Floats may round; nothing else may change."""
-    kinds: dict[str, set[type]] = {"b": {bool, int}, "i": {int}, "u": {int}}
-    types = kinds.get(dtype.kind, {int, float})
-    for value in values:
-        if type(value) not in types:
-            fault = "is ragged" if isinstance(value, list) else f"holds {value!r}"
-            raise UsageError(f"a tensor of {dtype} {fault}")
-    if values and dtype.kind in "biu":
-        low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
-        for value in (min(values), max(values)):
-            if not low <= value <= high:
-                raise UsageError(f"{value} does not fit {dtype}")
-    try:
-        with np.errstate(over="raise"):
-            return np.array(values, dtype)
-    except FloatingPointError:
-        raise UsageError(f"a value does not fit {dtype}") from None
+    def _level(self, written: Any) -> Any:
+        level = decode(replace(self, is_large=False).read(written))
+        if isinstance(level, np.ndarray):
+            if not level.size:  # it has no items, but may have any number of empty lists
+                self.budget.spend(math.prod(size or 1 for size in level.shape))
+            level = level.tolist()
+        return encode(level)
 
 
 def as_written(value: Any) -> Any:
@@ -220,11 +173,16 @@ def as_written(value: Any) -> Any:
     if "tuple" in value:
         return {"tuple": as_written(value["tuple"])}
     tensor = decode({**value, "layout": "contiguous"})
-    fields = {key: as_written(value[key]) for key in ("dtype", "shape", "layout") if key in value}
+    keys = [key for key in ("dtype", "shape", "layout", "object") if key in value]
+    fields = {key: as_written(value[key]) for key in keys}
     if tensor.size == 0:
         return fields
-    if tensor.dtype.kind == "c" or tensor.dtype == np.uint64 or np.isnan(tensor).any():
-        words = [int.from_bytes(item.tobytes(), "little") for item in tensor.flat]
+    period = tensor.reshape(-1)[:PERIOD]
+    if tensor.size > PERIOD and cycled(period, tensor.size).tobytes() == tensor.tobytes():
+        tensor, fields["cycle"] = period, True
+    if tensor.dtype.kind in "cV" or tensor.dtype == np.uint64 or np.isnan(tensor).any():
+        words = [int.from_bytes(item.tobytes(), "little") for item in tensor.reshape(-1, 1)]
         return fields | {"bits": [hex(word) for word in words]}
-    del fields["shape"]
+    if "cycle" not in fields:
+        del fields["shape"]
     return fields | {"data": tensor.tolist()}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ Tensor = NDArray[Any]
 PROTOCOL = 1
 DTYPES = (
     *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
-    *("float16", "float32", "float64", "complex64", "complex128"),
+    *("float16", "bfloat16", "float32", "float64", "complex64", "complex128"),
 )
 SAFE_INTEGER = 2**53 - 1  # JavaScript rounds larger numbers as it parses them
 MAX_TENSOR_BYTES = 2**24  # no case has more, and a wrong result of gigabytes must not be copied
@@ -44,26 +45,59 @@ def encode(value: Any) -> Any:
     return repr(value)
 
 
-def decode(value: Any) -> Any:
-    """Raises ValueError, TypeError or KeyError for what is not a value."""
+def decode(value: Any, objects: dict[int, Tensor] | None = None) -> Any:
+    """Raises ValueError, TypeError or KeyError for what is not a value.
+
+    Tensors with the same `object` number become one array, which `objects` remembers.
+    """
+    objects = {} if objects is None else objects
     if isinstance(value, list):
-        return [decode(entry) for entry in value]
+        return [decode(entry, objects) for entry in value]
     if not isinstance(value, dict):
         return value
     if "int" in value:
         return int(value["int"], 10)
     if "tuple" in value:
-        return tuple(decode(list(value["tuple"])))
+        return tuple(decode(list(value["tuple"]), objects))
     if "map" in value:
-        return {key: decode(entry) for key, entry in dict(value["map"]).items()}
-    if value["dtype"] not in DTYPES:
-        raise ValueError(f"unknown dtype {value['dtype']!r}")
-    shape = decode(value["shape"])
+        return {key: decode(entry, objects) for key, entry in dict(value["map"]).items()}
+    tensor = _tensor(value)
+    return objects.setdefault(value["object"], tensor) if "object" in value else tensor
+
+
+def tensors_in(value: Any) -> Iterator[dict[str, Any]]:
+    """Those of a value that is still encoded."""
+    if isinstance(value, dict) and isinstance(value.get("hex"), str):
+        yield value
+    elif isinstance(value, (dict, list)):
+        for entry in value.values() if isinstance(value, dict) else value:
+            yield from tensors_in(entry)
+
+
+def dtype_named(name: str) -> np.dtype[Any]:
+    if name not in DTYPES:
+        raise ValueError(f"unknown dtype {name!r}")
+    if name == "bfloat16":
+        try:
+            import_module("ml_dtypes")  # it teaches NumPy the name
+        except ModuleNotFoundError:
+            raise NotImplementedError("bfloat16 needs ml_dtypes in the backend's Python") from None
+    return np.dtype(name)
+
+
+def _tensor(value: dict[str, Any]) -> Tensor:
+    dtype, shape = dtype_named(value["dtype"]), decode(value["shape"])
     if not isinstance(shape, list) or not all(type(size) is int and size >= 0 for size in shape):
         raise ValueError("a shape is a list of sizes")
-    dtype = np.dtype(value["dtype"])
-    items = np.frombuffer(bytes.fromhex(value["hex"]), dtype.newbyteorder("<"))
-    return LAYOUTS[value.get("layout", "contiguous")](items.astype(dtype).reshape(shape))
+    items = np.frombuffer(bytes.fromhex(value["hex"]), dtype.newbyteorder("<")).astype(dtype)
+    if value.get("cycle"):
+        items = cycled(items, math.prod(shape))
+    return LAYOUTS[value.get("layout", "contiguous")](items.reshape(shape))
+
+
+def cycled(items: Tensor, count: int) -> Tensor:
+    """The items over and over, `count` in all."""
+    return np.tile(items, -(-count // max(items.size, 1)))[:count]
 
 
 def _placed(tensor: Tensor, view: Tensor) -> Tensor:
@@ -79,6 +113,12 @@ def _strided(tensor: Tensor) -> Tensor:
 
 def _reversed(tensor: Tensor) -> Tensor:
     return _placed(tensor, np.empty(tensor.size, tensor.dtype)[::-1].reshape(tensor.shape))
+
+
+def _channels_last(tensor: Tensor) -> Tensor:
+    if tensor.ndim < 2:
+        return tensor
+    return np.moveaxis(np.moveaxis(tensor, 1, -1).copy(), -1, 1)
 
 
 def _broadcast(tensor: Tensor) -> Tensor:
@@ -100,6 +140,7 @@ LAYOUTS: dict[str, Callable[[Tensor], Tensor]] = {
     "contiguous": lambda tensor: tensor,
     "strided": _strided,
     "transposed": lambda tensor: tensor.copy(order="F"),
+    "channels-last": _channels_last,
     "reversed": _reversed,
     "broadcast": _broadcast,
     "unaligned": _unaligned,

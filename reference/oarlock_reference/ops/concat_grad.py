@@ -22,33 +22,46 @@ OP = "concat_grad"
 JOIN_RULES = JoinRules(OP, origin="guard")  # Paddle trusts that the forward call has checked
 GRAD_DTYPE = Rule(f"{OP}.grad_dtype", "guard", "`out_grad` has the inputs' dtype.")
 GRAD_SHAPE = Rule(f"{OP}.grad_shape", "guard", "`out_grad` has the shape of the joined inputs.")
+NO_GRAD_IN_RANGE = Rule(
+    f"{OP}.no_grad_in_range",
+    "guard",
+    "Each entry of `no_grad` is the position of an input, from 0.",
+)
 
 
 def concat_grad(
-    xs: Any, out_grad: Any, axis: int = 0, *, profile: str = "original"
-) -> list[Tensor]:
+    xs: Any, out_grad: Any, axis: int = 0, no_grad: Any = (), *, profile: str = "original"
+) -> list[Any]:
     OPERATOR.read_profile(profile)
     xs = [as_tensor(OP, f"input {n}", x) for n, x in enumerate(as_list(OP, "xs", xs), 1)]
     out_grad = as_tensor(OP, "out_grad", out_grad)
-    shape, axis = JOIN_RULES.check(xs, as_integer(OP, "axis", axis))
+    axis = as_integer(OP, "axis", axis)
+    skipped = {as_integer(OP, "no_grad", entry) for entry in as_list(OP, "no_grad", no_grad)}
+
+    shape, axis = JOIN_RULES.check(xs, axis)
     if dtype_of(out_grad) != dtype_of(xs[0]):
         raise GRAD_DTYPE.broken(f"out_grad is {out_grad.dtype}, not {xs[0].dtype}")
     if out_grad.shape != shape:
         raise GRAD_SHAPE.broken(f"out_grad has shape {out_grad.shape}, not {shape}")
+    for position in skipped:
+        if not 0 <= position < len(xs):
+            raise NO_GRAD_IN_RANGE.broken(f"no_grad has {position}, for {len(xs)} inputs")
 
-    pieces = [new_result(OP, x.shape, dtype_of(x), None, []) for x in xs]
+    pieces: list[Tensor | None] = [None] * len(xs)
     start = 0
-    for piece in pieces:
-        for index in indices(piece.shape):
-            piece[index] = out_grad[*index[:axis], start + index[axis], *index[axis + 1 :]]
-        start += piece.shape[axis]
+    for position, x in enumerate(xs):
+        if position not in skipped:
+            pieces[position] = piece = new_result(OP, x.shape, dtype_of(x), None, [])
+            for index in indices(x.shape):
+                piece[index] = out_grad[*index[:axis], start + index[axis], *index[axis + 1 :]]
+        start += x.shape[axis]
     return pieces
 
 
 OPERATOR = Operator(
     name=OP,
     functions=(concat_grad,),
-    rules=(*JOIN_RULES.in_order, GRAD_DTYPE, GRAD_SHAPE),
+    rules=(*JOIN_RULES.in_order, GRAD_DTYPE, GRAD_SHAPE, NO_GRAD_IN_RANGE),
     graph_type=OP,
     inputs=(
         Input("X", "xs", "list", missing_rule=JOIN_RULES.inputs_given),

@@ -19,7 +19,7 @@ from oarlock_reference.spec import (
 )
 
 OP = "expand_v2_grad"
-DTYPE = Rule(f"{OP}.dtype", "guard", "`x` is float16, float32, float64, int32 or int64.")
+DTYPE = Rule(f"{OP}.dtype", "guard", "`x` is float16, bfloat16, float32, float64, int32 or int64.")
 SAME_DTYPE = Rule(f"{OP}.same_dtype", "guard", "`out_grad` has the dtype of `x`.")
 GRAD_COVERS_RANK = Rule(
     f"{OP}.grad_covers_rank", "guard", "`out_grad` has at least as many axes as `x`."
@@ -36,7 +36,7 @@ def expand_v2_grad(
     x = as_tensor(OP, "x", x)
     out_grad = as_tensor(OP, "out_grad", out_grad)
 
-    if dtype_of(x) not in (np.float16, np.float32, np.float64, np.int32, np.int64):
+    if x.dtype.name not in ("float16", "bfloat16", "float32", "float64", "int32", "int64"):
         raise DTYPE.broken(f"x is {x.dtype}")
     if dtype_of(out_grad) != dtype_of(x):
         raise SAME_DTYPE.broken(f"out_grad is {out_grad.dtype}, but x {x.dtype}")
@@ -52,8 +52,8 @@ def expand_v2_grad(
     for index in indices(out_grad.shape):
         source = tuple(0 if size == 1 else i for i, size in zip(index[new_axes:], x.shape))
         totals[source] += out_grad[index].item()  # as a Python int or float, which is wider
-    for index in indices(x.shape):
-        with np.errstate(over="ignore"):
+    with np.errstate(over="ignore"):
+        for index in indices(x.shape):
             result[index] = _narrowed(totals[index], result.dtype)
     return result
 
@@ -62,7 +62,7 @@ def _narrowed(total: Any, dtype: np.dtype[Any]) -> Any:
     if dtype.kind == "i":  # integers wrap
         half = 1 << 8 * dtype.itemsize - 1
         return (total + half) % (2 * half) - half
-    return np.float32(total) if dtype == np.float16 else total  # float16 is summed in float32
+    return np.float32(total) if dtype.itemsize == 2 else total  # 16 bits are summed in 32
 
 
 OPERATOR = Operator(

@@ -51,24 +51,24 @@ def gather_tree(
         raise RANK_THREE.broken(f"ids has shape {ids.shape}, and parents {parents.shape}")
     if dtype_of(ids) not in (np.int32, np.int64):
         raise DTYPE.broken(f"ids is {ids.dtype}")
-    if ids.shape != parents.shape and ids.size > 0:  # Paddle 3.3 returns empty ids unexamined
+    if ids.shape != parents.shape:
         raise SAME_SHAPE.broken(f"ids has shape {ids.shape}, but parents {parents.shape}")
     if dtype_of(ids) != dtype_of(parents):
         raise SAME_DTYPE.broken(f"ids is {ids.dtype}, but parents {parents.dtype}")
     result = new_result(OP, ids.shape, dtype_of(ids), out, [ids, parents])
 
     steps, batches, width = ids.shape
-    for batch, beam in indices([batches, width]):
+    for batch, beam in indices([batches, width] if steps else [0]):
         on_path = beam
         for step in reversed(range(steps)):
             result[step, batch, beam] = ids[step, batch, on_path]
             if step > 0:  # step 0 has nothing before it, so its parents may hold anything
                 parent = int(parents[step, batch, on_path])
-                where = f"parents[{step}, {batch}, {on_path}] is {parent}"
+                where = [step, batch, on_path]
                 if parent >= width:
-                    raise PARENT_BELOW_WIDTH.broken(f"{where}, and the width is {width}")
+                    raise PARENT_BELOW_WIDTH.broken(f"parents{where} is {parent}, of {width} beams")
                 if parent < 0:
-                    raise PARENT_NOT_NEGATIVE.broken(where)
+                    raise PARENT_NOT_NEGATIVE.broken(f"parents{where} is {parent}")
                 on_path = parent
     return result
 

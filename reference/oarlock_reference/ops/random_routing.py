@@ -52,11 +52,11 @@ def random_routing(
         raise PROB_MATCHES.broken(f"prob has shape {prob.shape}, for {len(topk_idx)} tokens")
     result = new_result(OP, topk_idx.shape, np.int64, out, [topk_idx, topk_value, prob])
 
-    for token, (first, second) in enumerate(topk_idx):
-        value = topk_value[token, 1]
-        with np.errstate(all="ignore"):  # doubled in its own dtype, a value may become infinite
-            is_dropped = value + value < prob[token]
-        result[token] = first, -1 if is_dropped else second
+    with np.errstate(all="ignore"):  # doubled in its own dtype, a value may become infinite
+        for token in range(len(topk_idx)):
+            value = topk_value[token, 1]
+            result[token, 0] = topk_idx[token, 0]
+            result[token, 1] = -1 if value + value < prob[token] else topk_idx[token, 1]
     return result
 
 

@@ -91,7 +91,9 @@ def sequence_enumerate(
 def _as_levels(lod: Any) -> list[Any]:
     if lod is None:
         return []
-    return list(lod) if isinstance(lod, np.ndarray) and lod.ndim else as_list(OP, "lod", lod)
+    if isinstance(lod, np.ndarray) and lod.ndim:
+        return list(lod if lod.size else lod[:1])  # empty levels may be countless, and are alike
+    return as_list(OP, "lod", lod)
 
 
 OPERATOR = Operator(

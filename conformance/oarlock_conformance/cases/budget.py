@@ -1,0 +1,39 @@
+"""The limits on a table, so that a short file cannot ask for a huge job."""
+
+from oarlock_conformance.files import UsageError
+
+MAX_CASE_ITEMS = 2**20
+MAX_FILE_ITEMS = 2**23
+MAX_COPIED_TEXT = 2**26
+MAX_LARGE_BYTES = 2**34
+VALUE_COST = 64  # any value counts as this many items, so that tiny ones cannot pile up unseen
+COPY_COST = 6  # the same, for the copies that are made all at once
+
+
+class Budget:
+    """Counts what a file asks for, before it is made."""
+
+    def __init__(self) -> None:
+        self.case = self.file = self._text = self._large_bytes = 0
+
+    def start_case(self) -> None:
+        self.case = self._large_bytes = 0
+        self.spend(VALUE_COST)
+
+    def spend(self, items: int) -> None:
+        self.case += items
+        self.file += items
+        if self.case > MAX_CASE_ITEMS:
+            raise UsageError(f"a case may hold {MAX_CASE_ITEMS} items at most")
+        if self.file > MAX_FILE_ITEMS:
+            raise UsageError(f"a file's cases may hold {MAX_FILE_ITEMS} items at most")
+
+    def spend_on_copies(self, characters: int) -> None:
+        self._text += characters
+        if self._text > MAX_COPIED_TEXT:
+            raise UsageError(f"`many` may copy {MAX_COPIED_TEXT} characters of a file at most")
+
+    def spend_in_backend(self, size_in_bytes: int) -> None:
+        self._large_bytes += size_in_bytes
+        if self._large_bytes > MAX_LARGE_BYTES:
+            raise UsageError(f"a large case may hold {MAX_LARGE_BYTES // 2**30} GiB at most")

@@ -9,16 +9,8 @@ from pathlib import Path
 
 from oarlock_conformance.bench.chart import draw
 from oarlock_conformance.bench.ratios import Race, duration, mean_speed_ups, read_races
+from oarlock_conformance.bench.workloads import BENCHMARKS
 from tools.pages import DOCS, table, write_part
-
-TARGETS = {
-    "gather_tree": 6,
-    "sequence_enumerate": 8,
-    "assign_pos": 2.5,
-    "expand_v2": 1.5,
-    "concat": 1.4,
-    "routing": 3,
-}
 
 
 def ratio(value: float, floor: float = 1) -> str:
@@ -44,9 +36,10 @@ def main(paths: list[Path]) -> None:
     labels = [f"{count} thread{'s' * (count > 1)}" for count in counts]
     means, page = mean_speed_ups(races.values()), DOCS / "speed.md"
 
+    targets = {op: BENCHMARKS[op].target for op, _ in means}
     summary = [
-        (op, f"{TARGETS.get(op, 1)}x", *(ratio(means[op, n], TARGETS.get(op, 1)) for n in counts))
-        for op in dict.fromkeys(op for op, _ in means)
+        (op, f"{target}x", *(ratio(means[op, n], target) for n in counts))
+        for op, target in targets.items()
     ]
     write_part(page, "means", table(["Operator", "Target", *labels], summary))
     rows = [

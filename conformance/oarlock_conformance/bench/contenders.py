@@ -9,7 +9,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 import oarlock
-from oarlock_conformance.bench.workloads import ROUTING, Args, route
+from oarlock_conformance.bench.record import Args
+from oarlock_conformance.bench.workloads import BENCHMARKS
 
 Role = Literal["ours", "ours, out=", "reference", "limit", "peer", "recycling peer", "own"]
 REFERENCE_ITEMS = 20_000  # the most that the reference is given
@@ -26,16 +27,19 @@ class Contender(NamedTuple):
 
 
 def function_of(backend: Any, op: str) -> Any:
-    if op != ROUTING:
-        return getattr(backend, op, None)
-    return partial(route, backend) if hasattr(backend, "random_routing") else None
+    chain = BENCHMARKS[op].chain
+    return chain(backend) if chain else getattr(backend, op, None)
+
+
+def takes_out(function: Callable[..., Any]) -> bool:
+    return "out" in inspect.signature(function).parameters
 
 
 def ours(op: str, args: Args, expected: Any, threads: int) -> Iterator[Contender]:
     oarlock.set_num_threads(threads)
     function, values = function_of(oarlock, op), list(args.values())
     yield Contender("oarlock", "ours", partial(function, *values))
-    if "out" in inspect.signature(function).parameters:
+    if takes_out(function):
         out = np.empty(expected.shape, expected.dtype)
         yield Contender("oarlock out=", "ours, out=", partial(function, *values, out=out))
 
@@ -43,9 +47,14 @@ def ours(op: str, args: Args, expected: Any, threads: int) -> Iterator[Contender
 def plain(name: str, role: Role, backend: Any, op: str, args: Args) -> Iterator[Contender]:
     """A backend as `oarlock check` calls it."""
     if function := function_of(backend, op):
-        if op == "sequence_enumerate":
-            args = args | {"x": (args["x"][0], [level.tolist() for level in args["x"][1]])}
-        yield Contender(name, role, partial(function, **args))
+        keywords = {keyword: _with_lod_as_lists(value) for keyword, value in args.items()}
+        yield Contender(name, role, partial(function, **keywords))
+
+
+def _with_lod_as_lists(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return value[0], [level.tolist() for level in value[1]]
+    return value
 
 
 def arrays_in(value: Any) -> list[Any]:

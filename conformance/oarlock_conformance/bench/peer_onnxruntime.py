@@ -3,27 +3,22 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 from oarlock_conformance.adapters import _onnx
 from oarlock_conformance.bench.contenders import Contender
-from oarlock_conformance.bench.workloads import Args
+from oarlock_conformance.bench.record import Args
+from oarlock_conformance.bench.workloads import BENCHMARKS
 
 VERSION = _onnx.VERSIONS["onnxruntime"]
 
 
 def contenders(op: str, args: Args, threads: int) -> Iterator[Contender]:
-    if op == "expand_v2":
-        feed = {"x": args["x"]}
-        model = _onnx.one_node_model("Expand", feed, {"shape": np.array(args["shape"])})
-    elif op == "concat":
-        feed = {f"x{i}": x for i, x in enumerate(args["xs"])}
-        model = _onnx.one_node_model("Concat", feed, {}, axis=args["axis"])
-    else:
+    if not (make_node := BENCHMARKS[op].onnx):
         return
+    node = make_node(*args.values())
+    model = _onnx.one_node_model(node.op_type, node.feed, node.constants, **node.attributes)
     session = _onnx.new_session(model, threads)
     binding = session.io_binding()
-    for name, x in feed.items():
+    for name, x in node.feed.items():
         binding.bind_cpu_input(name, x)
     binding.bind_output("out")
     call = partial(session.run_with_iobinding, binding)

@@ -5,7 +5,7 @@ from functools import partial
 
 from oarlock_conformance.adapters import _openvino, openvino
 from oarlock_conformance.bench.contenders import Contender
-from oarlock_conformance.bench.workloads import Args
+from oarlock_conformance.bench.record import Args
 
 VERSION = _openvino.VERSION
 

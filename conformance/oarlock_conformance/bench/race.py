@@ -5,7 +5,7 @@ import json
 import os
 import time
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice, product
 from typing import Any
 
@@ -15,7 +15,7 @@ import oarlock
 import oarlock_reference
 from oarlock_conformance.bench import contenders, peer_numpy
 from oarlock_conformance.bench.contenders import Contender, arrays_in
-from oarlock_conformance.bench.workloads import ROUTING, WORKLOADS, Workload
+from oarlock_conformance.bench.workloads import BENCHMARKS, WORKLOADS, Workload
 from oarlock_conformance.run.compare import Difference, difference
 from oarlock_conformance.run.freedoms import is_allowed
 from oarlock_conformance.run.records import plain_records
@@ -28,11 +28,10 @@ PEERS = {
 }
 OWN = {spec: load_backend(spec, plain_records()) for spec in PLAN["own"]}
 VERSIONS = {"oarlock": oarlock.__version__} | {name: peer.VERSION for name, peer in PEERS.items()}
-VARIANTS = {"oarlock": 2, "numpy": 3}  # the most calls that an entrant has for one workload
 SETTLE_SECONDS = 0.05  # for the last contender's threads to stop spinning
 
 
-class Heat:
+class PreparedWorkload:
     """A workload's arguments and right answer, and its contenders."""
 
     def __init__(self, workload: Workload) -> None:
@@ -73,23 +72,23 @@ class Heat:
         return self._faults[contender.name, threads]
 
     def _difference(self, contender: Contender, result: Any) -> Difference | None:
-        if self.op == "concat_grad":
+        if isinstance(self.expected, list | tuple):
             result = [contender.as_array(piece) for piece in result]
-        else:
+        else:  # of a LoDTensor, only the data is compared
             result = contender.as_array(result[0] if isinstance(result, tuple) else result)
-        return difference(self.expected, result, self._allows)
-
-    def _allows(self, expected: Any, actual: Any) -> bool:
-        op, args = self.op, self.args
-        if op == ROUTING:  # it ends in assign_pos, whose groups may come in any order
-            experts = args["gate"].ravel()[expected]
-            op, args = "assign_pos", {"cum_count": peer_numpy.number_count(experts, 1).cumsum()}
-        return is_allowed(op, args, expected, actual)
+        allows = BENCHMARKS[self.op].allows or partial(is_allowed, self.op)
+        return difference(self.expected, result, partial(allows, self.args))
 
 
 @lru_cache(maxsize=1)  # only the current workload stays in memory
-def heat_of(workload: Workload) -> Heat:
-    return Heat(workload)
+def prepare(workload: Workload) -> PreparedWorkload:
+    return PreparedWorkload(workload)
+
+
+def most_calls(entrant: str, op: str) -> int:
+    benchmark = BENCHMARKS[op]
+    counts = {"oarlock": 2, "numpy": len(benchmark.numpy), "torch": len(benchmark.torch)}
+    return counts.get(entrant, 1)
 
 
 def entries() -> Iterator[Any]:
@@ -97,7 +96,7 @@ def entries() -> Iterator[Any]:
         for lap, threads in product(range(PLAN["laps"]), PLAN["threads"]):
             for entrant in ["oarlock", *OWN, *PEERS, "limit", "reference"]:
                 name = f"{workload.op} {workload.name}, {threads} threads, lap {lap}, {entrant}"
-                for variant in range(VARIANTS.get(entrant, 1)):
+                for variant in range(most_calls(entrant, workload.op)):
                     yield pytest.param(workload, threads, entrant, variant, id=f"{name} {variant}")
 
 
@@ -105,12 +104,12 @@ def entries() -> Iterator[Any]:
 def test_speed(
     request: pytest.FixtureRequest, workload: Workload, threads: int, entrant: str, variant: int
 ) -> None:
-    heat = heat_of(workload)
-    contender = next(islice(heat.contenders(entrant, threads), variant, None), None)
+    prepared = prepare(workload)
+    contender = next(islice(prepared.contenders(entrant, threads), variant, None), None)
     if contender is None:
         pytest.skip("it has no such call")
     try:
-        fault = heat.fault_in(contender, threads)
+        fault = prepared.fault_in(contender, threads)
     except NotImplementedError as error:
         pytest.skip(str(error))
     if fault:

@@ -14,7 +14,7 @@ from rich.table import Table
 import oarlock
 from oarlock_conformance.bench.chart import draw
 from oarlock_conformance.bench.ratios import Race, duration, mean_speed_ups, read_races
-from oarlock_conformance.bench.workloads import ROUTING, WORKLOADS
+from oarlock_conformance.bench.workloads import BENCHMARKS, WORKLOADS
 from oarlock_conformance.cases.case import check_operators
 from oarlock_conformance.files import UsageError, write_text
 from oarlock_conformance.reports.terminal import new_console
@@ -71,7 +71,7 @@ class Bench:
         return int(status != 0)
 
     def _plan(self) -> dict[str, object]:
-        check_operators(op for op in self.ops if op != ROUTING)
+        check_operators(op for op in self.ops if op not in BENCHMARKS)
         workloads = [
             i
             for i, workload in enumerate(WORKLOADS)

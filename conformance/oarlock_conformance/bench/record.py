@@ -1,0 +1,52 @@
+"""What an operator's `bench.py` declares, as its `BENCHMARK`."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from numpy.random import Generator
+
+Args = dict[str, Any]
+Call = Callable[[], Any]
+# Gives a workload's arguments, in the function's order. The integer multiplies the batch.
+MakeArgs = Callable[[Generator, int], Args]
+# Takes the arguments, does what need not be timed, and returns the call to time.
+Prepare = Callable[..., Call]
+
+
+@dataclass(frozen=True)
+class OnnxNode:
+    """It takes the fed inputs, then the constant ones."""
+
+    op_type: str
+    feed: Args
+    constants: Args = field(default_factory=dict)
+    attributes: Args = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """An operator's workloads by name, and each peer's best ways to compute it by label.
+
+    The first of `numpy` is what every result is checked against. `torch` and `paddle` get their
+    module before the arguments, which are its own tensors, so that it is imported only when raced.
+    OpenVINO races whatever its adapter has in `MODELS`.
+    """
+
+    workloads: Mapping[str, MakeArgs]
+    numpy: Mapping[str, Prepare]
+    torch: Mapping[str, Prepare] = field(default_factory=dict)
+    paddle: Callable[..., Call | None] | None = None  # it gives None if this release has no kernel
+    onnx: Callable[..., OnnxNode] | None = None
+    target: float = 1  # the speed-up that docs/speed.md holds it to
+    position: float = math.inf  # in reports; those without one follow, by name
+    # Only for a chain of operators: its function on a backend, and its freedom.
+    chain: Callable[[Any], Callable[..., Any] | None] | None = None
+    allows: Callable[[Args, Any, Any], bool] | None = None
+
+
+def timed(function: Callable[..., Any], **options: Any) -> Prepare:
+    """For a function that needs nothing prepared."""
+    return lambda *args: partial(function, *args, **options)

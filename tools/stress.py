@@ -18,23 +18,15 @@ import oarlock
 from oarlock._core.threads import force_paths
 from oarlock_conformance.bench.contenders import arrays_in
 from oarlock_conformance.cases.tables import built_in_cases
-from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, Tensor, decode
+from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, decode
 from oarlock_reference.catalogue import OPERATORS
 from tools.in_process import generated_cases
+from tools.ops import notes_of
 
 EXTREMES = [-(2**63), -(2**32), -(2**31), -2, -1, 0, 1, 2, 3, 255, 2**62, 2**63 - 1]
 RACE_SHARE = 0.02
 
-# For each kernel that follows indices: a call on 2**16 of them, which another thread rewrites.
-RACES: dict[str, Callable[[Tensor], Any]] = {
-    "gather_tree": lambda x: oarlock.gather_tree(x.reshape(64, -1, 4), x.reshape(64, -1, 4)),
-    "assign_pos": lambda x: oarlock.assign_pos(x, [len(x)] * 2, len(x)),
-    "assign_pos counts": lambda x: oarlock.assign_pos([-1], x, 0),
-    "sequence_enumerate": lambda x: oarlock.sequence_enumerate((x[:0, None], [x]), 2),
-    "number_count": lambda x: oarlock.number_count(x, 4),
-    "limit_by_capacity": lambda x: oarlock.limit_by_capacity(x, x[:4], len(x) // 4),
-    "prune_gate_by_capacity": lambda x: oarlock.prune_gate_by_capacity(x, [9, 9], 2, 1),
-}
+RACES = {f"{op} {name}": call for op in OPERATORS for name, call in notes_of(op).races.items()}
 
 
 def outcome_of(call: Callable[[], Any]) -> str:
@@ -87,11 +79,9 @@ def damaged(value: Any, chance: random.Random) -> Any:
 
 def is_small(args: dict[str, Any]) -> bool:
     """Damage to a huge size could ask for gigabytes, and be granted them."""
-    integers = [value for value in args.values() if type(value) is int]
-    integers += args["shape"] if isinstance(args.get("shape"), list) else []
-    arrays = arrays_in(args)
-    return sum(array.size + 50 for array in arrays) < 20_000 and all(
-        type(value) is not int or value < 2000 for value in integers
+    lists = [value if isinstance(value, list) else [value] for value in args.values()]
+    return sum(array.size + 50 for array in arrays_in(args)) < 20_000 and all(
+        entry < 2000 for entries in lists for entry in entries if type(entry) is int
     )
 
 

@@ -2,11 +2,15 @@
 
 import ast
 import copy
+import inspect
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
-from typing import Any, NamedTuple
+from types import FunctionType, ModuleType
+from typing import Any
+
+from oarlock_reference.spec import Profile
 
 SWAPS: dict[type[ast.AST], list[type[Any]]] = {
     ast.Lt: [ast.LtE, ast.NotEq, ast.Gt],
@@ -23,32 +27,55 @@ SWAPS: dict[type[ast.AST], list[type[Any]]] = {
     ast.Sub: [ast.Add],
     ast.Mult: [ast.Add],
     ast.Mod: [ast.Add],
+    ast.FloorDiv: [ast.Mult],
+    ast.BitXor: [ast.BitOr],
     ast.And: [ast.Or],
     ast.Or: [ast.And],
 }
-OPPOSITES = {"min": "max", "sum": "max", "all": "any", "any": "all", "reversed": "list"}
+OPPOSITES = {
+    "min": "max",
+    "max": "min",
+    "sum": "max",
+    "all": "any",
+    "any": "all",
+    "reversed": "list",
+}
 # What `!=` can be compared by order in, so that a one-sided test is a mistake that could be made.
 ORDERED = ("size", "ndim", "len(", "shape[", "count", "offsets[", "item()")
 
 
-class Mutant(NamedTuple):
+@dataclass(frozen=True)
+class Mutant:
     id: str
-    path: Path
-    tree: ast.Module
+    original: FunctionType
+    definition: ast.FunctionDef
+
+    def compiled(self) -> FunctionType:
+        names = dict(self.original.__globals__)
+        exec(ast.unparse(_with(self.definition, decorator_list=[])), names)
+        function: FunctionType = names[self.definition.name]
+        return function
 
 
-def mutants_of(path: Path) -> Iterator[Mutant]:
-    tree, seen = ast.parse(path.read_text("utf-8")), Counter[str]()
-    for function in [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]:
-        if function.name == "__init__":  # it only declares rules
-            continue
-        for node in _logic_in(function):
+def mutants_of(module: ModuleType) -> Iterator[Mutant]:
+    """Only functions are changed. Records are data, which a test compares with the kernels' own."""
+    seen, prefix = Counter[str](), module.__name__.rpartition(".")[2]
+    for definition, original in _functions_in(ast.parse(inspect.getsource(module)), module):
+        for node in _logic_in(definition):
             for change, replacement in _changes(node):
-                name = f"{path.stem.lstrip('_')}.{function.name}: {change}"
+                name = f"{prefix}/{definition.name}: {change}"
                 seen[name] += 1
                 # Copying with the node already in the memo puts its replacement in its place.
-                mutated = ast.fix_missing_locations(copy.deepcopy(tree, {id(node): replacement}))
-                yield Mutant(name + f" #{seen[name]}" * (seen[name] > 1), path, mutated)
+                mutated = copy.deepcopy(definition, {id(node): replacement})
+                yield Mutant(name + f" #{seen[name]}" * (seen[name] > 1), original, mutated)
+
+
+def _functions_in(tree: Any, holder: Any) -> Iterator[tuple[ast.FunctionDef, FunctionType]]:
+    for node in tree.body:
+        if isinstance(node, ast.ClassDef):
+            yield from _functions_in(node, getattr(holder, node.name))
+        elif isinstance(node, ast.FunctionDef) and node.name != "__init__":  # that declares rules
+            yield node, inspect.unwrap(getattr(holder, node.name))
 
 
 def _logic_in(node: ast.AST) -> Iterator[ast.AST]:
@@ -78,6 +105,13 @@ def _head(node: ast.AST) -> str:
 def _changes(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
     for replacement in _replacements(node):
         yield f"{_head(node)} -> {_head(replacement)}", replacement
+    if isinstance(node, ast.If | ast.IfExp):
+        for word, always in [("false", False), ("true", True)]:
+            yield f"{_head(node)} -> always {word}", _with(node, test=ast.Constant(always))
+    if isinstance(node, ast.For):
+        for missed, turns in [("first", "[1:]"), ("last", "[:-1]")]:
+            fewer = ast.parse(f"[*{ast.unparse(node.iter)}]{turns}", mode="eval").body
+            yield f"{_head(node)} -> no {missed} turn", _with(node, iter=fewer)
     body = getattr(node, "body", None)
     for i, pair in enumerate(pairwise(body if isinstance(body, list) else [])):
         if all(
@@ -104,6 +138,8 @@ def _replacements(node: ast.AST) -> Iterator[ast.AST]:
             others = [*SWAPS[type(op)]]
             if isinstance(op, ast.NotEq) and any(word in _head(node) for word in ORDERED):
                 others += [ast.Lt, ast.Gt]
+            if _head(node).endswith(max(Profile).name):  # `>=` the newest is `==`, and `<` is `!=`
+                others = [other for other in others if other not in (ast.Eq, ast.NotEq)]
             for other in others:
                 yield _with(node, ops=[*node.ops[:i], other(), *node.ops[i + 1 :]])
         if isinstance(choices := node.comparators[0], ast.Tuple) and len(choices.elts) > 1:
@@ -116,16 +152,9 @@ def _replacements(node: ast.AST) -> Iterator[ast.AST]:
         yield from node.values
     if isinstance(node, ast.UnaryOp):
         yield node.operand
-    if isinstance(node, ast.If | ast.IfExp):
-        yield from (_with(node, test=ast.Constant(always)) for always in (False, True))
-    if isinstance(node, ast.For):  # the first or the last turn is missed
-        for turns in ("[1:]", "[:-1]"):
-            yield _with(
-                node, iter=ast.parse(f"[*{ast.unparse(node.iter)}]{turns}", mode="eval").body
-            )
-    if isinstance(node, ast.AugAssign) or (
-        isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
-    ):
+    is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+    # No case names a profile that lacks its operator.
+    if isinstance(node, ast.AugAssign) or (is_call and "read_profile" not in _head(node)):
         yield ast.Pass()
     if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript):
         yield ast.Pass()

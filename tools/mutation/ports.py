@@ -1,109 +1,60 @@
 """Faulty backends: the kernels, each time with one of the mistakes that ports really make."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from types import SimpleNamespace
+from typing import NamedTuple
 
 import numpy as np
 
 import oarlock
-from oarlock_conformance.worker.wire import Tensor
-from tools.mutation.misreadings import MISREADINGS, Function
+from oarlock_conformance.cases.case import Case
+from oarlock_reference.catalogue import OPERATORS
+from tools.in_process import ask
+from tools.mutation import faults
+from tools.mutation.score import CAUGHT, SURVIVED, cost_of, fails_plainly
+from tools.mutation.subject import Subject, function_name, plain_cases
+from tools.ops import Function, PortRefusal
 
-# For each operator: the arguments whose values matter, and the dtypes that it owes them.
-INTEGERS, FLOATS = ("int32", "int64"), ("float32", "float64")
-DATA = {
-    "gather_tree": (["ids", "parents"], INTEGERS),
-    "sequence_enumerate": (["x"], INTEGERS),
-    "expand_v2": (["x"], (*INTEGERS, *FLOATS)),
-    "concat": (["xs"], (*INTEGERS, *FLOATS)),
-    "concat_grad": (["out_grad"], ("int64", *FLOATS)),
-    "expand_v2_grad": (["out_grad"], ("int64", *FLOATS)),
-    "random_routing": (["topk_idx", "topk_value", "prob"], ("int64", *FLOATS)),
-    "limit_by_capacity": (["expert_count", "capacity"], ("int64",)),
-    "assign_pos": (["x", "cum_count"], ()),
-    "number_count": (["numbers"], ()),
-    "prune_gate_by_capacity": (["gate_idx", "expert_count"], ()),
-}
-NARROWER = {
-    "int64": ["int32", "float64"],
-    "int32": ["int16", "float32"],
-    "float32": ["float16"],
-    "float64": ["float32"],
-}
+KINDS = [faults.dtype_faults, faults.memory_faults, faults.result_faults]
 
 
 class Port(NamedTuple):
-    id: str
     op: str
-    call: str
+    name: str
     function: Function
 
-
-def ports() -> Iterator[Port]:
-    for op, (names, dtypes) in DATA.items():
-        mistakes: dict[str, Function] = {}
-        for wide in dtypes or ["int64"]:
-            for narrow in NARROWER[wide] if dtypes else ["int32", "int16", "int8"]:
-                through = partial(_through, wide, narrow)
-                mistakes[f"{wide} input through {narrow}"] = partial(_on_inputs, names, through)
-        for name in names:
-            mistakes[f"strides of {name} ignored"] = partial(_on_inputs, [name], _as_if_packed)
-            mistakes[f"{name} overwritten"] = partial(_overwriting, name)
-        for width in (4, 8, 16, 32, 64, 256, 1024):
-            mistakes[f"no tail after vectors of {width}"] = partial(
-                _on_result, partial(_no_tail, width)
-            )
-        mistakes["result flattened or given an axis"] = partial(_on_result, _other_rank)
-        for name, mistake in mistakes.items():
-            yield Port(f"{op}: {name}", op, op, partial(mistake, getattr(oarlock, op)))
-    for op, name, function in MISREADINGS:
-        call = "infer_concat_p" if op == "concat_p" else op
-        yield Port(f"{op}: {name}", op, call, function)
+    @property
+    def id(self) -> str:
+        return f"{self.op}/{self.name}"
 
 
-def _each_tensor(change: Callable[[Tensor], Tensor], value: Any) -> Any:
-    if isinstance(value, tuple):  # data and LoD
-        return change(value[0]), value[1]
-    return [change(each) for each in value] if isinstance(value, list) else change(value)
+def ports_of(op: str, tables: Sequence[Case]) -> Iterator[Port]:
+    subject = Subject(op, tables)
+    for kind in KINDS:
+        yield from (Port(op, *fault) for fault in kind(subject))
+    yield from (Port(op, *misreading) for misreading in subject.notes.misreadings.items())
 
 
-def _on_inputs(names: list[str], change: Function, function: Function, /, **args: Any) -> Any:
-    return function(**args | {name: _each_tensor(change, args[name]) for name in names})
+def fates_of(ports: Sequence[Port], tables: Sequence[Case]) -> dict[str, str]:
+    fates: dict[str, str] = {}
+    for op, own in groupby(ports, lambda port: port.op):
+        cases = sorted((case for case in plain_cases(op, tables) if not case.large), key=cost_of)
+        # A case that the kernel itself failed would seem to catch every port.
+        wrong = first_catch(Port(op, "no fault", getattr(oarlock, function_name(op))), cases)
+        assert wrong is None, wrong.id
+        fates |= {port.id: CAUGHT if first_catch(port, cases) else SURVIVED for port in own}
+    return fates
 
 
-def _on_result(change: Function, function: Function, /, **args: Any) -> Any:
-    return _each_tensor(change, function(**args))
-
-
-def _overwriting(name: str, function: Function, /, **args: Any) -> Any:
-    result = function(**args)
-    _each_tensor(_cleared, args[name])
-    return result
-
-
-def _cleared(tensor: Tensor) -> Tensor:
-    if tensor.flags.writeable:
-        tensor.fill(0)
-    return tensor
-
-
-def _through(wide: str, narrow: str, tensor: Tensor) -> Tensor:
-    with np.errstate(all="ignore"):
-        return tensor.astype(narrow).astype(wide) if tensor.dtype == wide else tensor
-
-
-def _as_if_packed(tensor: Tensor) -> Tensor:
-    if tensor.flags.c_contiguous or not isinstance(tensor.base, np.ndarray):
-        return tensor.ravel("K").reshape(tensor.shape)
-    return np.resize(tensor.base.ravel("K"), tensor.shape)
-
-
-def _no_tail(width: int, result: Tensor) -> Tensor:
-    if result.size > width:
-        result.reshape(-1)[result.size - result.size % width :] = 0
-    return result
-
-
-def _other_rank(result: Tensor) -> Tensor:
-    return result[None] if result.ndim == 1 else result.reshape(-1)
+def first_catch(port: Port, cases: Sequence[Case]) -> Case | None:
+    functions = {function_name(port.op): port.function}
+    backend = SimpleNamespace(REFUSALS=(oarlock.OperatorError, PortRefusal), **functions)
+    profile = OPERATORS[port.op].profiles[0]
+    for case in cases:
+        with np.errstate(all="ignore"):
+            reply = ask(backend, case)
+        # A port that merely breaks has not been caught at its mistake.
+        if reply.status != "broken" and fails_plainly(case, profile, reply):
+            return case
+    return None

@@ -1,0 +1,52 @@
+"""What the tools cannot derive about an operator: the `NOTES` of `NAME.py`, if there is one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from oarlock_conformance.worker.wire import Tensor
+
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Notes:
+    # For tools.stress, if the kernel follows indices: a call for each argument that holds them. It
+    # gets 2**16 int64 zeros, which another thread rewrites.
+    races: Mapping[str, Callable[[Tensor], Any]] = field(default_factory=dict)
+    # The rest is for tools.mutation. Tensor arguments of which only the shape and dtype are read:
+    unread: Sequence[str] = ()
+    # Ports with a mistake peculiar to this operator, by name.
+    misreadings: Mapping[str, Function] = field(default_factory=dict)
+    # Mutants and ports that no table can catch, by reason. One that is caught fails the run.
+    equivalent: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    beyond_the_tables: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+def notes_of(op: str) -> Notes:
+    module = f"{__name__}.{op}"
+    notes: Notes = import_module(module).NOTES if find_spec(module) else Notes()
+    return notes
+
+
+class PortRefusal(Exception):
+    """A faulty port's own refusal. An error that it raises by accident does not count as one."""
+
+
+def refusing(function: Function, when: Function) -> Function:
+    """A port that checks too much."""
+
+    def port(**args: Any) -> Any:
+        result = function(**args)
+        if when(**args):
+            raise PortRefusal
+        return result
+
+    return port
+
+
+def shortcut(function: Function, when: Function, result: Function) -> Function:
+    """A port that returns early when there seems to be nothing to do."""
+    return lambda **args: result(**args) if when(**args) else function(**args)

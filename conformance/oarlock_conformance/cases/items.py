@@ -68,7 +68,8 @@ def _seeded(fields: TensorFields, copy: int, count: int) -> Tensor:
     )
     for shift, factor in [(30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)]:
         state = (state ^ (state >> np.uint64(shift))) * np.uint64(factor)
-    return low + state.astype(object) % (high - low)
+    values: Tensor = low + state.astype(object) % (high - low)
+    return values
 
 
 def _ramp(fields: TensorFields, copy: int, count: int) -> Tensor:
@@ -77,7 +78,7 @@ def _ramp(fields: TensorFields, copy: int, count: int) -> Tensor:
         raise UsageError("`start`, `step` and `modulo` must be within 64 bits")
     widest = max(abs(start) + abs(step) * ((copy + 1) * count + 1), fields.modulo or 0)
     steps = np.arange(copy * count, (copy + 1) * count, dtype="int64" if widest < 2**63 else object)
-    values = start + step * steps
+    values: Tensor = start + step * steps
     return values % fields.modulo if fields.modulo else values
 
 

@@ -129,10 +129,9 @@ def check_error(rule_id: str, op: str) -> None:
 
 def check_result(result: Any) -> None:
     """Refuses a value on the wire that no operator returns, or that would pass any dtype."""
-    if isinstance(result, dict) and "map" in result:
-        parts = list(result["map"].values())
-    else:
-        parts = result.get("tuple") if isinstance(result, dict) else result
+    parts = result
+    if isinstance(result, dict):
+        parts = list(result["map"].values()) if "map" in result else result.get("tuple")
     match parts:
         case None if _is_tensor(result):
             pass

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Sequence
+from itertools import combinations
 from typing import Any
 
 import hypothesis
@@ -11,21 +12,36 @@ from hypothesis import strategies as st
 
 import oarlock_reference
 from oarlock_conformance.cases.case import Case, Expectation, Outcome, level_of, reference_for
-from oarlock_conformance.fuzz import routing_strategies, tensor_strategies
-from oarlock_conformance.fuzz.parts import Call, Draw
-from oarlock_conformance.worker.wire import decode, encode
+from oarlock_conformance.cases.editions import LATEST
+from oarlock_conformance.fuzz.graphs import as_graph
+from oarlock_conformance.fuzz.parts import BFLOAT16, Call, Draw, position
+from oarlock_conformance.ops import module_of
+from oarlock_conformance.worker.wire import decode, encode, tensors_in
 from oarlock_reference.catalogue import OPERATORS
+from oarlock_reference.spec.profiles import Profile
 
-COMMON_LAYOUTS = ("strided", "transposed", "reversed")
+COMMON_LAYOUTS = ("strided", "transposed", "channels-last", "reversed")
+MAX_VARIED = 8  # of thousands of inputs, only the first get layouts or are shared
 
 
 @st.composite
 def cases_of(draw: Draw, op: str, layouts: Sequence[str] = COMMON_LAYOUTS) -> Case:
-    strategy = getattr(tensor_strategies, op, None) or getattr(routing_strategies, op)
-    call: Call = draw(strategy())
+    """The operator's own strategy gives the call. Graphs, layouts and sharing are added here."""
+    strategies = module_of(op, "fuzz")
+    assert strategies, f"{op} has no fuzz.py"
+    call: Call = draw(strategies.calls())
+    if OPERATORS[op].executable and draw(st.integers(0, 4)) == 4:
+        call = as_graph(draw, OPERATORS[op], call)
     args = {name: encode(value) for name, value in call.args.items()}
+    tensors = list(tensors_in(args))
     if draw(st.integers(0, 2)) == 2:
-        _lay_out(args, lambda: draw(st.sampled_from(["contiguous", *layouts])))
+        for tensor in tensors[:MAX_VARIED]:
+            if (layout := draw(st.sampled_from(["contiguous", *layouts]))) != "contiguous":
+                tensor["layout"] = layout
+    if call.natural is None and call.required_from and not call.may_overwrite:
+        _share(draw, tensors[:MAX_VARIED])
+    if any(tensor["dtype"] == BFLOAT16 for tensor in tensors):
+        call.required_from = None
     function = call.function or op
     digest = hashlib.sha256(json.dumps([function, args]).encode()).hexdigest()
     return Case(
@@ -39,16 +55,22 @@ def cases_of(draw: Draw, op: str, layouts: Sequence[str] = COMMON_LAYOUTS) -> Ca
             for profile in map(str, OPERATORS[op].profiles)
         },
         may_overwrite=call.may_overwrite,
+        edition=LATEST,
     )
 
 
-def _lay_out(value: Any, choose: Callable[[], str]) -> None:
-    if isinstance(value, dict) and "hex" in value:
-        if (layout := choose()) != "contiguous":
-            value["layout"] = layout
-    elif isinstance(value, dict | list):
-        for entry in value.values() if isinstance(value, dict) else value:
-            _lay_out(entry, choose)
+def _share(draw: Draw, tensors: list[dict[str, Any]]) -> None:
+    """Now and then makes one object of two tensors with the same dtype and shape."""
+    pairs = [
+        (first, second)
+        for first, second in combinations(tensors, 2)
+        if (first["dtype"], first["shape"]) == (second["dtype"], second["shape"])
+    ]
+    if pairs and draw(st.integers(0, 7)) == 7:
+        first, second = pairs[position(draw, len(pairs))]
+        second["object"] = 1
+        first.clear()
+        first.update(second)
 
 
 def _expectation(profile: str, function: str, args: dict[str, Any], call: Call) -> Expectation:
@@ -58,7 +80,8 @@ def _expectation(profile: str, function: str, args: dict[str, Any], call: Call) 
         refusal = Outcome.refusal(error.rule)
         natural = [] if call.natural is None else [Outcome(result=encode(call.natural))]
         return Expectation(level_of(refusal, profile), [refusal, *natural])
-    return Expectation("safety" if call.optional else "required", [Outcome(result=encode(result))])
+    is_required = call.required_from and Profile(profile) >= call.required_from
+    return Expectation("required" if is_required else "safety", [Outcome(result=encode(result))])
 
 
 def for_each_case(

@@ -47,8 +47,8 @@ def test_links():
 
 
 def test_the_sample_files_are_valid(write):
-    table = write("table.toml", *blocks(DOCS / "cases.md", "toml"))
-    assert main(["check", "--cases", str(table)]) == 0
+    for text in blocks(DOCS / "cases.md", "toml"):
+        assert main(["check", "--cases", str(write("table.toml", text))]) == 0
     known = Known.read(write("known.toml", *blocks(DOCS / "command-line.md", "toml")))
     assert known.missing_from(built_in_ids()) == []
 

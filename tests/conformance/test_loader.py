@@ -71,6 +71,7 @@ def load(write):
         ({"result": None, "error": '"concat.same_rank"'}, "no rule of expand_v2"),
         ({"ladder": "true"}, "`ladder` needs a formula"),
         ({"ladder": "[]"}, "ladder"),
+        ({"args.x": "{ none = false }"}, "`none` can only be true"),
         ({"ladder": "[9999999]", "args.shape": '["n"]'}, "result: a case may hold"),
         ({"args.shape": "{ many = 3, of = 1, odd = 2 }"}, "`odd` needs `places = true`"),
         ({"args.x": '{ dtype = "int8", data = [1], cycle = true }'}, "`cycle` needs `shape`"),

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -28,7 +28,7 @@ class ManyFields(Strict):
 
 
 class TagFields(Strict):
-    none: Literal[True] | None = None
+    none: bool | None = None
     integer: Annotated[str, msgspec.Meta(pattern="^-?[0-9]{1,99}$")] | None = msgspec.field(
         default=None, name="int"
     )
@@ -102,6 +102,8 @@ class Reader:
             return {"tuple": self.read(tag.entries)}
         if tag.mapping is not None:
             return {"map": self.read_named(tag.mapping)}
+        if not tag.none:
+            raise UsageError("`none` can only be true")
         return None
 
     def read_named(self, values: dict[str, Any], prefix: str = "") -> dict[str, Any]:

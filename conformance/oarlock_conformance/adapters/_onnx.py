@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 from typing import Any
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
 
+import numpy as np
 import onnx
 import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as errors
+
+from oarlock_conformance.adapters._arrays import (
+    as_bfloat16,
+    as_bits,
+    first_names,
+    is_bfloat16,
+    require_dense,
+)
+from oarlock_conformance.adapters._errors import memory_errors
 
 OPSET = 13
 VERSIONS = {"onnx": onnx.__version__, "onnxruntime": onnxruntime.__version__}
@@ -26,14 +37,15 @@ REFUSALS = (
 def one_node_model(
     op_type: str, feed: dict[str, Any], constants: dict[str, Any], **attributes: Any
 ) -> bytes:
-    """The node takes the fed inputs, then the constant ones."""
+    """The node takes the fed inputs, then the constant ones. An array fed twice is one input."""
+    names = first_names(feed)
     helper = onnx.helper
     graph = helper.make_graph(
-        [helper.make_node(op_type, [*feed, *constants], ["out"], **attributes)],
+        [helper.make_node(op_type, [*names, *constants], ["out"], **attributes)],
         op_type,
         [
-            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
-            for name, x in feed.items()
+            helper.make_tensor_value_info(name, _type_of(feed[name]), feed[name].shape)
+            for name in dict.fromkeys(names)
         ],
         [helper.make_empty_tensor_value_info("out")],
         [onnx.numpy_helper.from_array(value, name) for name, value in constants.items()],
@@ -53,6 +65,28 @@ def new_session(model: bytes | str, threads: int = 1) -> Any:
         raise NotImplementedError(str(error)) from None
 
 
-def run(model: bytes | str, feed: dict[str, Any]) -> Any:
-    session = new_session(model)
-    return session.run(None, {each.name: feed[each.name] for each in session.get_inputs()})[0]
+def run(model: bytes | str, feed: dict[str, Any]) -> list[Any]:
+    for array in feed.values():
+        require_dense(array, "ONNX Runtime")
+    with memory_errors():
+        session = new_session(model)
+        inputs = {each.name: _value_of(feed[each.name]) for each in session.get_inputs()}
+        return [_array_of(value) for value in session.run_with_ort_values(None, inputs)]
+
+
+def _type_of(array: Any) -> Any:
+    if is_bfloat16(array):
+        return onnx.TensorProto.BFLOAT16
+    return onnx.helper.np_dtype_to_tensor_dtype(array.dtype)
+
+
+def _value_of(array: Any) -> Any:
+    return onnxruntime.OrtValue.ortvalue_from_numpy_with_onnx_type(as_bits(array), _type_of(array))
+
+
+def _array_of(value: Any) -> Any:
+    if value.element_type() != onnx.TensorProto.BFLOAT16:
+        return value.numpy()
+    bits = np.empty(value.shape(), np.uint16)
+    ctypes.memmove(bits.ctypes.data, value.data_ptr(), bits.nbytes)
+    return as_bfloat16(bits)

@@ -12,6 +12,15 @@ import numpy as np
 import openvino
 from openvino import opset13 as ops
 
+from oarlock_conformance.adapters._arrays import (
+    as_bfloat16,
+    as_bits,
+    first_names,
+    is_bfloat16,
+    require_dense,
+)
+from oarlock_conformance.adapters._errors import memory_errors
+
 __all__ = ["ops"]
 
 VERSION = openvino.__version__.partition("-")[0]
@@ -20,11 +29,14 @@ FedModel = tuple[Any, dict[str, Any]]  # a model, and its inputs by name
 
 
 def one_node_model(make_node: Any, feed: dict[str, Any]) -> FedModel:
+    """An array fed twice is one input."""
+    names = first_names(feed)
+    feed = {name: require_dense(feed[name], "OpenVINO") for name in names}
     try:
-        inputs = [ops.parameter(x.shape, x.dtype, name=name) for name, x in feed.items()]
+        inputs = {name: ops.parameter(x.shape, _type_of(x), name=name) for name, x in feed.items()}
     except openvino.exceptions.OVTypeError:
         raise NotImplementedError("OpenVINO has no tensors of this dtype") from None
-    return openvino.Model([make_node(*inputs)], inputs), feed
+    return openvino.Model([make_node(*map(inputs.get, names))], [*inputs.values()]), feed
 
 
 def compile_model(model: Any, threads: int = 0) -> Any:
@@ -35,10 +47,27 @@ def compile_model(model: Any, threads: int = 0) -> Any:
 
 
 def tensor_of(array: Any) -> Any:
-    return openvino.Tensor(np.array(array, order="C"))  # its tensors are dense, and writable
+    if not is_bfloat16(array):
+        return openvino.Tensor(np.array(array))  # a copy, since it needs a writable one
+    tensor = openvino.Tensor(openvino.Type.bf16, array.shape)
+    tensor.data.view(np.uint16)[...] = as_bits(array)
+    return tensor
 
 
-def run(model: Any, feed: dict[str, Any]) -> Any:
-    compiled = compile_model(model)
-    names = [port.get_any_name() for port in compiled.inputs]
-    return compiled({name: tensor_of(feed[name]) for name in names})[0]
+def constant(array: Any) -> Any:
+    return openvino.op.Constant(tensor_of(array))
+
+
+def run(model: Any, feed: dict[str, Any]) -> list[Any]:
+    with memory_errors():
+        compiled = compile_model(model)
+        names = [port.get_any_name() for port in compiled.inputs]
+        results = compiled({name: tensor_of(feed[name]) for name in names})
+    return [
+        as_bfloat16(results[i]) if port.element_type == openvino.Type.bf16 else results[i]
+        for i, port in enumerate(compiled.outputs)
+    ]
+
+
+def _type_of(array: Any) -> Any:
+    return openvino.Type.bf16 if is_bfloat16(array) else array.dtype

@@ -1,4 +1,4 @@
-"""One operator in a static Paddle program, by its type and slot names."""
+"""One operator in a static Paddle program."""
 
 from __future__ import annotations
 
@@ -6,23 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
-import numpy as np
 import paddle
+from paddle.base import core
+from paddle.base.proto.framework_pb2 import AttrType
 
-from oarlock_conformance.adapters._shapes import is_constant
+from oarlock_conformance.adapters._arrays import once_each
+from oarlock_conformance.adapters._paddle_slots import Node
+from oarlock_conformance.adapters._paddle_tensors import data_and_lod, is_tensor
 
 IS_PADDLE_3 = int(paddle.__version__.split(".")[0]) >= 3
 PROFILE = "paddle-3.3" if IS_PADDLE_3 else "paddle-2.6"
-PADDLE_DTYPES = (
-    *("bool", "int8", "int16", "int32", "int64", "uint8"),
-    *("float16", "float32", "float64", "complex64", "complex128"),
-)
-
-
-def check_reachable(array: Any) -> Any:
-    if array.dtype.name not in PADDLE_DTYPES:  # it would take uint16 for bfloat16
-        raise NotImplementedError(f"Paddle has no {array.dtype} tensors")
-    return array
 
 
 class Graph:
@@ -30,45 +23,42 @@ class Graph:
         self.program = paddle.static.Program()
         self.block = self.program.global_block()
         self.feed: dict[str, Any] = {}
+        self._variable = once_each(self._new_variable)
 
-    def add(
-        self, op_type: str, inputs: dict[str, Any], attrs: dict[str, Any], outputs: dict[str, int]
-    ) -> dict[str, list[Any]]:
-        """Inputs are arrays or variables. `outputs` gives the number of variables in each slot."""
-        slots = {
-            slot: [self._variable(each) for each in (held if isinstance(held, list) else [held])]
-            for slot, held in inputs.items()
-        }
-        results = {
-            slot: [self.block.create_var(name=f"out{len(self.block.vars)}") for _ in range(count)]
-            for slot, count in outputs.items()
-        }
+    def add(self, node: Node) -> dict[str, Any]:
+        """Inputs are arrays or variables. Gives each output's variable, or list of them."""
         # Through the description itself, since append_op would stop a missing slot in Python.
         desc = self.block.desc.append_op()
-        desc.set_type(op_type)
-        for slot, variables in slots.items():
-            desc.set_input(slot, [variable.name for variable in variables])
-        for slot, variables in results.items():
-            desc.set_output(slot, [variable.name for variable in variables])
-        for name, value in attrs.items():
-            if op_type == "concat_p":
-                desc._set_int64_attr(name, value)
-            else:
-                desc._set_attr(name, value)
+        desc.set_type(node.type)
+        for slot, held in node.inputs.items():
+            desc.set_input(slot, [self._variable(each).name for each in as_list(held)])
+        results = {
+            slot: self._output() if wanted is None else [self._output(each) for each in wanted]
+            for slot, wanted in node.outputs.items()
+        }
+        for slot, held in results.items():
+            names = [core.kEmptyVarName() if each is None else each.name for each in as_list(held)]
+            desc.set_output(slot, names)
+        wide = _int64_attributes(node.type)
+        for name, value in node.attrs.items():
+            (desc._set_int64_attr if name in wide else desc._set_attr)(name, value)
         desc.check_attrs()
         desc.infer_var_type(self.block.desc)
         desc.infer_shape(self.block.desc)
         self.block._sync_with_cpp()
         return results
 
-    def _variable(self, value: Any) -> Any:
-        if not isinstance(value, (np.ndarray, tuple)):
+    def _output(self, is_wanted: bool = True) -> Any:
+        return self.block.create_var(name=f"out{len(self.block.vars)}") if is_wanted else None
+
+    def _new_variable(self, value: Any) -> Any:
+        if not is_tensor(value):
             return value
-        data, lod = value if isinstance(value, tuple) else (value, [])
+        data, lod = data_and_lod(value)
         name = f"in{len(self.feed)}"
         self.feed[name] = value
         return self.block.create_var(
-            name=name, shape=data.shape, dtype=check_reachable(data).dtype, lod_level=len(lod)
+            name=name, shape=data.shape, dtype=data.dtype.name, lod_level=len(lod)
         )
 
 
@@ -84,13 +74,10 @@ def new_graph() -> Iterator[Graph]:
         paddle.disable_static()
 
 
-def expand_slots(x: Any, shape: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The inputs and attributes that Paddle's own `expand` would put in a graph."""
-    if is_constant(shape):
-        return {"X": x}, {"shape": shape}
-    if isinstance(shape, np.ndarray):
-        return {"X": x, "Shape": shape}, {}
-    fed = [isinstance(size, np.ndarray) for size in shape]
-    sizes = [size if is_fed else np.array([size], np.int32) for size, is_fed in zip(shape, fed)]
-    known = [-2 if is_fed else size for size, is_fed in zip(shape, fed)]  # -2: not yet known
-    return {"X": x, "expand_shapes_tensor": sizes}, {"shape": known}
+def as_list(held: Any) -> list[Any]:
+    return held if isinstance(held, list) else [held]
+
+
+def _int64_attributes(graph_type: str) -> list[str]:
+    proto = paddle.base.framework.OpProtoHolder.instance().op_proto_map.get(graph_type)
+    return [each.name for each in proto.attrs if each.type == AttrType.LONG] if proto else []

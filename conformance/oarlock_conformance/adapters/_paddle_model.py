@@ -9,44 +9,51 @@ from typing import Any
 
 import paddle
 
+from oarlock_conformance.adapters._arrays import require_dense
 from oarlock_conformance.adapters._paddle_errors import PaddleRefusalError, translated
-from oarlock_conformance.adapters._paddle_graph import expand_slots, new_graph
+from oarlock_conformance.adapters._paddle_graph import as_list, new_graph
+from oarlock_conformance.adapters._paddle_slots import node_for, returned_outputs
+from oarlock_conformance.worker.load import RECORDS
+
+Run = Callable[[Path, dict[str, Any]], list[Any]]  # from a model and its feed to its outputs
 
 
-class Converter:
-    """The operators of a converter that runs as `run(model path, feed)`."""
+def converted(op: str, run: Run) -> Callable[..., Any]:
+    """The backend's function for an operator, which passes through a saved model."""
 
-    def __init__(self, run: Callable[[Path, dict[str, Any]], Any]) -> None:
-        self._run = run
-
-    def expand_v2(self, x: Any, shape: Any) -> Any:
-        return self._through_model("expand_v2", *expand_slots(x, shape))
-
-    def concat(self, xs: Any, axis: int = 0) -> Any:
-        if not xs:  # Paddle would crash, and the converter be blamed
-            raise NotImplementedError("Paddle cannot build a model with no input")
-        return self._through_model("concat", {"X": xs}, {"axis": axis})
-
-    def _through_model(self, op_type: str, inputs: dict[str, Any], attrs: dict[str, Any]) -> Any:
+    def call(**arguments: Any) -> Any:
         with tempfile.TemporaryDirectory() as folder:
             model = Path(folder, "model.pdmodel")
             try:
-                with translated(op_type):
-                    feed = _save(model, op_type, inputs, attrs)
+                with translated(op):
+                    feed, slots = _save(model, op, arguments)
             except PaddleRefusalError as error:
-                reason = error.rule or error.category or error
+                reason = error.category or error
                 raise NotImplementedError(f"Paddle will not save the model: {reason}") from None
-            return self._run(model, feed)
+            arrays = iter(run(model, feed))
+        results = tuple(
+            [next(arrays) for _ in held] if isinstance(held, list) else next(arrays)
+            for held in slots
+        )
+        return results if len(results) > 1 else results[0]
+
+    return call
 
 
-def _save(
-    model: Path, op_type: str, inputs: dict[str, Any], attrs: dict[str, Any]
-) -> dict[str, Any]:
+def _save(model: Path, op: str, arguments: dict[str, Any]) -> tuple[dict[str, Any], list[Any]]:
+    """Gives the feed, and what each output slot holds."""
+    node = node_for(op, arguments)
+    required = [node.inputs[slot["name"]] for slot in RECORDS[op]["inputs"] if slot["required"]]
+    if not all(map(as_list, required)):  # Paddle would crash, and the converter be blamed
+        raise NotImplementedError("Paddle cannot build a model with no input")
     with new_graph() as graph:
-        (out,) = graph.add(op_type, inputs, attrs, {"Out": 1})["Out"]
+        results = graph.add(node)
+        slots = [results[name] for name in returned_outputs(op)]
+        feed = {name: require_dense(x, "a Paddle model") for name, x in graph.feed.items()}
         # save_inference_model would also append a `scale`, which rounds large integers.
-        paddle.static.io.prepend_feed_ops(graph.program, list(graph.feed))
-        paddle.static.io.append_fetch_ops(graph.program, [out.name])
+        paddle.static.io.prepend_feed_ops(graph.program, list(feed))
+        fetched = [variable.name for held in slots for variable in as_list(held)]
+        paddle.static.io.append_fetch_ops(graph.program, fetched)
         graph.program.desc._set_version()
         model.write_bytes(graph.program.desc.serialize_to_string())
-        return graph.feed
+    return feed, slots

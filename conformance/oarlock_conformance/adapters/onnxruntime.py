@@ -13,9 +13,9 @@ REFUSALS = _onnx.REFUSALS
 def expand_v2(x: Any, shape: Any) -> Any:
     sizes = {"shape": as_one_array(shape)}
     feed, constants = ({"x": x}, sizes) if is_constant(shape) else ({"x": x, **sizes}, {})
-    return _onnx.run(_onnx.one_node_model("Expand", feed, constants), feed)
+    return _onnx.run(_onnx.one_node_model("Expand", feed, constants), feed)[0]
 
 
 def concat(xs: Any, axis: int = 0) -> Any:
     feed = {f"x{i}": x for i, x in enumerate(xs)}
-    return _onnx.run(_onnx.one_node_model("Concat", feed, {}, axis=axis), feed)
+    return _onnx.run(_onnx.one_node_model("Concat", feed, {}, axis=axis), feed)[0]

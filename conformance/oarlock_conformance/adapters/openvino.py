@@ -15,15 +15,15 @@ __version__ = _openvino.VERSION
 
 
 def expand_v2(x: Any, shape: Any) -> Any:
-    return _openvino.run(*_broadcast(x, shape))
+    return _openvino.run(*_broadcast(x, shape))[0]
 
 
 def concat(xs: Any, axis: int = 0) -> Any:
-    return _openvino.run(*_concat(xs, axis))
+    return _openvino.run(*_concat(xs, axis))[0]
 
 
 def gather_tree(ids: Any, parents: Any) -> Any:
-    return _openvino.run(*_gather_tree(ids, parents))
+    return _openvino.run(*_gather_tree(ids, parents))[0]
 
 
 def _broadcast(x: Any, shape: Any) -> FedModel:
@@ -43,8 +43,8 @@ def _gather_tree(ids: Any, parents: Any) -> FedModel:
     steps, batches = (*ids.shape, 1, 1)[:2]
     taken = set(np.unique(ids).tolist())
     end_token = next(token for token in range(100, len(taken) + 101) if token not in taken)
-    lengths = ops.constant(np.full(batches, steps).astype(ids.dtype))
-    end = ops.constant(np.array(end_token).astype(ids.dtype))
+    lengths = _openvino.constant(np.full(batches, steps).astype(ids.dtype))
+    end = _openvino.constant(np.array(end_token).astype(ids.dtype))
     feed = {"ids": ids, "parents": parents}
     return one_node_model(lambda *inputs: ops.gather_tree(*inputs, lengths, end), feed)
 

@@ -1,0 +1,81 @@
+"""How an array lies in memory, so that a framework gets it as it is or not at all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class View(NamedTuple):
+    """An array as a flat buffer, with its strides and its first item's offset counted in items."""
+
+    buffer: Any
+    strides: list[int]
+    offset: int
+
+
+def view_of(array: Any) -> View:
+    """The buffer shares the array's memory, with whatever lies in its gaps."""
+    strides = [stride // array.itemsize for stride in array.strides]
+    spans = [(size - 1) * stride for size, stride in zip(array.shape, strides)]
+    lowest = array[tuple(slice(-1, None) if span < 0 else slice(1) for span in spans)]
+    length = sum(map(abs, spans)) + 1
+    buffer = np.lib.stride_tricks.as_strided(as_bits(lowest), [length], [array.itemsize])
+    return View(buffer.view(array.dtype), strides, -sum(span for span in spans if span < 0))
+
+
+def require_dense(array: Any, reader: str) -> Any:
+    """A contiguous copy would pass a layout case that the framework never saw."""
+    if not array.flags.c_contiguous:
+        raise NotImplementedError(f"{reader} takes only contiguous tensors")
+    return array
+
+
+def is_bfloat16(array: Any) -> bool:
+    return bool(array.dtype.name == "bfloat16")
+
+
+def as_bits(array: Any) -> Any:
+    """NumPy has no bfloat16 of its own, so frameworks exchange one as uint16."""
+    return array.view(np.uint16) if is_bfloat16(array) else array
+
+
+def as_bfloat16(bits: Any) -> Any:
+    import ml_dtypes  # only a bfloat16 case needs it
+
+    return bits.view(ml_dtypes.bfloat16)
+
+
+def arrays_in(value: Any) -> Iterator[Any]:
+    """Those of a tensor, a LoDTensor or a list of them."""
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, (list, tuple)):
+        for entry in value:
+            yield from arrays_in(entry)
+
+
+def once_each(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Converts an object only once, so that one array passed twice is one tensor."""
+    done: dict[int, tuple[Any, Any]] = {}
+
+    def converted(value: Any) -> Any:
+        if id(value) not in done:
+            done[id(value)] = value, convert(value)  # held, so that its id is not reused
+        return done[id(value)][1]
+
+    return converted
+
+
+def first_names(feed: dict[str, Any]) -> list[str]:
+    """For each entry, the first name that its array has."""
+    names: dict[int, str] = {}
+    return [names.setdefault(id(array), name) for name, array in feed.items()]
+
+
+def show_changes(array: Any, now: Any) -> None:
+    """The framework had a copy: what it changed there must show in the argument."""
+    if array.flags.writeable:
+        array[...] = now

@@ -1,0 +1,100 @@
+// A Paddle plug-in, FakeCPU, whose memory is the host's. It has no kernels unless KERNELS is defined.
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "paddle/phi/backends/custom/fake_cpu_device.h"
+
+void InitPlugin(CustomRuntimeParams *params) {
+  InitFakeCPUDevice(params);
+  global_free_memory = 1 << 28;  // its own megabyte is too little for some cases
+}
+
+#ifdef KERNELS
+#include "paddle/common/exception.h"
+#include "paddle/phi/backends/custom/custom_context.h"
+#include "paddle/phi/core/kernel_registry.h"
+
+namespace device {
+using phi::DenseTensor;
+
+constexpr int64_t kFail = -719;
+
+// Throws one of Paddle's error codes, or else as the macros for plug-ins do.
+void Fail(int64_t code) {
+  if (code < 0) PD_THROW("as asked");
+  PADDLE_THROW(common::ErrorCode(code), std::string("as asked"));
+}
+
+// Right, and it checks what InferMeta cannot. The one id kFail makes its parent an error code.
+template <typename T, typename Context>
+void GatherTree(const Context &context, const DenseTensor &ids, const DenseTensor &parents,
+                DenseTensor *out) {
+  if (ids.numel() == 1 && ids.data<T>()[0] == kFail) Fail(parents.data<T>()[0]);
+  T *result = context.template Alloc<T>(out);
+  if (ids.numel() == 0) return;
+  const int64_t width = ids.dims()[2], step = ids.dims()[1] * width;
+  for (int64_t beam = 0; beam < step; beam++) {
+    int64_t at = beam;
+    for (int64_t start = ids.numel() - step; start >= 0; start -= step) {
+      result[start + beam] = ids.data<T>()[start + at];
+      const T parent = parents.data<T>()[start + at];
+      if (start > 0 && (parent < 0 || parent >= width))
+        PADDLE_THROW(phi::errors::InvalidArgument("no such beam"));
+      at = beam - beam % width + parent;
+    }
+  }
+}
+
+// Wrong: whatever the axis, it joins along the first.
+template <typename T, typename Context>
+void Concat(const Context &context, const std::vector<const DenseTensor *> &xs, const phi::Scalar &,
+            DenseTensor *out) {
+  T *next = context.template Alloc<T>(out);
+  for (const DenseTensor *x : xs)
+    if (x->numel()) next = std::copy_n(x->data<T>(), x->numel(), next);
+}
+
+// Wrong in the same way.
+template <typename T, typename Context>
+void ConcatGrad(const Context &context, const std::vector<const DenseTensor *> &xs,
+                const DenseTensor &grad, const phi::Scalar &, std::vector<DenseTensor *> pieces) {
+  int64_t start = 0;
+  for (size_t i = 0; i < xs.size(); start += xs[i++]->numel()) {
+    if (start + xs[i]->numel() > grad.numel())
+      PADDLE_THROW(phi::errors::InvalidArgument("the gradient is too short"));
+    if (!pieces[i]) continue;
+    T *piece = context.template Alloc<T>(&pieces[i]->Resize(xs[i]->dims()));
+    if (xs[i]->numel()) std::copy_n(grad.data<T>() + start, xs[i]->numel(), piece);
+  }
+}
+
+// Wrong: it gives zeros.
+template <typename T, typename Context>
+void Expand(const Context &context, const DenseTensor &, const phi::IntArray &, DenseTensor *out) {
+  std::fill_n(context.template Alloc<T>(out), out->numel(), 0);
+}
+
+// Right. Paddle calls it on a view, before any other kernel sees that.
+template <typename T, typename Context>
+void Contiguous(const Context &context, const DenseTensor &view, DenseTensor *out) {
+  const phi::DenseTensorMeta dense(view.dtype(), view.dims());
+  out->set_meta(dense);
+  T *result = context.template Alloc<T>(out);
+  for (int64_t item = 0; item < view.numel(); item++) {
+    int64_t offset = 0, rest = item;
+    for (int axis = view.dims().size() - 1; axis >= 0; rest /= view.dims()[axis--])
+      offset += rest % view.dims()[axis] * view.strides()[axis];
+    result[item] = view.data<T>()[offset];
+  }
+}
+}  // namespace device
+
+PD_REGISTER_PLUGIN_KERNEL(gather_tree, FakeCPU, ALL_LAYOUT, device::GatherTree, int64_t) {}
+PD_REGISTER_PLUGIN_KERNEL(contiguous, FakeCPU, ALL_LAYOUT, device::Contiguous, int64_t) {}
+PD_REGISTER_PLUGIN_KERNEL(concat, FakeCPU, ALL_LAYOUT, device::Concat, float) {}
+PD_REGISTER_PLUGIN_KERNEL(concat_grad, FakeCPU, ALL_LAYOUT, device::ConcatGrad, float) {}
+PD_REGISTER_PLUGIN_KERNEL(expand, FakeCPU, ALL_LAYOUT, device::Expand, int32_t) {}
+#endif

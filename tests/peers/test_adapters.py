@@ -1,0 +1,162 @@
+"""What reaches the frameworks, and what comes back of their errors."""
+
+import pytest
+
+from tools.peers import PEERS
+
+pytestmark = pytest.mark.peers
+BY_NAME = {peer.name: peer for peer in PEERS}
+on_both_paddles = pytest.mark.parametrize("environment", ["current", "paddle-2.6"])
+
+VIEWS = """
+from oarlock_conformance.worker.wire import LAYOUTS
+dense = np.broadcast_to(np.arange(24, dtype="float32").reshape(2, 3, 1, 4), (2, 3, 2, 4)).copy()
+names = "strided", "transposed", "channels-last", "broadcast", "reversed"
+views = [LAYOUTS[name](dense) for name in names] + [dense[:, ::-1, :, 1::2]]
+"""
+STRIDES = [
+    *([48, 16, 8, 2], [1, 2, 6, 12], [24, 1, 12, 3], [12, 4, 0, 1]),
+    *([-24, -8, -4, -1], [24, -8, 4, 2]),
+]
+
+
+@on_both_paddles
+def test_paddle_gets_the_strides_and_each_object_once(environment, beside_adapter):
+    code = """
+real, seen = backend._C_ops.concat, []
+def watched(xs, axis):
+    seen.append((xs[0].strides, xs[0] is xs[1], xs[0] is xs[2]))
+    return real(xs, axis)
+backend._C_ops.concat = watched
+for view in views:
+    xs = [view, view, view.copy()]
+    assert (backend.concat(xs=xs) == np.concatenate(xs)).all()
+print(seen)
+"""
+    seen = beside_adapter(environment, "paddle", VIEWS + code)
+    assert seen == [(strides, True, False) for strides in STRIDES]
+
+
+def test_torch_gets_the_strides_that_it_can_hold_and_each_object_once(beside_adapter):
+    code = """
+real, seen = backend.torch.cat, []
+def watched(xs, axis):
+    seen.append((list(xs[0].stride()), xs[0] is xs[1], xs[0] is xs[2]))
+    return real(xs, axis)
+backend.torch.cat = watched
+print(([outcome(backend.concat, xs=[view, view, view.copy()]) for view in views], seen))
+"""
+    outcomes, seen = beside_adapter("current", "torch", VIEWS + code)
+    assert outcomes == ["result"] * 4 + ["unsupported"] * 2
+    assert seen == [(strides, True, False) for strides in STRIDES[:4]]
+
+
+@pytest.mark.parametrize("name", ["onnxruntime", "openvino", "paddle-onnx", "paddle-openvino"])
+def test_a_backend_of_dense_tensors_is_not_given_a_copy(name, beside_adapter):
+    code = "print([outcome(backend.concat, xs=[x], axis=0) for x in [dense, *views]])"
+    assert beside_adapter("current", name, VIEWS + code) == ["result"] + ["unsupported"] * 6
+
+
+def test_an_object_given_twice_is_one_input_of_a_graph(beside_adapter):
+    code = """
+        import onnx
+        from oarlock_conformance.adapters import _onnx, _paddle_graph, _paddle_slots, openvino
+        x, y = np.ones(2, "float32"), np.ones(2, "float32")
+        with _paddle_graph.new_graph() as graph:
+            graph.add(_paddle_slots.node_for("concat", dict(xs=[x, y, x])))
+        model = _onnx.one_node_model("Concat", dict(a=x, b=y, c=x), {}, axis=0)
+        joined = openvino.MODELS["concat"]([x, y, x], 0)[0].get_result().input_value(0).node
+        print([
+            graph.block.ops[0].input("X"),
+            list(onnx.load_from_string(model).graph.node[0].input),
+            [port.any_name for port in joined.input_values()],
+        ])
+    """
+    names = beside_adapter("current", "paddle", code)
+    assert names == [["in0", "in1", "in0"], ["a", "b", "a"], ["x0", "x1", "x0"]]
+
+
+@on_both_paddles
+def test_a_gradient_goes_through_autograd_where_that_can_ask_for_it(environment, beside_adapter):
+    code = """
+        real, calls = backend.paddle.grad, []
+        backend.paddle.grad = lambda *args, **options: calls.append(0) or real(*args, **options)
+        x, grad = np.zeros(1, "float32"), np.arange(4, dtype="float32")
+        def pieces(out_grad):
+            found = backend.concat_grad(xs=[x, x, x], out_grad=out_grad, no_grad=[1])
+            return [None if piece is None else piece.tolist() for piece in found], len(calls)
+        print([pieces(grad[1:]), pieces(grad)])
+    """
+    expected = [([[1], None, [3]], 1), ([[0], None, [2]], 1)]
+    assert beside_adapter(environment, "paddle", code) == expected
+
+
+@on_both_paddles
+def test_a_record_is_enough_for_a_graph(environment, beside_adapter):
+    """With what later operators bring: another type, an unused output, a list, a wide attribute."""
+    code = """
+        from oarlock_conformance.adapters._paddle_routes import static
+        from oarlock_conformance.adapters._paddle_slots import EXTRAS, Extras
+        def define(graph_type, inputs, attributes, **outputs):
+            RECORDS["new"] = dict(
+                graph_type=graph_type,
+                profiles=[backend.PROFILE],
+                inputs=[dict(name=n, argument=a, form=f, required=False) for n, a, f in inputs],
+                attributes=[dict(name=name, argument=name) for name in attributes],
+                outputs=[dict(name=name, form=form) for name, form in outputs.items()],
+            )
+            return static("new")
+        x, X = np.arange(6, dtype="float32"), ("X", "x", "tensor")
+        sizes = [X, ("Shape", "shape", "tensor"), ("ShapeTensor", "shape", "list")]
+        reshape = define("reshape2", sizes, ["shape"], Out="tensor", XShape="unused")
+        forms = [3, 2], np.array([3, 2], "int32"), [3, np.array([2], "int32")]
+        found = [reshape(x=x, shape=shape).shape for shape in forms]
+
+        inputs = [("W", "weight", "tensor"), ("Ids", "ids", "tensor")]
+        embedding = define("lookup_table_v2", inputs, ["padding_idx"], Out="tensor")
+        found += embedding(weight=x.reshape(3, 2), ids=np.array([1, 2]), padding_idx=1).tolist()
+
+        EXTRAS["new"] = Extras(list_length=lambda inputs, attrs: attrs["num"])
+        split = define("split", [X], ["num", "axis"], Out="list")
+        print(found + [piece.tolist() for piece in split(x=x, num=2, axis=0)])
+    """
+    expected = [(3, 2), (3, 2), (3, 2), [0, 0], [4, 5], [0, 1, 2], [3, 4, 5]]
+    assert beside_adapter(environment, "paddle", code) == expected
+
+
+@pytest.mark.parametrize("name", ["paddle-2.6", "paddle-3.3", "torch", "onnxruntime", "openvino"])
+def test_a_lack_of_memory_is_no_refusal(name, beside_adapter):
+    code = 'print([outcome(backend.expand_v2, x=np.ones(1, "float32"), shape=[2**24, 2**24])])'
+    peer = BY_NAME[name]
+    assert beside_adapter(peer.environment, peer.backend, code) == ["MemoryError"]
+
+
+def test_errors_of_a_torch_device(beside_adapter):
+    """There is no such device here, so torch's own hook raises what one would."""
+    code = """
+        torch = backend.torch
+        def raising(function, error):
+            class Failing(torch.overrides.TorchFunctionMode):
+                def __torch_function__(self, called, types, args=(), options=None):
+                    if called is function:
+                        raise error
+                    return called(*args, **(options or {}))
+            with Failing():
+                return outcome(backend.concat, xs=[np.ones(1)])
+        print([
+            raising(torch.cat, torch.AcceleratorError("lost")),
+            raising(torch.Tensor.cpu, RuntimeError("CUDA error: unspecified launch failure")),
+            raising(torch.cat, torch.OutOfMemoryError("CUDA out of memory")),
+            raising(torch.Tensor.to, TypeError("no float64 here")),
+            raising(torch.cat, RuntimeError("sizes differ")),
+        ])
+    """
+    expected = ["External", "External", "MemoryError", "unsupported", "refusal"]
+    assert beside_adapter("current", "torch", code) == expected
+
+
+@pytest.mark.parametrize("backend", ["torch:mps", "torch:cuda", "torch:meta", "paddle:gpu:0"])
+def test_a_missing_device_gets_one_clear_line(backend):
+    with pytest.raises(RuntimeError, match=r"the device \S+ is not available: \w") as raised:
+        BY_NAME["torch"]._replace(backend=backend).check("-k", "concat/rank-one")
+    assert "Traceback" not in str(raised.value)

@@ -20,6 +20,7 @@ from oarlock_reference.spec.errors import (
     InvalidArgumentError,
     NotFoundError,
     OperatorError,
+    OutOfRangeError,
     UnimplementedError,
 )
 from oarlock_reference.spec.profiles import PROFILES
@@ -30,6 +31,7 @@ __all__ = [
     "InvalidArgumentError",
     "NotFoundError",
     "OperatorError",
+    "OutOfRangeError",
     "UnimplementedError",
     "assign_pos",
     "concat",

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from oarlock_reference.spec import (
     PADDLE_2_6,
     PADDLE_3_3,
@@ -13,7 +11,7 @@ from oarlock_reference.spec import (
     Output,
     Rule,
     Tensor,
-    as_integer,
+    as_sizes,
     as_tensor,
     dtype_of,
     indices,
@@ -48,7 +46,7 @@ def expand_v2(
 ) -> Tensor:
     profile = OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
-    sizes = _as_sizes(shape)
+    sizes = as_sizes(OP, "shape", shape, SHAPE_VALID)
 
     new_axes = len(sizes) - x.ndim
     if new_axes < 0:
@@ -76,25 +74,6 @@ def expand_v2(
         source = tuple(0 if size == 1 else i for i, size in zip(index[new_axes:], x.shape))
         result[index] = x[source]
     return result
-
-
-def _as_sizes(shape: Any) -> list[int]:
-    if not isinstance(shape, list | tuple | range):
-        shape = np.asarray(shape)
-        if shape.ndim != 1 or shape.dtype.kind not in "iu":
-            raise SHAPE_VALID.broken(f"shape is {shape!r}")
-    return [_as_size(f"shape[{axis}]", entry) for axis, entry in enumerate(shape)]
-
-
-def _as_size(name: str, entry: Any) -> int:
-    if hasattr(entry, "__array__"):
-        array = as_tensor(OP, name, entry)
-        if array.size != 1 or array.dtype.kind not in "iu":
-            raise SHAPE_VALID.broken(f"{name} is {array!r}, not one integer")
-        entry = array.item()
-    if isinstance(entry, bool) or not isinstance(entry, int):
-        raise SHAPE_VALID.broken(f"{name} is {entry!r}, not an integer")
-    return as_integer(OP, name, entry)
 
 
 OPERATOR = Operator(

@@ -6,11 +6,12 @@ from oarlock_reference.spec.arguments import (
     as_integer,
     as_integers,
     as_list,
+    as_sizes,
     as_tensor,
     dtype_of,
     fits,
 )
-from oarlock_reference.spec.errors import NotFoundError, UnimplementedError
+from oarlock_reference.spec.errors import NotFoundError, OutOfRangeError, UnimplementedError
 from oarlock_reference.spec.profiles import ORIGINAL, PADDLE_2_6, PADDLE_3_3, Profile
 from oarlock_reference.spec.record import Attribute, Input, Operator, Output
 from oarlock_reference.spec.results import element_limit, indices, new_result
@@ -26,6 +27,7 @@ __all__ = [
     "NotFoundError",
     "Operator",
     "Origin",
+    "OutOfRangeError",
     "Output",
     "Profile",
     "Rule",
@@ -35,6 +37,7 @@ __all__ = [
     "as_integer",
     "as_integers",
     "as_list",
+    "as_sizes",
     "as_tensor",
     "dtype_of",
     "element_limit",

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oarlock_reference.spec.rules import ARGUMENT_FORM
+from oarlock_reference.spec.rules import ARGUMENT_FORM, Rule
 
 Tensor = NDArray[Any]
 
@@ -62,3 +62,23 @@ def as_integers(op: str, name: str, value: Any) -> list[int]:
         if value.ndim != 1 or value.dtype.kind not in "iu":
             raise ARGUMENT_FORM.broken(f"{name} is not a sequence of integers", op)
     return [as_integer(op, f"{name}[{i}]", entry) for i, entry in enumerate(value)]
+
+
+def as_sizes(op: str, name: str, value: Any, rule: Rule = ARGUMENT_FORM) -> list[int]:
+    """Sizes, bounds or axes: one integer array, or a sequence of integers and one-item arrays."""
+    if not isinstance(value, list | tuple | range):
+        value = np.asarray(value)
+        if value.ndim != 1 or value.dtype.kind not in "iu":
+            raise rule.broken(f"{name} is {value!r}, not a sequence of integers", op)
+    return [_as_size(op, f"{name}[{i}]", entry, rule) for i, entry in enumerate(value)]
+
+
+def _as_size(op: str, name: str, entry: Any, rule: Rule) -> int:
+    if hasattr(entry, "__array__"):
+        array = as_tensor(op, name, entry)
+        if array.size != 1 or array.dtype.kind not in "iu":
+            raise rule.broken(f"{name} is {array!r}, not one integer", op)
+        entry = array.item()
+    if isinstance(entry, bool) or not isinstance(entry, int):
+        raise rule.broken(f"{name} is {entry!r}, not an integer", op)
+    return as_integer(op, name, entry)

@@ -1,6 +1,12 @@
 """The refusals, one class for each of Paddle's categories."""
 
-__all__ = ["InvalidArgumentError", "NotFoundError", "OperatorError", "UnimplementedError"]
+__all__ = [
+    "InvalidArgumentError",
+    "NotFoundError",
+    "OperatorError",
+    "OutOfRangeError",
+    "UnimplementedError",
+]
 
 
 class OperatorError(Exception):
@@ -15,6 +21,12 @@ class OperatorError(Exception):
 
 class InvalidArgumentError(OperatorError, ValueError):
     category = "InvalidArgument"
+
+
+class OutOfRangeError(OperatorError, IndexError, ValueError):
+    """An IndexError, as in Paddle, and a ValueError, so that it is a refusal from any backend."""
+
+    category = "OutOfRange"
 
 
 class NotFoundError(OperatorError, RuntimeError):

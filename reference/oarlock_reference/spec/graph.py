@@ -30,12 +30,22 @@ def run_graph(
     returned = [slot.name for slot in operator.outputs if slot.form != "unused"]
     outputs = returned if outputs is None else as_list(op, "outputs", outputs)
 
-    attrs = {name: value for name, value in attrs.items() if name not in BOOKKEEPING}
+    attrs = _set_attributes(operator, attrs)
     _check_given(operator, inputs, attrs, outputs)
     _check_known(operator, inputs, attrs, outputs)
 
     result = function(**arguments_in(operator, inputs, attrs), profile=profile)
     return dict(zip(returned, result if len(returned) > 1 else [result]))
+
+
+def _set_attributes(operator: Operator, attrs: Any) -> dict[str, Any]:
+    unset = {each.name: each.unset for each in operator.attributes if each.unset is not None}
+    return {
+        name: value
+        for name, value in attrs.items()
+        if name not in BOOKKEEPING
+        and not (name in unset and type(value) is type(unset[name]) and value == unset[name])
+    }
 
 
 def _check_given(operator: Operator, inputs: Any, attrs: Any, outputs: Any) -> None:
@@ -55,7 +65,7 @@ def _check_given(operator: Operator, inputs: Any, attrs: Any, outputs: Any) -> N
 def _check_known(operator: Operator, inputs: Any, attrs: Any, outputs: Any) -> None:
     for known, used in [
         ([slot.name for slot in operator.inputs], inputs),
-        ([attribute.name for attribute in operator.attributes], attrs),
+        ([each.name for each in operator.attributes if each.argument or each.unset is None], attrs),
         ([output.name for output in operator.outputs], outputs),
     ]:
         for name in used:
@@ -66,6 +76,7 @@ def _check_known(operator: Operator, inputs: Any, attrs: Any, outputs: Any) -> N
 def arguments_in(operator: Operator, inputs: Any, attrs: Any) -> dict[str, Any]:
     """The function's arguments, each from the first slot or attribute that feeds it."""
     arguments: dict[str | None, Any] = {}
+    attrs = _set_attributes(operator, attrs)
     for slot in operator.inputs:
         if not _is_absent(inputs.get(slot.name)):
             arguments.setdefault(slot.argument, _contents(operator.name, slot, inputs[slot.name]))

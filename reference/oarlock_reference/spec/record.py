@@ -26,6 +26,8 @@ class Attribute(NamedTuple):
     argument: str | None
     required: bool = True
     default: Any = None  # None leaves the function's own
+    # A value that stands for its absence. If it feeds no argument, it may hold nothing else.
+    unset: Any = None
 
 
 class Output(NamedTuple):

@@ -59,7 +59,8 @@ ARGUMENT_FORM = Rule(
     "call.argument_form",
     "guard",
     "A tensor is rectangular and holds no objects; an integer is no float or bool and fits "
-    "64 bits; a LoD is levels of integers; a VarDesc is well formed; a profile is known.",
+    "64 bits; sizes are one integer array, or a sequence of integers and one-item integer arrays; "
+    "a LoD is levels of integers; a VarDesc is well formed; a profile is known.",
 )
 RESULT_FITS = Rule(
     "call.result_fits",

@@ -1,0 +1,1 @@
+"""Paddle's operators that stack, split and take rows."""

@@ -1,0 +1,1 @@
+"""Paddle's operators that change only the shape, or the order of axes."""

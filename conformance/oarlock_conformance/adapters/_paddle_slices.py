@@ -1,0 +1,1 @@
+"""Paddle's operators that slice, overwrite, roll and repeat."""

@@ -15,6 +15,9 @@ from oarlock_conformance.adapters import _paddle_device, _paddle_graph, _paddle_
 from oarlock_conformance.adapters._errors import DeviceError
 from oarlock_conformance.adapters._paddle_errors import RULES, PaddleRefusalError, translated
 from oarlock_conformance.adapters._paddle_routes import eager, gradient, require_operator
+from oarlock_conformance.adapters._paddle_rows import *  # noqa: F403
+from oarlock_conformance.adapters._paddle_shapes import *  # noqa: F403
+from oarlock_conformance.adapters._paddle_slices import *  # noqa: F403
 from oarlock_conformance.adapters._paddle_slots import Node
 
 __version__ = paddle.__version__

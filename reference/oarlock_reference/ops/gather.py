@@ -1,0 +1,76 @@
+"""gather takes the slices of a tensor that an index names along one axis."""
+
+from typing import Any
+
+from oarlock_reference.spec import (
+    PADDLE_3_3,
+    Attribute,
+    Input,
+    Operator,
+    OutOfRangeError,
+    Output,
+    Rule,
+    Tensor,
+    as_indices,
+    as_integer,
+    as_tensor,
+    dtype_of,
+    indices,
+    new_result,
+)
+from oarlock_reference.spec.taking import IndexRules
+
+OP = "gather"
+INDEX_SHAPE = Rule(
+    f"{OP}.index_shape",
+    "source",
+    "`index` has shape `[]`, `[n]` or `[n, 1]`. From paddle-3.3 it may be `[n, 0]`.",
+)
+AXIS_IN_RANGE = Rule(
+    f"{OP}.axis_in_range", "source", "`axis` is from -rank to rank - 1 of `x`.", OutOfRangeError
+)
+INDEX_RULES = IndexRules(OP, OutOfRangeError)
+
+
+def gather(
+    x: Any, index: Any, axis: int = 0, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
+    profile = OPERATOR.read_profile(profile)
+    x = as_tensor(OP, "x", x)
+    index = as_indices(OP, "index", index)
+    axis = as_integer(OP, "axis", axis)
+
+    width = index.shape[1:]
+    if width not in ((), (1,)) and not (width == (0,) and profile >= PADDLE_3_3):
+        raise INDEX_SHAPE.broken(f"index has shape {index.shape}")
+    if not -x.ndim <= axis < x.ndim:
+        raise AXIS_IN_RANGE.broken(f"axis is {axis}, and x has rank {x.ndim}")
+    axis %= x.ndim
+    INDEX_RULES.check_dtype(index)
+    taken = (index.size,) if index.ndim else ()  # a 0-d index removes the axis
+    shape = (*x.shape[:axis], *taken, *x.shape[axis + 1 :])
+    result = new_result(OP, shape, dtype_of(x), out, [x, index])
+    places = INDEX_RULES.read(index, [x.shape[axis]], result, profile)
+
+    for at in indices(shape):
+        place = places[at[axis] if taken else 0]
+        result[at] = x[*at[:axis], place, *at[axis + len(taken) :]]
+    return result
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(gather,),
+    rules=(INDEX_SHAPE, AXIS_IN_RANGE, *INDEX_RULES.in_order),
+    graph_type=OP,
+    inputs=(
+        Input("X", "x"),
+        Input("Index", "index"),
+        Input("Axis", "axis", "integer", required=False),
+    ),
+    attributes=(
+        Attribute("axis", "axis", required=False),
+        Attribute("overwrite", None, required=False),  # older models have it, for the gradient
+    ),
+    outputs=(Output("Out"),),
+)

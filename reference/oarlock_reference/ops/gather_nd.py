@@ -1,0 +1,61 @@
+"""gather_nd takes the slices of a tensor that tuples of indices name on its leading axes."""
+
+from typing import Any
+
+from oarlock_reference.spec import (
+    Input,
+    Operator,
+    Output,
+    Rule,
+    Tensor,
+    as_indices,
+    as_tensor,
+    dtype_of,
+    indices,
+    new_result,
+)
+from oarlock_reference.spec.errors import InvalidArgumentError
+from oarlock_reference.spec.taking import IndexRules
+
+OP = "gather_nd"
+INDEX_RANK = Rule(f"{OP}.index_rank", "source", "`index` has rank 1 or more.")
+DEPTH_WITHIN_RANK = Rule(
+    f"{OP}.depth_within_rank", "source", "The last size of `index` is at most the rank of `x`."
+)
+INDEX_RULES = IndexRules(OP, InvalidArgumentError)
+
+
+def gather_nd(
+    x: Any, index: Any, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
+    profile = OPERATOR.read_profile(profile)
+    x = as_tensor(OP, "x", x)
+    index = as_indices(OP, "index", index)
+
+    if index.ndim == 0:
+        raise INDEX_RANK.broken("index has rank 0")
+    *tuples_shape, depth = index.shape
+    if depth > x.ndim:
+        raise DEPTH_WITHIN_RANK.broken(f"index has shape {index.shape}, and x rank {x.ndim}")
+    INDEX_RULES.check_dtype(index)
+    slice_shape = x.shape[depth:]
+    result = new_result(OP, (*tuples_shape, *slice_shape), dtype_of(x), out, [x, index])
+    places = INDEX_RULES.read(index, x.shape[:depth], result, profile)
+    if result.size == 0:  # there may be more empty tuples than a loop could count
+        return result
+
+    for n, outer in enumerate(indices(tuples_shape)):
+        source = places[n * depth : (n + 1) * depth]
+        for inner in indices(slice_shape):
+            result[*outer, *inner] = x[*source, *inner]
+    return result
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(gather_nd,),
+    rules=(INDEX_RANK, DEPTH_WITHIN_RANK, *INDEX_RULES.in_order),
+    graph_type=OP,
+    inputs=(Input("X", "x"), Input("Index", "index")),
+    outputs=(Output("Out"),),
+)

@@ -1,0 +1,68 @@
+"""index_select takes the slices of a tensor that a list of indices names along one axis."""
+
+from typing import Any
+
+from oarlock_reference.spec import (
+    PADDLE_3_3,
+    Attribute,
+    Input,
+    Operator,
+    OutOfRangeError,
+    Output,
+    Rule,
+    Tensor,
+    as_indices,
+    as_integer,
+    as_tensor,
+    dtype_of,
+    indices,
+    new_result,
+)
+from oarlock_reference.spec.errors import InvalidArgumentError
+from oarlock_reference.spec.taking import IndexRules
+
+OP = "index_select"
+AXIS_IN_RANGE = Rule(
+    f"{OP}.axis_in_range", "source", "`axis` is from -rank to rank - 1 of `x`.", OutOfRangeError
+)
+INDEX_SHAPE = Rule(f"{OP}.index_shape", "source", "`index` has shape `[n]` or `[n, 1]`.")
+INDEX_NOT_EMPTY = Rule(
+    f"{OP}.index_not_empty", "source", "`index` is not empty.", origin_from={PADDLE_3_3: None}
+)
+INDEX_RULES = IndexRules(OP, InvalidArgumentError, if_empty="source")
+
+
+def index_select(
+    x: Any, index: Any, axis: int = 0, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
+    profile = OPERATOR.read_profile(profile)
+    x = as_tensor(OP, "x", x)
+    index = as_indices(OP, "index", index)
+    axis = as_integer(OP, "axis", axis)
+
+    if not -x.ndim <= axis < x.ndim:
+        raise AXIS_IN_RANGE.broken(f"axis is {axis}, and x has rank {x.ndim}")
+    axis %= x.ndim
+    if index.ndim != 1 and index.shape[1:] != (1,):
+        raise INDEX_SHAPE.broken(f"index has shape {index.shape}")
+    if index.size == 0 and profile < PADDLE_3_3:
+        raise INDEX_NOT_EMPTY.broken(f"index has shape {index.shape}")
+    INDEX_RULES.check_dtype(index)
+    shape = (*x.shape[:axis], index.size, *x.shape[axis + 1 :])
+    result = new_result(OP, shape, dtype_of(x), out, [x, index])
+    places = INDEX_RULES.read(index, [x.shape[axis]], result, profile)
+
+    for at in indices(shape):
+        result[at] = x[*at[:axis], places[at[axis]], *at[axis + 1 :]]
+    return result
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(index_select,),
+    rules=(AXIS_IN_RANGE, INDEX_SHAPE, INDEX_NOT_EMPTY, *INDEX_RULES.in_order),
+    graph_type=OP,
+    inputs=(Input("X", "x"), Input("Index", "index")),
+    attributes=(Attribute("dim", "axis", required=False),),
+    outputs=(Output("Out"),),
+)

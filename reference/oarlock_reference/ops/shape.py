@@ -1,0 +1,45 @@
+"""shape gives a tensor's sizes, as a tensor."""
+
+from typing import Any
+
+from oarlock_reference.spec import (
+    PADDLE_3_3,
+    Input,
+    Operator,
+    Output,
+    Rule,
+    Tensor,
+    as_tensor,
+    fits,
+    new_result,
+)
+
+OP = "shape"
+SIZE_FITS = Rule(
+    f"{OP}.size_fits", "guard", "Each size of `x` fits int32.", origin_from={PADDLE_3_3: None}
+)
+
+
+def shape(x: Any, *, out: Tensor | None = None, profile: str = "original") -> Tensor:
+    profile = OPERATOR.read_profile(profile)
+    x = as_tensor(OP, "x", x)
+
+    bits = 64 if profile >= PADDLE_3_3 else 32
+    for axis, size in enumerate(x.shape):
+        if not fits(size, bits):
+            raise SIZE_FITS.broken(f"x has size {size} on axis {axis}")
+    result = new_result(OP, [x.ndim], f"int{bits}", out, [x])
+
+    for axis, size in enumerate(x.shape):
+        result[axis] = size
+    return result
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(shape,),
+    rules=(SIZE_FITS,),
+    graph_type=OP,
+    inputs=(Input("Input", "x"),),
+    outputs=(Output("Out"),),
+)

@@ -1,0 +1,68 @@
+"""roll shifts items along axes. Those that leave at one end come back at the other."""
+
+from typing import Any
+
+from oarlock_reference.spec import (
+    Attribute,
+    Input,
+    Operator,
+    OutOfRangeError,
+    Output,
+    Rule,
+    Tensor,
+    as_sizes,
+    as_tensor,
+    dtype_of,
+    indices,
+    new_result,
+)
+from oarlock_reference.spec.slicing import parts_of
+
+OP = "roll"
+SHIFT_COUNT = Rule(
+    f"{OP}.shift_count", "source", "There is a shift for each axis, or one if `axis` is empty."
+)
+AXIS_IN_RANGE = Rule(
+    f"{OP}.axis_in_range", "source", "An axis is from -rank to rank - 1.", OutOfRangeError
+)
+
+
+def roll(
+    x: Any, shifts: Any, axis: Any = (), *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
+    OPERATOR.read_profile(profile)
+    x = as_tensor(OP, "x", x)
+    inputs = [x, *parts_of(shifts, axis)]
+    shifts = as_sizes(OP, "shifts", shifts)
+    axes = as_sizes(OP, "axis", axis)
+
+    if len(shifts) != max(len(axes), 1):
+        raise SHIFT_COUNT.broken(f"shifts has {len(shifts)} entries, and axis has {len(axes)}")
+    totals = [0] * x.ndim
+    for i, (axis, shift) in enumerate(zip(axes, shifts)):
+        if not -x.ndim <= axis < x.ndim:
+            raise AXIS_IN_RANGE.broken(f"axis[{i}] is {axis}, and x has rank {x.ndim}")
+        totals[axis] += shift
+    result = new_result(OP, x.shape, dtype_of(x), out, inputs)
+
+    for position, index in enumerate(indices(x.shape)):
+        if axes:
+            target = tuple((i + total) % size for i, total, size in zip(index, totals, x.shape))
+            result[target] = x[index]
+        else:
+            result.flat[(position + shifts[0]) % x.size] = x[index]
+    return result
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(roll,),
+    rules=(SHIFT_COUNT, AXIS_IN_RANGE),
+    graph_type=OP,
+    inputs=(Input("X", "x"), Input("ShiftsTensor", "shifts", required=False)),
+    attributes=(
+        Attribute("shifts", "shifts", required=False, default=()),
+        Attribute("axis", "axis", required=False),
+    ),
+    outputs=(Output("Out"),),
+)

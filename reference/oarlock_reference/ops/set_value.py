@@ -1,0 +1,196 @@
+"""set_value copies a tensor, with a strided slice of it replaced by a value that broadcasts."""
+
+from itertools import pairwise
+from typing import Any
+
+from oarlock_reference.spec import (
+    PADDLE_3_3,
+    Attribute,
+    Input,
+    Operator,
+    Output,
+    Profile,
+    Rule,
+    Tensor,
+    as_sizes,
+    as_tensor,
+    dtype_of,
+    indices,
+    new_result,
+)
+from oarlock_reference.spec.slicing import (
+    check_decreased,
+    check_lengths,
+    is_against_step,
+    parts_of,
+    position_of,
+    positions,
+)
+
+OP = "set_value"
+SAME_LENGTH = Rule(
+    f"{OP}.same_length", "guard", "`starts`, `ends` and `steps` are as long as `axes`."
+)
+AXIS_BELOW_RANK = Rule(f"{OP}.axis_below_rank", "source", "An axis is less than the rank.")
+AXIS_NOT_NEGATIVE = Rule(f"{OP}.axis_not_negative", "guard", "An axis is 0 or more.")
+AXES_DISTINCT = Rule(f"{OP}.axes_distinct", "guard", "No axis is named twice.")
+STEP_NOT_ZERO = Rule(f"{OP}.step_not_zero", "source", "A step is not 0.")
+BOUNDS_IN_ORDER = Rule(
+    f"{OP}.bounds_in_order",
+    "source",
+    "Once wrapped and clamped, a start is at most its end for a positive step, and at least its "
+    "end for a negative one, unless the axis is empty.",
+    origin_from={PADDLE_3_3: None},
+)
+DECREASE_IN_RANGE = Rule(
+    f"{OP}.decrease_in_range", "guard", "An entry of `decrease_axes` is from 0 to rank - 1."
+)
+DECREASE_SIZE_ONE = Rule(
+    f"{OP}.decrease_size_one", "guard", "The slice has one item along a decreased axis."
+)
+AXES_SORTED = Rule(
+    f"{OP}.axes_sorted",
+    "guard",
+    "`none_axes` starts at 0 or more and never falls. Unless it is empty, `decrease_axes` rises.",
+)
+VALUE_BROADCASTS = Rule(
+    f"{OP}.value_broadcasts",
+    "source",
+    "Aligned from the right, each size of `value` is 1 or that of the target.",
+)
+SAME_DTYPE = Rule(f"{OP}.same_dtype", "framework", "`value` has the dtype of `x`.")
+
+
+def set_value(
+    x: Any,
+    value: Any,
+    axes: Any,
+    starts: Any,
+    ends: Any,
+    steps: Any,
+    decrease_axes: Any = (),
+    none_axes: Any = (),
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
+) -> Tensor:
+    profile = OPERATOR.read_profile(profile)
+    x = as_tensor(OP, "x", x)
+    value = as_tensor(OP, "value", value)
+    inputs = [x, value, *parts_of(axes, starts, ends, steps, decrease_axes, none_axes)]
+    axes = as_sizes(OP, "axes", axes)
+    starts = as_sizes(OP, "starts", starts)
+    ends = as_sizes(OP, "ends", ends)
+    steps = as_sizes(OP, "steps", steps)
+    decrease_axes = as_sizes(OP, "decrease_axes", decrease_axes)
+    none_axes = as_sizes(OP, "none_axes", none_axes)
+
+    selected = _selection(x.shape, axes, starts, ends, steps, profile)
+    check_decreased("decrease_axes", decrease_axes, selected, DECREASE_IN_RANGE, DECREASE_SIZE_ONE)
+    sizes = [len(on_axis) for on_axis in selected]
+    target = _target_shape(sizes, decrease_axes, none_axes)
+    # The value may have more axes than the target, if they have size 1.
+    target = [1] * (value.ndim - len(target)) + target
+    new_axes = len(target) - value.ndim
+    for axis, size in enumerate(value.shape):
+        if size not in (1, target[new_axes + axis]):
+            raise VALUE_BROADCASTS.broken(
+                f"value has shape {value.shape}, and the target {tuple(target)}: see axis {axis}"
+            )
+    if dtype_of(value) != dtype_of(x):
+        raise SAME_DTYPE.broken(f"value is {value.dtype}, and x is {x.dtype}")
+    result = new_result(OP, x.shape, dtype_of(x), out, inputs)
+
+    for index in indices(x.shape):
+        result[index] = x[index]
+    # The slice and the target differ only by axes of size 1, so their items pair up in order.
+    for index, in_target in zip(indices(sizes), indices(target)):
+        source = tuple(0 if size == 1 else i for i, size in zip(in_target[new_axes:], value.shape))
+        result[position_of(index, selected)] = value[source]
+    return result
+
+
+def _selection(
+    shape: tuple[int, ...],
+    axes: list[int],
+    starts: list[int],
+    ends: list[int],
+    steps: list[int],
+    profile: Profile,
+) -> list[range]:
+    check_lengths(SAME_LENGTH, axes, starts=starts, ends=ends, steps=steps)
+    for i, axis in enumerate(axes):
+        if axis >= len(shape):
+            raise AXIS_BELOW_RANK.broken(f"axes[{i}] is {axis}, and x has rank {len(shape)}")
+        if axis < 0:
+            raise AXIS_NOT_NEGATIVE.broken(f"axes[{i}] is {axis}")
+        if axis in axes[:i]:
+            raise AXES_DISTINCT.broken(f"axes[{i}] is {axis}, which is sliced already")
+
+    selected = [range(size) for size in shape]
+    for i, (axis, start, end, step) in enumerate(zip(axes, starts, ends, steps)):
+        if step == 0:
+            raise STEP_NOT_ZERO.broken(f"steps[{i}] is 0")
+        selected[axis] = taken = positions(start, end, step, shape[axis], profile)
+        if profile < PADDLE_3_3 and shape[axis] and is_against_step(taken.start, taken.stop, step):
+            raise BOUNDS_IN_ORDER.broken(
+                f"starts[{i}] is {start}, ends[{i}] is {end} and steps[{i}] is {step}"
+            )
+    return selected
+
+
+def _target_shape(sizes: list[int], decrease_axes: list[int], none_axes: list[int]) -> list[int]:
+    """The slice's shape as the value sees it."""
+    for i, (before, axis) in enumerate(pairwise([0, *none_axes])):
+        if axis < before:
+            raise AXES_SORTED.broken(f"none_axes[{i}] is {axis}, which is less than {before}")
+    for i, (before, axis) in enumerate(pairwise(decrease_axes), 1):
+        if none_axes and axis <= before:
+            raise AXES_SORTED.broken(f"decrease_axes[{i}] is {axis}, after {before}")
+
+    target = []
+    for axis, size in enumerate(sizes):
+        target += [1] * none_axes.count(axis)
+        if axis not in decrease_axes:
+            target.append(size)
+    return target + [1 for axis in none_axes if axis >= len(sizes)]
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(set_value,),
+    rules=(
+        SAME_LENGTH,
+        AXIS_BELOW_RANK,
+        AXIS_NOT_NEGATIVE,
+        AXES_DISTINCT,
+        STEP_NOT_ZERO,
+        BOUNDS_IN_ORDER,
+        DECREASE_IN_RANGE,
+        DECREASE_SIZE_ONE,
+        AXES_SORTED,
+        VALUE_BROADCASTS,
+        SAME_DTYPE,
+    ),
+    graph_type=OP,
+    inputs=(
+        Input("Input", "x"),
+        Input("ValueTensor", "value"),
+        Input("StartsTensorList", "starts", "list", required=False),
+        Input("EndsTensorList", "ends", "list", required=False),
+        Input("StepsTensorList", "steps", "list", required=False),
+    ),
+    attributes=(
+        Attribute("axes", "axes"),
+        Attribute("starts", "starts", required=False, default=()),
+        Attribute("ends", "ends", required=False, default=()),
+        Attribute("steps", "steps", required=False, default=()),
+        Attribute("decrease_axes", "decrease_axes", required=False),
+        Attribute("none_axes", "none_axes", required=False),
+        # These three describe a constant value, which ValueTensor overrides.
+        Attribute("dtype", None, required=False),
+        Attribute("shape", None, required=False),
+        Attribute("values", None, required=False),
+    ),
+    outputs=(Output("Out"),),
+)

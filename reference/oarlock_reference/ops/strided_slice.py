@@ -1,0 +1,110 @@
+"""strided_slice copies evenly spaced items along some axes, forwards or backwards."""
+
+from typing import Any
+
+from oarlock_reference.spec import (
+    PADDLE_3_3,
+    Attribute,
+    Input,
+    Operator,
+    Output,
+    Rule,
+    Tensor,
+    as_sizes,
+    as_tensor,
+    dtype_of,
+    indices,
+    new_result,
+)
+from oarlock_reference.spec.slicing import (
+    check_lengths,
+    is_against_step,
+    parts_of,
+    position_of,
+    positions,
+    wrapped,
+)
+
+OP = "strided_slice"
+AXIS_IN_RANGE = Rule(f"{OP}.axis_in_range", "source", "An axis is from 0 to rank - 1.")
+AXES_DISTINCT = Rule(f"{OP}.axes_distinct", "guard", "No axis is named twice.")
+SAME_LENGTH = Rule(
+    f"{OP}.same_length", "source", "`starts`, `ends` and `strides` are as long as `axes`."
+)
+STRIDE_NOT_ZERO = Rule(f"{OP}.stride_not_zero", "source", "A stride is not 0.")
+BOUNDS_IN_ORDER = Rule(
+    f"{OP}.bounds_in_order",
+    "source",
+    "Once wrapped, and before they are clamped, a start is at most its end for a positive stride, "
+    "and at least its end for a negative one.",
+    origin_from={PADDLE_3_3: None},
+)
+
+
+def strided_slice(
+    x: Any,
+    axes: Any,
+    starts: Any,
+    ends: Any,
+    strides: Any,
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
+) -> Tensor:
+    profile = OPERATOR.read_profile(profile)
+    x = as_tensor(OP, "x", x)
+    inputs = [x, *parts_of(axes, starts, ends, strides)]
+    axes = as_sizes(OP, "axes", axes)
+    starts = as_sizes(OP, "starts", starts)
+    ends = as_sizes(OP, "ends", ends)
+    strides = as_sizes(OP, "strides", strides)
+
+    for i, axis in enumerate(axes):
+        if not 0 <= axis < x.ndim:
+            raise AXIS_IN_RANGE.broken(f"axes[{i}] is {axis}, and x has rank {x.ndim}")
+        if axis in axes[:i]:
+            raise AXES_DISTINCT.broken(f"axes[{i}] is {axis}, which is sliced already")
+    check_lengths(SAME_LENGTH, axes, starts=starts, ends=ends, strides=strides)
+
+    selected = [range(size) for size in x.shape]
+    for i, (axis, start, end, stride) in enumerate(zip(axes, starts, ends, strides)):
+        size = x.shape[axis]
+        if stride == 0:
+            raise STRIDE_NOT_ZERO.broken(f"strides[{i}] is 0")
+        if profile < PADDLE_3_3 and is_against_step(*wrapped(start, end, stride, size), stride):
+            raise BOUNDS_IN_ORDER.broken(
+                f"starts[{i}] is {start}, ends[{i}] is {end} and strides[{i}] is {stride}"
+            )
+        selected[axis] = positions(start, end, stride, size, profile)
+
+    shape = [len(on_axis) for on_axis in selected]
+    result = new_result(OP, shape, dtype_of(x), out, inputs)
+    for index in indices(shape):
+        result[index] = x[position_of(index, selected)]
+    return result
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(strided_slice,),
+    rules=(AXIS_IN_RANGE, AXES_DISTINCT, SAME_LENGTH, STRIDE_NOT_ZERO, BOUNDS_IN_ORDER),
+    graph_type=OP,
+    inputs=(
+        Input("Input", "x"),
+        Input("StartsTensor", "starts", required=False),
+        Input("StartsTensorList", "starts", "list", required=False),
+        Input("EndsTensor", "ends", required=False),
+        Input("EndsTensorList", "ends", "list", required=False),
+        Input("StridesTensor", "strides", required=False),
+        Input("StridesTensorList", "strides", "list", required=False),
+    ),
+    attributes=(
+        Attribute("axes", "axes"),
+        Attribute("starts", "starts", required=False, default=()),
+        Attribute("ends", "ends", required=False, default=()),
+        Attribute("strides", "strides", required=False, default=()),
+        Attribute("infer_flags", None, required=False),
+        Attribute("decrease_axis", None, required=False, unset=[]),
+    ),
+    outputs=(Output("Out"),),
+)

@@ -1,0 +1,62 @@
+"""tile repeats a whole tensor along each axis."""
+
+from typing import Any
+
+from oarlock_reference.spec import (
+    PADDLE_3_3,
+    Attribute,
+    Input,
+    Operator,
+    Output,
+    Rule,
+    Tensor,
+    as_sizes,
+    as_tensor,
+    dtype_of,
+    indices,
+    new_result,
+)
+from oarlock_reference.spec.slicing import parts_of
+
+OP = "tile"
+REPEAT_NOT_NEGATIVE = Rule(f"{OP}.repeat_not_negative", "source", "A repeat is not negative.")
+REPEAT_NOT_ZERO = Rule(
+    f"{OP}.repeat_not_zero", "source", "A repeat is not 0.", origin_from={PADDLE_3_3: None}
+)
+
+
+def tile(
+    x: Any, repeat_times: Any, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
+    profile = OPERATOR.read_profile(profile)
+    x = as_tensor(OP, "x", x)
+    repeats = as_sizes(OP, "repeat_times", repeat_times)
+
+    for i, repeat in enumerate(repeats):
+        if repeat < 0:
+            raise REPEAT_NOT_NEGATIVE.broken(f"repeat_times[{i}] is {repeat}")
+        if repeat == 0 and profile < PADDLE_3_3:
+            raise REPEAT_NOT_ZERO.broken(f"repeat_times[{i}] is 0")
+    repeats = [1] * (x.ndim - len(repeats)) + repeats
+    new_axes = len(repeats) - x.ndim
+    shape = [size * repeat for size, repeat in zip([1] * new_axes + [*x.shape], repeats)]
+    result = new_result(OP, shape, dtype_of(x), out, [x, *parts_of(repeat_times)])
+
+    for index in indices(shape):
+        result[index] = x[tuple(i % size for i, size in zip(index[new_axes:], x.shape))]
+    return result
+
+
+OPERATOR = Operator(
+    name=OP,
+    functions=(tile,),
+    rules=(REPEAT_NOT_NEGATIVE, REPEAT_NOT_ZERO),
+    graph_type=OP,
+    inputs=(
+        Input("X", "x"),
+        Input("RepeatTimes", "repeat_times", required=False),
+        Input("repeat_times_tensor", "repeat_times", "list", required=False),
+    ),
+    attributes=(Attribute("repeat_times", "repeat_times", required=False, default=()),),
+    outputs=(Output("Out"),),
+)

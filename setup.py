@@ -17,6 +17,7 @@ BUILDS = {
         "-fno-omit-frame-pointer",
         "-fno-wrapv",  # Python's own flags would hide signed overflow from UBSan
     ],
+    "threads": ["-O1", "-fsanitize=thread"],
     "coverage": ["-O0", "--coverage", "-fprofile-update=atomic"],
 }
 build = os.environ.get("OARLOCK_BUILD", "release")
@@ -29,33 +30,41 @@ extensions = [
         ".".join(source.with_suffix("").parts[1:]),
         [str(source)],
         depends=[str(header) for header in package.rglob("*.h")],
-        include_dirs=[np.get_include(), str(package / "_core")],
+        include_dirs=[np.get_include(), str(package / "_core"), str(package / "_engines")],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
+        libraries=["m"],
         extra_compile_args=[*BUILDS[build], "-Wno-unused-function"],
         extra_link_args=BUILDS[build],
     )
     for source in sorted(package.rglob("*.pyx"))
 ]
 
-setup(
-    ext_modules=cythonize(
-        extensions,
-        include_path=["pyx"],
-        build_dir=f"build/{build}/cython",
-        c_line_in_traceback=False,
-        compiler_directives={
-            "language_level": 3,
-            "boundscheck": build == "checked",
-            "wraparound": False,
-            "cdivision": True,
-            "auto_pickle": False,
-            # Built-in functions that carry their signatures. Cython's own function type would be
-            # compiled again into every module.
-            "binding": False,
-            "embedsignature": True,
-            "embedsignature.format": "clinic",
-            "freethreading_compatible": True,
+directives = {
+    "language_level": 3,
+    "boundscheck": build == "checked",
+    "wraparound": False,
+    "cdivision": True,
+    "auto_pickle": False,
+    # Built-in functions that carry their signatures. Cython's own function type would be compiled
+    # again into every module.
+    "binding": False,
+    "embedsignature": True,
+    "embedsignature.format": "clinic",
+    "freethreading_compatible": True,
+}
+
+if __name__ == "__main__":  # the processes that run Cython may import this file
+    setup(
+        ext_modules=cythonize(
+            extensions,
+            include_path=["pyx"],
+            build_dir=f"build/{build}/cython",
+            c_line_in_traceback=False,
+            compiler_directives=directives,
+            nthreads=os.cpu_count(),
+        ),
+        options={
+            "build": {"build_base": f"build/{build}"},
+            "build_ext": {"parallel": os.cpu_count()},
         },
-    ),
-    options={"build": {"build_base": f"build/{build}"}, "build_ext": {"parallel": os.cpu_count()}},
-)
+    )

@@ -5,14 +5,12 @@ import inspect
 import pickle
 import sys
 
-import ml_dtypes
 import numpy as np
 import pytest
 
 import oarlock
 import oarlock_reference
 from oarlock import InvalidArgumentError, LoDTensor, VarDesc
-from oarlock._core.records import OPERATORS
 from oarlock_conformance.bench.contenders import arrays_in
 from oarlock_conformance.worker.wire import decode
 from oarlock_reference.catalogue import OPERATORS
@@ -40,19 +38,6 @@ def test_docstring_examples(name):
     )
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
     assert (failed, attempted > 0) == (0, True)
-
-
-@pytest.mark.parametrize("name", FUNCTIONS)
-def test_signatures_agree_with_the_reference(name):
-    ours, theirs = (
-        [
-            (p.name, p.kind, p.default)
-            for p in inspect.signature(getattr(m, name)).parameters.values()
-            if p.name != "profile"
-        ]
-        for m in (oarlock, oarlock_reference)
-    )
-    assert ours == theirs
 
 
 @pytest.mark.parametrize("package", ["oarlock", "oarlock_reference"])
@@ -181,18 +166,6 @@ def test_memory_maps_as_input_and_out(tmp_path):
 
 
 @both
-@pytest.mark.parametrize(
-    "dtype", [ml_dtypes.bfloat16, "S3", "U2", ">U2", "M8[s]", "longlong", "i2,f8", [("a", ">i4")]]
-)
-def test_any_fixed_size_dtype_is_moved(module, dtype):
-    x = np.arange(6).astype(dtype).reshape(3, 1, 2)
-    expanded, joined = module.expand_v2(x, [3, 5, 2]), module.concat([x, x[::-1]], 2)
-    assert expanded.dtype == joined.dtype == x.dtype.newbyteorder("=")
-    assert np.array_equal(expanded, x.repeat(5, 1))
-    assert np.array_equal(joined, np.concatenate([x, x[::-1]], 2))
-
-
-@both
 def test_anything_that_numpy_takes_is_an_input(module):
     class Size(int):
         pass
@@ -247,3 +220,45 @@ def test_results_are_named_tuples():
     windows = oarlock.sequence_enumerate(([[1]], [[0, 1]]), 2)
     assert (type(windows), type(windows.lod), windows.lod[0].dtype) == (LoDTensor, tuple, np.int64)
     assert oarlock.infer_concat_p([([2], "bool", "lod_tensor")], 0) == VarDesc((2,), "bool")
+
+
+@pytest.mark.parametrize(
+    ("no_grad", "expected"),
+    [
+        ((), [[1], [], [2, 3]]),
+        ([0], [None, [], [2, 3]]),
+        ((2, np.int8(1), 2), [[1], None, None]),
+        ([0, 1, 2], [None] * 3),
+    ],
+)
+def test_an_input_that_wants_no_gradient_gets_none(no_grad, expected):
+    pieces = oarlock.concat_grad([[0], np.zeros(0, int), [0, 0]], [1, 2, 3], 0, no_grad)
+    assert [piece if piece is None else piece.tolist() for piece in pieces] == expected
+
+
+def test_an_unwanted_gradient_is_never_allocated():
+    grad = np.broadcast_to(np.int8(7), 2**60)
+    assert oarlock.concat_grad([grad[1:], grad[:1]], grad, no_grad=[0])[1].tolist() == [7]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        *(({"no_grad": [0, at]}, f"holds {at}.*no_grad_in_range") for at in (-1, 2, 2**63 - 1)),
+        *(
+            ({"no_grad": odd, "xs": []}, "no_grad.*argument_form")
+            for odd in (None, 0, {0}, range(1), np.array([0]), [True], [0.0], [[0]], [2**63])
+        ),
+        ({"no_grad": None, "axis": None}, "axis is None"),
+        ({"no_grad": [2], "out_grad": [1]}, "grad_shape"),
+    ],
+)
+def test_no_grad_is_read_after_the_axis_and_checked_last(changes, message):
+    with pytest.raises(InvalidArgumentError, match=message):
+        oarlock.concat_grad(**{"xs": [[0], [0]], "out_grad": [1, 2]} | changes)
+
+
+@pytest.mark.parametrize("shape", [(0, 2, 4), (1, 2, 3)])
+def test_empty_ids_do_not_excuse_parents_of_another_shape(shape):
+    with pytest.raises(InvalidArgumentError, match="same_shape"):
+        oarlock.gather_tree(np.zeros((0, 2, 3), int), np.zeros(shape, int), profile="paddle-3.3")

@@ -31,8 +31,20 @@ def test_concat_and_its_gradient():
     left, right = np.full((PAST // 4, 3), 1, "uint8"), np.full((PAST // 4, 1), 2, "uint8")
     joined = oarlock.concat([left, right], 1)
     assert rows_equal(joined.view("<u4"), 0x02010101)
+    left[...] = right[...] = 0
     pieces = oarlock.concat_grad([left, right], joined, 1)
     assert [rows_equal(piece, value) for piece, value in zip(pieces, (1, 2))] == [True, True]
+
+
+def test_concat_of_rows_that_start_past_2_to_the_31():
+    rows, columns = 65537, 16384
+    marks = (np.arange(rows) % 127).astype("int8")[:, None]
+    left = marks + (np.arange(columns) % 251).astype("int8")
+    right = ~left
+    joined = oarlock.concat([left, right], 1)
+    assert joined.shape == (rows, 2 * columns)
+    for block, *halves in zip(*(np.array_split(each, 64) for each in (joined, left, right))):
+        assert np.array_equal(block, np.hstack(halves))
 
 
 def test_sequence_enumerate():

@@ -12,6 +12,7 @@ import oarlock_reference
 from oarlock import InvalidArgumentError, NotFoundError, OperatorError
 from oarlock._core.profiles import EVERY_PROFILE, ORIGINAL, PADDLE_2_6, PADDLE_3_3
 from oarlock._core.records import OPERATORS, Attribute, Input, Operator, Output
+from oarlock_reference import catalogue
 
 FUNCTIONS = [(op, function) for op in OPERATORS.values() for function in op.functions]
 each_function = pytest.mark.parametrize(
@@ -41,6 +42,32 @@ def test_a_function_is_exported_and_takes_what_its_record_feeds(operator, functi
     assert (last.name, last.kind, last.default) == ("profile", last.KEYWORD_ONLY, "original")
     fed = {slot.argument for slot in operator.inputs + operator.attributes}
     assert fed - {None} <= parameters.keys()
+
+
+def parameters_of(function):
+    return [(p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()]
+
+
+def as_data(field):
+    """A record's field, in terms that the kernels and the reference have in common."""
+    if hasattr(field, "label"):  # a profile of the kernels; the reference's are strings
+        return field.label
+    if hasattr(field, "origin"):  # a rule of the reference; the kernels hold only its id
+        return field.id
+    if hasattr(field, "_fields"):
+        return {name: as_data(value) for name, value in field._asdict().items() if name != "rules"}
+    if isinstance(field, tuple):
+        return [*map(as_data, field)]
+    return (field.__name__, parameters_of(field)) if callable(field) else field
+
+
+@pytest.mark.parametrize("name", sorted({*OPERATORS, *catalogue.OPERATORS}))
+def test_the_record_and_the_signatures_agree_with_the_reference(name):
+    assert as_data(OPERATORS[name]) == as_data(catalogue.OPERATORS[name])
+
+
+def test_run_op_has_the_signature_of_the_reference():
+    assert parameters_of(oarlock.run_op) == parameters_of(oarlock_reference.run_op)
 
 
 def test_profiles_are_ordered_by_age():

@@ -11,7 +11,6 @@ import oarlock
 from oarlock_conformance.bench.contenders import arrays_in, function_of
 from oarlock_conformance.bench.workloads import ROUTING, WORKLOADS
 from oarlock_conformance.worker.wire import decode
-from tools.stress import RACES, race
 
 
 @pytest.fixture
@@ -52,8 +51,3 @@ def test_extra_memory_is_a_small_part_of_the_job(op, traced):
     held, peak = tracemalloc.get_traced_memory()
     assert arrays_in(result)
     assert peak - held < 300_000
-
-
-@pytest.mark.parametrize("op", RACES)
-def test_input_rewritten_in_mid_call_gives_a_result_or_a_refusal(op, path):
-    assert race(op, calls=60).total() == 60

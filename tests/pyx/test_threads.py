@@ -1,6 +1,8 @@
+import ctypes
 import os
+import platform
+import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -52,11 +54,50 @@ def test_many_python_threads_at_once():
         assert all(pool.map(is_right, range(32)))
 
 
-def test_helpers_wake_after_a_pause():
-    oarlock.set_num_threads(4)
-    for pause in (0, 0.0001, 0.02, 0):
-        time.sleep(pause)
+@linux_only
+def test_a_helper_falls_asleep_and_is_woken_again(python):
+    """No result shows this, since the caller does the share of a helper that stays away."""
+    code = r"""
+import os, re, time, oarlock
+oarlock.set_num_threads(2)
+others = {*os.listdir("/proc/self/task")}
+oarlock.expand_v2([3], [2**20])
+(helper,) = {*os.listdir("/proc/self/task")} - others
+def sleeps():
+    return int(re.search(r"\nvoluntary_ctxt_switches:\s*(\d+)", status())[1])
+def status():
+    return open(f"/proc/self/task/{helper}/status").read()
+for _ in range(3):
+    while "sleeping" not in status():
+        time.sleep(0.001)
+    before = sleeps()
+    while sleeps() < before + 2:
         assert oarlock.expand_v2([3], [2**20]).sum() == 3 * 2**20
+        time.sleep(0.001)
+"""
+    python("-c", code, timeout=120, check=True)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64" or sys.platform != "linux", reason="sets MXCSR")
+@pytest.mark.parametrize(
+    ("bits", "pair", "usual", "changed"),
+    [(0x8040, [1e-40, 0], 1e-40, 0), (0x4000, [1, 1e-10], 1, 1 + 2**-23)],
+    ids=["flush-to-zero", "round-up"],
+)
+def test_helpers_take_on_the_callers_floating_point_mode(bits, pair, usual, changed):
+    grad, x = np.tile(np.float32(pair), (2**19, 1)), np.zeros((2**19, 1), "float32")
+    libm, original = ctypes.CDLL("libm.so.6"), (ctypes.c_uint32 * 8)()
+    libm.fegetenv(original)
+    altered = (ctypes.c_uint32 * 8)(*original[:7], original[7] | bits)  # the last word is MXCSR
+    oarlock.set_num_threads(3)
+    for mode, expected in [(original, usual), (altered, changed), (original, usual)]:
+        for _ in range(30):  # a helper that comes late is left out of a call
+            libm.fesetenv(mode)
+            try:
+                result = oarlock.expand_v2_grad(x, grad)
+            finally:
+                libm.fesetenv(original)
+            assert (result == np.float32(expected)).all()
 
 
 def test_the_gil_is_released(python):

@@ -1,5 +1,6 @@
-# float16 to and from float32, without branches, so that loops over them vectorise.
+# float16 and bfloat16 to and from wider floats, without branches, so that loops vectorise.
 
+from libc.math cimport fabs
 from libc.stdint cimport int32_t, uint16_t, uint32_t
 
 
@@ -36,3 +37,18 @@ cdef inline uint16_t to_half(float number) noexcept nogil:
     half = either(size < 113 << 23, tiny.bits & 0x7ff, half)
     half = either(size >= 143 << 23, either(size > 255 << 23, 0x7e00, 0x7c00), half)
     return <uint16_t>(half | given.bits >> 31 << 15)
+
+
+cdef inline float from_bfloat(uint16_t bfloat) noexcept nogil:
+    cdef Pun result
+    result.bits = <uint32_t>bfloat << 16
+    return result.number
+
+
+cdef inline uint16_t to_bfloat(double number) noexcept nogil:
+    """Rounds once, to nearest, and a tie to even."""
+    cdef Pun near
+    near.number = <float>number
+    # A float that had to be rounded is cut towards zero and made odd, so that it is never a tie.
+    cdef uint32_t bits = (near.bits - (fabs(near.number) > fabs(number))) | (near.number != number)
+    return <uint16_t>either(number != number, 0x7fc0, (bits + 0x7fff + (bits >> 16 & 1)) >> 16)

@@ -21,6 +21,7 @@ cdef extern from "platform.h" nogil:
     ctypedef double any_double
     void prefetch(const void* address, Py_ssize_t ahead)
     int64_t read_once(const void* address)
+    void write_shared(void* address, int64_t value)
     bint add_overflows "__builtin_add_overflow"(int64_t a, int64_t b, int64_t* total)
     bint mul_overflows "__builtin_mul_overflow"(int64_t a, int64_t b, int64_t* product)
 

@@ -28,6 +28,9 @@ typedef uint64_t __attribute__((vector_size(32))) UNALIGNED any_vector;
 /* Reads memory exactly once, so that an index cannot change between its check and its use. */
 #define read_once(address) (*(volatile __typeof__(*(address)) *)(address))
 
+/* Writes memory that another thread may write too. It costs no more than a plain store. */
+#define write_shared(address, value) __atomic_store_n((int64_t *)(address), value, __ATOMIC_RELAXED)
+
 /* A streaming store goes past the caches, and does not first read the line that it replaces. */
 #ifdef __x86_64__
 #include <emmintrin.h>
@@ -49,13 +52,15 @@ typedef uint64_t __attribute__((vector_size(32))) UNALIGNED any_vector;
 #define stream_fence()
 #endif
 
-/* VECTORISED(task) compiles a task twice, with all that it calls inlined, and defines
-   task_for(avx2) to choose between the two. */
-#define VECTORISED(task)                                                       \
-    static void task(void *, int, int);                                        \
-    __attribute__((flatten)) static void task##_portable(void *j, int p, int n) { task(j, p, n); } \
-    __attribute__((flatten)) AVX2 static void task##_avx2(void *j, int p, int n) { task(j, p, n); } \
-    static void (*task##_for(int avx2))(void *, int, int) { return avx2 ? task##_avx2 : task##_portable; }
+/* These compile a function `f` twice, with all that it calls inlined, and define f_for(avx2) to
+   choose between the two. VECTORISED is for a Task, and VECTORISED_LOOP for a Loop. */
+#define VECTORISED(f) COMPILE_TWICE(f, (void *job, int part, int parts), (job, part, parts))
+#define VECTORISED_LOOP(f) COMPILE_TWICE(f, (void *given), (given))
+#define COMPILE_TWICE(f, parameters, arguments)                                     \
+    static void f parameters;                                                       \
+    __attribute__((flatten)) static void f##_portable parameters { f arguments; }   \
+    __attribute__((flatten)) AVX2 static void f##_avx2 parameters { f arguments; }  \
+    static void (*f##_for(int avx2)) parameters { return avx2 ? f##_avx2 : f##_portable; }
 
 #define atomic_get(flag) __atomic_load_n(flag, __ATOMIC_SEQ_CST)
 #define atomic_swap(flag, value) __atomic_exchange_n(flag, value, __ATOMIC_SEQ_CST)

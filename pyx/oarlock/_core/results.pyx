@@ -33,6 +33,8 @@ cdef object ndarray = np.ndarray
 
 
 cdef cnp.ndarray new_array(int rank, const cnp.npy_intp* shape, cnp.dtype dtype):
+    if dtype.itemsize == 0:  # NumPy's C API would widen S0 and U0 by a character that nobody writes
+        return ndarray(as_shape(rank, shape), dtype)
     Py_INCREF(dtype)
     return <cnp.ndarray>PyArray_NewFromDescr(
         <PyTypeObject*>ndarray, dtype, rank, shape, NULL, NULL, 0, NULL
@@ -43,7 +45,7 @@ cdef cnp.ndarray new_result(
     str op, Py_ssize_t rank, const cnp.npy_intp* shape, cnp.dtype dtype, out, tuple inputs
 ):
     """The array to fill: a new one, or `out` if it is fit for use beside these inputs."""
-    cdef int64_t size = dtype.itemsize
+    cdef int64_t size = max(dtype.itemsize, 1)
     cdef Py_ssize_t axis
     if rank > numpy_max_rank:
         raise refusal(

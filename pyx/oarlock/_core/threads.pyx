@@ -23,6 +23,12 @@ import os
 cdef extern from "<sched.h>" nogil:
     int sched_yield()
 
+cdef extern from "<fenv.h>" nogil:
+    ctypedef struct fenv_t:
+        pass
+    int fegetenv(fenv_t* environment)
+    int fesetenv(const fenv_t* environment)
+
 cdef extern from "platform.h" nogil:
     bint cpu_has_avx2()
     bint cpu_streams_well()
@@ -58,6 +64,7 @@ cdef struct Pool:
     Task task
     void* job
     int parts
+    fenv_t float_mode  # the caller's rounding and flush-to-zero, which each thread has for itself
     Helper[MAX_THREADS] helpers
 
 cdef Pool pool
@@ -99,7 +106,7 @@ def force_paths(*, portable=False, split=False, far=False):
     uncached_work = 0 if far else UNCACHED_WORK
 
 
-cdef bint has_avx2() noexcept:
+cdef bint has_avx2() noexcept nogil:
     return use_avx2
 
 
@@ -144,6 +151,7 @@ cdef void run(Task task, void* job, int parts, Py_ssize_t work) noexcept:
 cdef void run_with_helpers(Task task, void* job, int parts) noexcept nogil:
     cdef int part
     pool.task, pool.job, pool.parts = task, job, parts
+    fegetenv(&pool.float_mode)
     for part in range(1, parts):
         if atomic_swap(&pool.helpers[part].state, OFFERED) == ASLEEP:
             PyThread_release_lock(pool.helpers[part].alarm)
@@ -162,6 +170,7 @@ cdef void serve(void* own) noexcept nogil:
     cdef int spins = 0
     while True:
         if atomic_get(&helper.state) == OFFERED and atomic_change(&helper.state, OFFERED, WORKING):
+            fesetenv(&pool.float_mode)
             pool.task(pool.job, helper.part, pool.parts)
             stream_fence()
             atomic_swap(&helper.state, WAITING)

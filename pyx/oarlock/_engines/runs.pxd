@@ -8,12 +8,10 @@ from oarlock._core.memory cimport (
     AHEAD,
     CACHED,
     STREAMED,
-    Buffer,
     Locality,
     any_uint16,
     any_uint32,
     any_uint64,
-    cut,
     prefetch,
 )
 
@@ -133,35 +131,59 @@ cdef inline void copy(
         target[0] = source[0]
 
 
-cdef struct Rows:
-    Buffer buffer  # of bytes
-    Py_ssize_t start
-    Py_ssize_t stride
-
-
-cdef inline void copy_rows(
-    Rows target, Rows source, Py_ssize_t count, Py_ssize_t size, Locality locality
+cdef inline void copy_runs(
+    char* target,
+    Py_ssize_t target_stride,
+    const char* source,
+    Py_ssize_t source_stride,
+    Py_ssize_t count,
+    Py_ssize_t size,
+    Locality locality,
 ) noexcept nogil:
-    """Copies `count` runs of `size` bytes. The common short sizes get compile-time loops."""
-    if count <= 0:
-        return
-    if size == 4:
-        copy_sized_rows(target, source, count, 4, locality)
+    """Copies `count` runs of `size` bytes. The common short sizes get loops of their own."""
+    if size == 1:
+        copy_items(target, target_stride, source, source_stride, count, 1)
+    elif size == 2:
+        copy_items(target, target_stride, source, source_stride, count, 2)
+    elif size == 4:
+        copy_items(target, target_stride, source, source_stride, count, 4)
     elif size == 8:
-        copy_sized_rows(target, source, count, 8, locality)
+        copy_items(target, target_stride, source, source_stride, count, 8)
     elif size == 16:
-        copy_sized_rows(target, source, count, 16, locality)
+        copy_sized_runs(target, target_stride, source, source_stride, count, 16, locality)
     elif size == 32:
-        copy_sized_rows(target, source, count, 32, locality)
+        copy_sized_runs(target, target_stride, source, source_stride, count, 32, locality)
     else:
-        copy_sized_rows(target, source, count, size, locality)
+        copy_sized_runs(target, target_stride, source, source_stride, count, size, locality)
 
 
-cdef inline void copy_sized_rows(
-    Rows target, Rows source, Py_ssize_t count, Py_ssize_t size, Locality locality
+cdef inline void copy_sized_runs(
+    char* target,
+    Py_ssize_t target_stride,
+    const char* source,
+    Py_ssize_t source_stride,
+    Py_ssize_t count,
+    Py_ssize_t size,
+    Locality locality,
 ) noexcept nogil:
-    cdef char* into = cut(target.buffer, target.start, (count - 1) * target.stride + size)
-    cdef const char* out_of = cut(source.buffer, source.start, (count - 1) * source.stride + size)
-    cdef Py_ssize_t row
-    for row in range(count):
-        copy(into + row * target.stride, out_of + row * source.stride, size, locality)
+    cdef Py_ssize_t i
+    for i in range(count):
+        copy(target + i * target_stride, source + i * source_stride, size, locality)
+
+
+cdef inline void copy_items(
+    char* target,
+    Py_ssize_t target_stride,
+    const char* source,
+    Py_ssize_t source_stride,
+    Py_ssize_t count,
+    Py_ssize_t size,
+) noexcept nogil:
+    """Four at a time, since the loop around a single item costs as much as its copy."""
+    cdef Py_ssize_t i
+    while count >= 4:
+        for i in range(4):
+            memcpy(target + i * target_stride, source + i * source_stride, size)
+        target, source, count = target + 4 * target_stride, source + 4 * source_stride, count - 4
+    for i in range(count):
+        memcpy(target + i * target_stride, source + i * source_stride, size)

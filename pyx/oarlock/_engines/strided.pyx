@@ -1,22 +1,299 @@
-"""Reads inputs that are not contiguous."""
+"""The strided copy: any number of copies between views of arrays, as one job for the threads.
+
+It moves bytes, so it serves every dtype. A job's copies happen in no fixed order, so their targets
+may overlap neither each other nor a source.
+"""
 
 cimport numpy as cnp
-from cpython.ref cimport Py_INCREF
+from libc.string cimport memset
 
-from oarlock._core.tensors cimport dtype_of
+from oarlock._core.memory cimport (
+    BLOCK,
+    CACHED,
+    OARLOCK_CHECKED,
+    Locality,
+    Py_FatalError,
+    any_uint32,
+    any_uint64,
+    new_scratch,
+    words_of,
+)
+from oarlock._core.results cimport new_array
+from oarlock._core.tensors cimport MAX_RANK, dtype_of, is_native_scalar, nbytes_of, size_of
+from oarlock._core.threads cimport Loop, Task, has_avx2, locality_of, parts_for, run, share
+from oarlock._engines.columns cimport is_interleaved, move_columns
+from oarlock._engines.planes cimport copy_plane, is_transposed
+from oarlock._engines.runs cimport copy
 
 
-cdef extern from "numpy/arrayobject.h":
-    # It steals a reference to the dtype.
-    object PyArray_FromArray(cnp.ndarray array, cnp.dtype dtype, int requirements)
+cdef extern from *:
+    "VECTORISED_LOOP(copy_slice) VECTORISED(interleave)"
+    Loop copy_slice_for(bint avx2) nogil
+    Task interleave_for(bint avx2)
 
 cnp.import_array()
+
+cdef enum:
+    MAX_AXES = MAX_RANK + 3  # with the run, and two more so that every copy has a plane
+    TINY_COPY = 256  # bytes that take less time to copy than to schedule, in up to FEW runs
+    FEW = 16
+
+cdef struct Slice:  # of a copy, along one of its axes
+    const Copy* copy
+    int axis
+    Py_ssize_t first
+    Py_ssize_t stop
+    Locality locality
+
+
+cdef bytes start_job(CopyJob* job, Py_ssize_t copies, int rank):
+    """Makes room for copies of up to `rank` axes. Keep what it returns until the job has run."""
+    scratch = new_scratch(copies * (sizeof(Copy) + (rank + 1) * sizeof(Axis)) // 8)
+    cdef Copy* room = <Copy*>words_of(scratch).data
+    # Many small copies can add up to a job for several threads, but a few cannot.
+    cdef Py_ssize_t tiny = 4 * TINY_COPY if copies <= FEW else TINY_COPY
+    job[0] = CopyJob(room, 0, <Axis*>(room + copies), tiny, 0, 0, 0, CACHED)
+    return scratch
+
+
+cdef void add_copy(
+    CopyJob* job, View target, View source, int rank, const cnp.npy_intp* shape
+) noexcept:
+    """Plans the copy of `shape` items, merging the axes that both sides walk as one."""
+    cdef Py_ssize_t itemsize = cnp.PyArray_ITEMSIZE(<cnp.ndarray>source.array)
+    cdef Py_ssize_t written = itemsize, read = itemsize
+    cdef Axis* axes = job.free_axes
+    cdef Axis axis
+    cdef int last = 0, dim
+    axes[0] = Axis(itemsize, 1, 1)
+    for dim in range(rank - 1, -1, -1):
+        if shape[dim] == 1:
+            continue
+        axis = Axis(shape[dim], target.strides[dim], source.strides[dim])
+        written *= axis.size
+        read *= axis.size if axis.source_stride else 1
+        if continues(axis, axes[last]):
+            axes[last].size *= axis.size
+        else:
+            last += 1
+            axes[last] = axis
+    if written == 0:
+        return
+    if OARLOCK_CHECKED:
+        check_view(target, rank, shape)
+        check_view(source, rank, shape)
+    if written <= job.tiny and (last == 0 or last == 1 and axes[1].size <= FEW):
+        copy_at_once(address_of(target), address_of(source), axes, last)
+        return
+    if last > 2:
+        bring_densest_inward(axes, last)
+    job.copies[job.count] = Copy(address_of(target), address_of(source), written, axes, last + 1)
+    job.rows = axes[last].size if last and (job.count == 0 or job.rows == axes[last].size) else 0
+    job.count += 1
+    job.free_axes += last + 1
+    job.written += written
+    job.read += read
+
+
+cdef void run_job(CopyJob* job, bint into_out) noexcept:
+    """`into_out` says that the target is the caller's own memory, which may then be streamed."""
+    cdef Py_ssize_t work = job.written + job.read
+    if job.count == 0:
+        return
+    cdef int parts = parts_for(work, job.written)
+    cdef Task task = copy_in_turn
+    job.locality = locality_of(work, job.written * into_out)
+    if job.count > 1 and job.rows >= 8 * parts:
+        task = copy_by_rows
+        if is_interleaved(job, True) or is_interleaved(job, False):
+            task = interleave_for(has_avx2())
+    run(task, job, parts, work)
+
+
+cdef void copy_view(cnp.ndarray result, View source, bint into_out) noexcept:
+    """A job of one copy, which fills `result` and needs no scratch."""
+    cdef Copy only
+    cdef Axis[MAX_AXES] axes
+    cdef CopyJob job = CopyJob(&only, 0, &axes[0], 4 * TINY_COPY, 0, 0, 0, CACHED)
+    add_copy(&job, view_of(result, 0), source, result.ndim, result.shape)
+    run_job(&job, into_out)
+
+
+cdef int copy_pieces(
+    cnp.ndarray whole, tuple pieces, int axis, bint joining, bint into_out
+) except -1:
+    """Copies pieces to their places along an axis of `whole` or, if not `joining`, from them.
+
+    An int in place of a piece is a length along the axis to pass over.
+    """
+    if size_of(whole) == 0:  # its strides mean nothing
+        return 0
+    cdef CopyJob job
+    cdef cnp.ndarray piece
+    cdef View place = view_of(whole, 0), target, source
+    _scratch = start_job(&job, len(pieces), whole.ndim)
+    for entry in pieces:
+        if type(entry) is int:
+            place.offset += <Py_ssize_t>entry * whole.strides[axis]
+            continue
+        piece = <cnp.ndarray>entry
+        target, source = place, view_of(piece, 0)
+        if not joining:
+            target, source = source, target
+        add_copy(&job, target, source, piece.ndim, piece.shape)
+        place.offset += piece.shape[axis] * whole.strides[axis]
+    run_job(&job, into_out)
+    return 0
+
+
+cdef cnp.ndarray native(cnp.ndarray tensor):
+    """The tensor in native byte order: itself, or else a copy, which NumPy swaps."""
+    if is_native_scalar(tensor) or dtype_of(tensor) == tensor.descr:
+        return tensor
+    cdef cnp.ndarray swapped = new_array(tensor.ndim, tensor.shape, dtype_of(tensor))
+    if cnp.PyArray_TYPE(swapped) == cnp.NPY_VOID:  # NumPy does not write the gaps between fields
+        memset(swapped.data, 0, nbytes_of(swapped))
+    cnp.PyArray_CopyInto(swapped, tensor)
+    return swapped
 
 
 cdef cnp.ndarray packed(cnp.ndarray tensor):
     """The tensor in C order and native byte order: itself, or else a copy."""
-    cdef cnp.dtype dtype = dtype_of(tensor)
-    if dtype is tensor.descr and cnp.PyArray_IS_C_CONTIGUOUS(tensor):
+    if not is_native_scalar(tensor):
+        tensor = native(tensor)
+    if cnp.PyArray_IS_C_CONTIGUOUS(tensor):
         return tensor
-    Py_INCREF(dtype)
-    return PyArray_FromArray(tensor, dtype, cnp.NPY_ARRAY_C_CONTIGUOUS)
+    cdef cnp.ndarray result = new_array(tensor.ndim, tensor.shape, tensor.descr)
+    copy_view(result, view_of(tensor, 0), False)
+    return result
+
+
+cdef inline char* address_of(View view) noexcept:
+    return cnp.PyArray_BYTES(<cnp.ndarray>view.array) + view.offset
+
+
+cdef inline bint continues(Axis outer, Axis inner) noexcept:
+    return (
+        outer.target_stride == inner.size * inner.target_stride
+        and outer.source_stride == inner.size * inner.source_stride
+    )
+
+
+cdef inline void copy_at_once(
+    char* target, const char* source, const Axis* axes, int last
+) noexcept:
+    copy(target, source, axes[0].size, CACHED)
+    for _ in range(1, axes[1].size if last else 1):
+        target, source = target + axes[1].target_stride, source + axes[1].source_stride
+        copy(target, source, axes[0].size, CACHED)
+
+
+cdef void bring_densest_inward(Axis* axes, int last) noexcept:
+    """In a transposition, puts the axis along which the source is densest into the plane."""
+    cdef int densest = 1, axis
+    for axis in range(2, last + 1):
+        if is_transposed(axes[axis], axes[densest], axes[0].size):
+            densest = axis
+    for axis in range(densest, 2, -1):
+        axes[axis], axes[axis - 1] = axes[axis - 1], axes[axis]
+
+
+cdef void check_view(View view, int rank, const cnp.npy_intp* shape) noexcept:
+    """For the checked build: the view's items lie between the array's lowest and its highest."""
+    cdef cnp.ndarray array = <cnp.ndarray>view.array
+    cdef Py_ssize_t below = view.offset, above = view.offset, span
+    cdef int dim
+    for dim in range(rank):
+        span = (shape[dim] - 1) * view.strides[dim]
+        below, above = below + min(span, 0), above + max(span, 0)
+    for dim in range(array.ndim):
+        span = (array.shape[dim] - 1) * array.strides[dim]
+        below, above = below - min(span, 0), above - max(span, 0)
+    if below < 0 or above > 0 or size_of(array) == 0:
+        Py_FatalError("a copy left its array")
+
+
+cdef void copy_in_turn(void* shared, int part, int parts) noexcept nogil:
+    """The threads divide the job's bytes, as if its copies lay end to end."""
+    cdef const CopyJob* job = <CopyJob*>shared
+    cdef Py_ssize_t start = share(job.written, part, parts), i
+    cdef Py_ssize_t stop = share(job.written, part + 1, parts)
+    cdef Loop loop = copy_slice_for(has_avx2())
+    cdef const Copy* each
+    cdef Slice piece
+    for i in range(job.count):
+        each = &job.copies[i]
+        if start <= 0 and each.size <= stop:
+            piece = Slice(each, 0, 0, each.axes[0].size, job.locality)
+            loop(&piece)
+        elif start < each.size and 0 < stop:
+            piece = slice_between(each, max(start, 0), min(stop, each.size), parts, job.locality)
+            if piece.first < piece.stop:
+                loop(&piece)
+        start, stop = start - each.size, stop - each.size
+
+
+cdef Slice slice_between(
+    const Copy* whole, Py_ssize_t start, Py_ssize_t stop, int parts, Locality locality
+) noexcept nogil:
+    """A thread's share of a copy: along the outermost axis that divides well, or the longest."""
+    cdef int axis = whole.rank - 1, inner
+    for inner in range(whole.rank - 2, -1, -1):
+        if whole.axes[axis].size < min(4 * parts, whole.axes[inner].size):
+            axis = inner
+    cdef Py_ssize_t step = whole.size // whole.axes[axis].size
+    return Slice(whole, axis, start // step, stop // step, locality)
+
+
+cdef void copy_by_rows(void* shared, int part, int parts) noexcept nogil:
+    """Thin copies share cache lines, so all of them visit a block of rows before it is left."""
+    cdef const CopyJob* job = <CopyJob*>shared
+    cdef Py_ssize_t row = share(job.rows, part, parts), stop = share(job.rows, part + 1, parts), i
+    cdef Py_ssize_t row_size = job.written // job.rows
+    cdef Py_ssize_t block_rows = max(BLOCK // row_size, 16 if row_size < 1024 * job.count else 1)
+    cdef Loop loop = copy_slice_for(has_avx2())
+    cdef Slice piece
+    while row < stop:
+        piece = Slice(NULL, 0, row, min(row + block_rows, stop), job.locality)
+        for i in range(job.count):
+            piece.copy, piece.axis = &job.copies[i], job.copies[i].rank - 1
+            loop(&piece)
+        row = piece.stop
+
+
+cdef void copy_slice "copy_slice"(void* given) noexcept nogil:
+    """Copies plane by plane, counting through the outer axes as an odometer does."""
+    cdef const Slice* piece = <Slice*>given
+    cdef int rank = piece.copy.rank, axis
+    cdef Axis[MAX_AXES] axes
+    cdef Py_ssize_t[MAX_AXES] index
+    axes[1] = axes[2] = Axis(1, 0, 0)
+    for axis in range(rank):
+        axes[axis] = piece.copy.axes[axis]
+        index[axis] = 0
+        if axis == piece.axis:
+            axes[axis].size = piece.stop - piece.first
+    cdef char* target = piece.copy.target + piece.first * axes[piece.axis].target_stride
+    cdef const char* source = piece.copy.source + piece.first * axes[piece.axis].source_stride
+    while True:
+        copy_plane(target, source, axes[2], axes[1], axes[0].size, piece.locality)
+        axis = 3
+        while axis < rank and index[axis] == axes[axis].size - 1:
+            target -= index[axis] * axes[axis].target_stride
+            source -= index[axis] * axes[axis].source_stride
+            index[axis] = 0
+            axis += 1
+        if axis >= rank:
+            return
+        index[axis] += 1
+        target += axes[axis].target_stride
+        source += axes[axis].source_stride
+
+
+cdef void interleave "interleave"(void* shared, int part, int parts) noexcept nogil:
+    cdef const CopyJob* job = <CopyJob*>shared
+    cdef Py_ssize_t first = share(job.rows, part, parts), stop = share(job.rows, part + 1, parts)
+    if job.copies[0].axes[0].size == 4:
+        move_columns(<any_uint32*>NULL, job, first, stop)
+    else:
+        move_columns(<any_uint64*>NULL, job, first, stop)

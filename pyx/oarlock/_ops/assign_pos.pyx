@@ -21,6 +21,7 @@ from oarlock._core.memory cimport (
     prefetch,
     read_once,
     words_of,
+    write_shared,
 )
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport dtype_of, shape_of, size_of
@@ -54,7 +55,7 @@ cdef struct Job:
     int64_t last_expert
     bint drops
     bint uncached
-    bint failed
+    int64_t* failed  # outside the job, which the threads copy
 
 
 def assign_pos(x, cum_count, eff_num_len, *, out=None, profile="original"):
@@ -113,9 +114,9 @@ OPERATOR = declare(
 cdef bint fill_groups(Job* job) noexcept:
     """False if x does not match the counts."""
     cdef Py_ssize_t slots = job.x.length, work = SLOT_WORK * slots
-    cdef int64_t nowhere
+    cdef int64_t nowhere, failed = False
     cdef bint repairs = 0 < job.out.length < slots
-    job.drops, job.uncached, job.failed = job.out.length < slots, exceeds_cache(work), False
+    job.drops, job.uncached, job.failed = job.out.length < slots, exceeds_cache(work), &failed
     if job.out.length == 0:  # the dropped slots still need somewhere to go
         job.out = Buffer(<char*>&nowhere, 1, sizeof(nowhere))
     job.first_expert, job.last_expert = 0, job.experts - 1
@@ -124,7 +125,7 @@ cdef bint fill_groups(Job* job) noexcept:
     while repairs and job.bottoms[job.last_expert] == job.out.length:
         job.last_expert -= 1
     run(walk, job, parts_for(work, 2 if slots >= LONG_GROUP * job.experts else 1), work)
-    if job.failed or memcmp(job.tops, job.bottoms, job.experts * sizeof(int64_t)):
+    if failed or memcmp(job.tops, job.bottoms, job.experts * sizeof(int64_t)):
         return False
     if repairs:
         repair_ends(job)
@@ -218,7 +219,7 @@ cdef void walk(void* shared, int part, int parts) noexcept nogil:
     else:
         in_range = walk_slots(&job, 0, half, 1, 0)
     if not in_range:
-        (<Job*>shared).failed = True
+        write_shared(job.failed, True)
 
 
 cdef inline bint walk_slots(
@@ -264,7 +265,7 @@ cdef inline bint place(
         # result, which is repaired afterwards. So are the slots of an overfull group.
         if features & DROPS:
             positions[i] = max(positions[i], 0) if step > 0 else min(positions[i], last)
-        out[positions[i]] = slot + i * step
+        write_shared(out + positions[i], slot + i * step)  # so both walkers may write one place
         if features & PREFETCHES:
             prefetch(out + positions[i], -64 * step)
     return True

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, overload
 
 from numpy.typing import ArrayLike, NDArray
 
@@ -7,6 +7,16 @@ from oarlock._core.records import Operator
 
 OPERATOR: Operator
 
+@overload
 def concat_grad(
     xs: Sequence[ArrayLike], out_grad: ArrayLike, axis: int = 0, *, profile: str = "original"
 ) -> list[NDArray[Any]]: ...
+@overload
+def concat_grad(
+    xs: Sequence[ArrayLike],
+    out_grad: ArrayLike,
+    axis: int = 0,
+    no_grad: Sequence[int] = (),
+    *,
+    profile: str = "original",
+) -> list[NDArray[Any] | None]: ...

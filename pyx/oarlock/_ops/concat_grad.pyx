@@ -1,12 +1,13 @@
-"""concat_grad: concat's own loops, run the other way."""
+"""concat_grad: one strided copy for each input, out of its place in the gradient."""
 
 cimport numpy as cnp
+from libc.stdint cimport int64_t
 
-from oarlock._core.arguments cimport as_integer, as_profile, as_tensor, as_tensors
-from oarlock._core.results cimport new_result
+from oarlock._core.arguments cimport as_integer, as_profile, as_tensor, as_tensors, as_tuple
+from oarlock._core.results cimport new_array
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, same_dtype, shape_of
-from oarlock._engines.strided cimport packed
-from oarlock._ops.concat cimport joined_shape, move_pieces
+from oarlock._engines.strided cimport copy_pieces, native
+from oarlock._ops.concat cimport joined_shape
 
 from oarlock._core.errors import refusal
 from oarlock._core.records import Attribute, Input, Output, declare
@@ -16,20 +17,27 @@ cnp.import_array()
 cdef str OP = "concat_grad"
 
 
-def concat_grad(xs, out_grad, axis=0, *, profile="original"):
+def concat_grad(xs, out_grad, axis=0, no_grad=(), *, profile="original"):
     """Cut `out_grad` along `axis` into a list of new arrays, with the shapes of `xs`.
 
-    Only the shapes and the dtype of `xs` are read.
+    Only the shapes and the dtype of `xs` are read. `no_grad` lists the positions of inputs that
+    want no gradient: their pieces are None.
 
     >>> xs = [[[0], [0]], [[0, 0], [0, 0]]]
     >>> [piece.tolist() for piece in concat_grad(xs, [[0, 1, 2], [3, 4, 5]], -1)]
     [[[0], [3]], [[1, 2], [4, 5]]]
+    >>> concat_grad([[0], [0, 0]], [1, 2, 3], no_grad=[0])
+    [None, array([2, 3])]
     """
     as_profile(OP, profile)
     cdef tuple inputs = as_tensors(OP, xs)
     cdef cnp.ndarray grad = as_tensor(OP, "out_grad", out_grad), x
+    cdef int64_t given_axis = as_integer(OP, "axis", axis)
+    cdef tuple unwanted = as_tuple(OP, "no_grad", no_grad)
+    if unwanted:
+        unwanted = tuple([as_integer(OP, "an entry of no_grad", entry) for entry in unwanted])
     cdef cnp.npy_intp[MAX_RANK] shape
-    cdef int along = joined_shape(OP, inputs, as_integer(OP, "axis", axis), shape)
+    cdef int along = joined_shape(OP, inputs, given_axis, shape)
     x = inputs[0]
     if not same_dtype(grad, x):
         raise refusal(OP, "grad_dtype", f"out_grad is {grad.descr}, but the inputs are {x.descr}")
@@ -39,9 +47,24 @@ def concat_grad(xs, out_grad, axis=0, *, profile="original"):
             OP, "grad_shape", f"out_grad has shape {shape_of(grad)}, but the inputs make {joined}"
         )
 
+    cdef list pieces = [None] * len(inputs)
+    for position in unwanted:
+        if not 0 <= position < len(inputs):
+            raise refusal(
+                OP,
+                "no_grad_in_range",
+                f"no_grad holds {position}, but the inputs' positions are 0 to {len(inputs) - 1}",
+            )
+        pieces[position] = (<cnp.ndarray>inputs[position]).shape[along]  # a length to pass over
     cdef cnp.dtype dtype = dtype_of(grad)
-    cdef list pieces = [new_result(OP, x.ndim, x.shape, dtype, None, None) for x in inputs]
-    move_pieces(packed(grad), tuple(pieces), along, False, False)
+    cdef Py_ssize_t i
+    for i in range(len(inputs)):
+        if pieces[i] is None:
+            x = <cnp.ndarray>inputs[i]
+            pieces[i] = new_array(x.ndim, x.shape, dtype)
+    copy_pieces(native(grad), tuple(pieces), along, False, False)
+    for position in unwanted:
+        pieces[position] = None
     return pieces
 
 

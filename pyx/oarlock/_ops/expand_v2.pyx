@@ -1,30 +1,13 @@
-"""expand_v2: once the axes are merged, rows of bytes that are each written several times over."""
+"""expand_v2: a strided copy whose source does not advance along the repeated axes."""
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdint cimport int64_t
 
 from oarlock._core.arguments cimport as_integer, as_profile, as_tensor, is_int64
-from oarlock._core.axes cimport MAX_AXES, Axes, advance, merge_axes
-from oarlock._core.memory cimport (
-    BLOCK,
-    CACHED,
-    UNCACHED,
-    Buffer,
-    Locality,
-    any_uint16,
-    any_uint32,
-    any_uint64,
-    bytes_of,
-    cut,
-    item_t,
-    new_scratch,
-    words_of,
-)
+from oarlock._core.memory cimport cut, new_scratch, words_of
 from oarlock._core.results cimport new_result
-from oarlock._core.tensors cimport dtype_of, nbytes_of, shape_of, size_of
-from oarlock._core.threads cimport Task, has_avx2, locality_of, parts_for, run, share
-from oarlock._engines.runs cimport Rows, can_stream, copy_rows, fill, stream, word_of
-from oarlock._engines.strided cimport packed
+from oarlock._core.tensors cimport MAX_RANK, broadcast_strides, dtype_of, shape_of, size_of
+from oarlock._engines.strided cimport copy_view, native, packed, restrided
 
 import reprlib
 
@@ -34,23 +17,9 @@ from oarlock._core.errors import refusal
 from oarlock._core.profiles import PADDLE_2_6, PADDLE_3_3
 from oarlock._core.records import Attribute, Input, Output, declare
 
-
-cdef extern from *:
-    "VECTORISED(broadcast)"
-    Task broadcast_for(bint avx2)
-
 cnp.import_array()
 
 cdef str OP = "expand_v2"
-
-cdef enum:
-    TILE = 2048  # bytes of a short pattern that are laid out once, and then copied as one
-
-cdef struct Job:
-    Buffer x
-    Buffer out
-    Axes axes  # in bytes
-    Locality locality
 
 
 def expand_v2(x, shape, *, out=None, profile="original"):
@@ -65,25 +34,23 @@ def expand_v2(x, shape, *, out=None, profile="original"):
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef tuple entries = as_entries(shape)
     cdef Py_ssize_t rank = len(entries), axis
-    scratch = new_scratch(rank)
-    cdef cnp.npy_intp* sizes = <cnp.npy_intp*>cut(words_of(scratch), 0, rank)
+    cdef cnp.npy_intp[MAX_RANK] room, strides
+    cdef cnp.npy_intp* sizes = room
+    if rank > MAX_RANK:  # it will be refused, but the rules about sizes come first
+        scratch = new_scratch(rank)
+        sizes = <cnp.npy_intp*>cut(words_of(scratch), 0, rank)
     for axis in range(rank):
         sizes[axis] = as_size(entries[axis], axis)
     resolve(source, sizes, rank, release)
 
     inputs = None if out is None else (source, shape) + entries
     result = new_result(OP, rank, sizes, dtype_of(source), out, inputs)
-    cdef Py_ssize_t work = nbytes_of(result)
-    if work == 0:
+    if size_of(result) == 0:
         return result
-    cdef Job job
-    merge_axes(&job.axes, source, sizes, rank, cnp.PyArray_ITEMSIZE(source))
-    source = packed(source)
-    work += nbytes_of(source)
-    job.x, job.out = bytes_of(source), bytes_of(result)
-    job.locality = locality_of(work, 0 if out is None else job.out.length)
-    cdef int parts = parts_for(work, job.axes.sizes[job.axes.outermost])
-    run(broadcast_for(has_avx2()), &job, parts, work)
+    # Gathering scattered items once is cheaper than gathering them for every repeat.
+    source = packed(source) if size_of(source) < size_of(result) else native(source)
+    broadcast_strides(source, rank, strides)
+    copy_view(result, restrided(source, 0, strides), out is not None)
     return result
 
 
@@ -160,96 +127,3 @@ cdef int resolve(cnp.ndarray x, cnp.npy_intp* sizes, Py_ssize_t rank, release) e
 
 cdef bad_size(str rule, Py_ssize_t axis, Py_ssize_t size, str reason):
     return refusal(OP, rule, f"shape[{axis}] is {size}, but {reason}")
-
-
-cdef void broadcast "broadcast"(void* shared, int part, int parts) noexcept nogil:
-    cdef Job* job = <Job*>shared
-    cdef Axes* axes = &job.axes
-    cdef Py_ssize_t[MAX_AXES] sizes, index
-    cdef int axis
-    for axis in range(axes.count):
-        sizes[axis], index[axis] = axes.sizes[axis], 0
-    # The threads divide the outermost axis, so each writes one stretch of the result.
-    cdef Py_ssize_t first = share(sizes[axes.outermost], part, parts)
-    sizes[axes.outermost] = share(sizes[axes.outermost], part + 1, parts) - first
-    cdef Py_ssize_t x_at = first * axes.small_strides[axes.outermost]
-    cdef Py_ssize_t out_at = first * axes.large_strides[axes.outermost]
-    while True:
-        repeat_rows(job, out_at, x_at, sizes[2], sizes[1], sizes[0])
-        out_at += sizes[2] * sizes[1] * sizes[0]
-        if not advance(index, &x_at, sizes, axes.small_strides, 3, axes.count, 1):
-            return
-
-
-cdef inline void repeat_rows(
-    Job* job, Py_ssize_t out_at, Py_ssize_t x_at, Py_ssize_t rows, Py_ssize_t times, Py_ssize_t size
-) noexcept nogil:
-    """Writes each of `rows` runs of `size` bytes `times` times over."""
-    cdef char* out = cut(job.out, out_at, rows * times * size)
-    cdef const char* x = cut(job.x, x_at, rows * size)
-    cdef Py_ssize_t row
-    if size == 1 and times > 1:
-        repeat_items(<uint8_t*>out, <const uint8_t*>x, rows, times, job.locality)
-    elif size == 2:
-        repeat_items(<any_uint16*>out, <const any_uint16*>x, rows, times, job.locality)
-    elif size == 4:
-        repeat_items(<any_uint32*>out, <const any_uint32*>x, rows, times, job.locality)
-    elif size == 8:
-        repeat_items(<any_uint64*>out, <const any_uint64*>x, rows, times, job.locality)
-    else:
-        for row in range(rows):
-            repeat_run(job, out_at + row * times * size, x_at + row * size, times, size)
-
-
-cdef inline void repeat_items(
-    item_t* out, const item_t* x, Py_ssize_t rows, Py_ssize_t times, Locality locality
-) noexcept nogil:
-    cdef Py_ssize_t row, size = times * sizeof(item_t)
-    cdef uint64_t[3] words
-    if times == 2:
-        repeat_few(out, x, rows, 2)
-    elif times == 3:
-        repeat_few(out, x, rows, 3)
-    elif times == 4:
-        repeat_few(out, x, rows, 4)
-    elif can_stream(<char*>out, size, locality):
-        for row in range(rows):
-            words[0] = words[1] = words[2] = word_of(x[row], sizeof(item_t))
-            stream(<char*>&out[row * times], <char*>words, size, 7)
-    else:
-        for row in range(rows):
-            fill(<char*>&out[row * times], word_of(x[row], sizeof(item_t)), size)
-
-
-cdef inline void repeat_few(
-    item_t* out, const item_t* x, Py_ssize_t rows, Py_ssize_t times
-) noexcept nogil:
-    """With `times` a constant, the compiler makes this shuffles of whole vectors."""
-    cdef Py_ssize_t row, time
-    cdef item_t item
-    for row in range(rows):
-        item = x[row]
-        for time in range(times):
-            out[row * times + time] = item
-
-
-cdef inline void repeat_run(
-    Job* job, Py_ssize_t out_at, Py_ssize_t x_at, Py_ssize_t times, Py_ssize_t size
-) noexcept nogil:
-    cdef Rows source = Rows(job.x, x_at, 0)
-    cdef Py_ssize_t per_tile, rest, block, at = 0
-    cdef Locality locality = job.locality
-    if size <= TILE // 8 and times * size >= 4 * TILE:
-        per_tile = TILE // size
-        rest = times % per_tile
-        copy_rows(Rows(job.out, out_at, size), source, per_tile + rest, size, CACHED)
-        source = Rows(job.out, out_at, 0)
-        out_at += (per_tile + rest) * size
-        times, size = times // per_tile - 1, per_tile * size
-        locality = max(locality, UNCACHED)  # our own loop copies a hot tile faster than memcpy does
-    # A long run goes block by block, so that x is fetched once however often it repeats.
-    while at < size:
-        block = min(size - at, <int>BLOCK)
-        copy_rows(Rows(job.out, out_at + at, size), source, times, block, locality)
-        source.start += BLOCK
-        at += BLOCK

@@ -19,6 +19,7 @@ from oarlock._core.memory cimport (
     prefetch,
     read_once,
     words_of,
+    write_shared,
 )
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport dtype_of, is_signed, nbytes_of, shape_of, size_of
@@ -63,7 +64,7 @@ cdef struct Job:
     Py_ssize_t batches
     Py_ssize_t width
     bint uncached
-    bint failed
+    int64_t* failed  # outside the job, which the threads copy
 
 
 def gather_tree(ids, parents, *, out=None, profile="original"):
@@ -81,6 +82,7 @@ def gather_tree(ids, parents, *, out=None, profile="original"):
     check(all_ids, all_parents, release)
 
     cdef Job job
+    cdef int64_t failed = False
     job.steps, job.batches, job.width = all_ids.shape[0], all_ids.shape[1], all_ids.shape[2]
     result = new_result(OP, 3, all_ids.shape, dtype_of(all_ids), out, (all_ids, all_parents))
     if size_of(result) == 0:
@@ -90,10 +92,10 @@ def gather_tree(ids, parents, *, out=None, profile="original"):
     cdef int parts = parts_for(work, job.batches)
     paths = new_scratch(job.batches * (job.width + 2) + (parts - 1) * GAP)
     job.ids, job.parents, job.out = items_of(all_ids), items_of(all_parents), items_of(result)
-    job.paths, job.failed = words_of(paths), False
+    job.paths, job.failed = words_of(paths), &failed
     job.uncached = exceeds_cache(8 * work)  # the CPU cannot predict a backward walk
     run(walk_for(has_avx2()), &job, parts, work)
-    if job.failed:
+    if failed:
         raise first_bad_parent(&job)
     return result
 
@@ -119,7 +121,7 @@ cdef int check(cnp.ndarray ids, cnp.ndarray parents, release) except -1:
         )
     if not (is_signed(ids, 8) or is_signed(ids, 4)):
         raise refusal(OP, "dtype", f"ids is {ids.descr}, but must be int32 or int64")
-    if not cnp.PyArray_SAMESHAPE(ids, parents) and size_of(ids):
+    if not cnp.PyArray_SAMESHAPE(ids, parents):
         raise refusal(
             OP, "same_shape", f"parents has shape {shape_of(parents)}, but ids has {shape_of(ids)}"
         )
@@ -179,7 +181,7 @@ cdef void walk "walk"(void* shared, int part, int parts) noexcept nogil:
     else:
         walk_steps(<any_int64*>NULL, &job, &paths, first)
     if paths.out_of_range:
-        (<Job*>shared).failed = True
+        write_shared(job.failed, True)
 
 
 cdef inline void walk_steps(id_t* out, Job* job, Paths* paths, Py_ssize_t first) noexcept nogil:

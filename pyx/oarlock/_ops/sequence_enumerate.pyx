@@ -21,7 +21,7 @@ from oarlock._core.memory cimport (
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport dtype_of, is_signed, nbytes_of, shape_of
 from oarlock._core.threads cimport Task, has_avx2, locality_of, parts_for, run, share
-from oarlock._engines.runs cimport Rows, copy, copy_rows, fill, word_of
+from oarlock._engines.runs cimport copy, copy_runs, fill, word_of
 from oarlock._engines.strided cimport packed
 
 from numbers import Integral
@@ -198,10 +198,12 @@ cdef inline void copy_windows(Job* job, Py_ssize_t first, Py_ssize_t stop) noexc
         copy_pairs(<any_uint32*>NULL, job, first, whole - first)
     elif job.window == 2:
         copy_pairs(<any_uint64*>NULL, job, first, whole - first)
-    else:
-        copy_rows(
-            Rows(job.out, first * row_size, row_size),
-            Rows(job.x, first * job.itemsize, job.itemsize),
+    elif whole > first:
+        copy_runs(
+            cut(job.out, first * row_size, (whole - first) * row_size),
+            row_size,
+            cut(job.x, first * job.itemsize, (whole - first - 1) * job.itemsize + row_size),
+            job.itemsize,
             whole - first,
             row_size,
             job.locality,

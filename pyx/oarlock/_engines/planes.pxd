@@ -1,0 +1,138 @@
+# The strided copy's inner loops. A plane is `outer.size` rows of `inner.size` runs of bytes.
+
+from libc.stdint cimport uint8_t, uint64_t
+from libc.stdlib cimport llabs
+
+from oarlock._core.memory cimport (
+    BLOCK,
+    CACHED,
+    UNCACHED,
+    Locality,
+    any_uint16,
+    any_uint32,
+    any_uint64,
+    item_t,
+)
+from oarlock._engines.runs cimport can_stream, copy_runs, fill, stream, word_of
+from oarlock._engines.strided cimport Axis
+
+
+cdef enum:
+    CACHE_LINE = 64
+    SHORT_AXIS = 8  # runs that are too few for an inner loop
+    STRIP = 64  # runs of each row that are copied before the next row, where rows share lines
+    TILE = 2048  # bytes of a short pattern that are laid out once, and then copied as one
+
+
+cdef inline bint is_transposed(Axis outer, Axis inner, Py_ssize_t size) noexcept nogil:
+    """Whether short runs lie closer together in the source along the outer axis."""
+    return size < CACHE_LINE and 0 < llabs(outer.source_stride) < llabs(inner.source_stride)
+
+
+cdef inline void copy_plane(
+    char* target, const char* source, Axis outer, Axis inner, Py_ssize_t size, Locality locality
+) noexcept nogil:
+    if inner.source_stride == 0 and inner.target_stride == size and inner.size > 1:
+        repeat_runs(target, source, outer, inner.size, size, locality)
+        return
+    cdef Py_ssize_t strip = inner.size, first = 0, row
+    if size < CACHE_LINE and inner.size < SHORT_AXIS <= outer.size:
+        inner, outer, strip = outer, inner, STRIP
+    elif is_transposed(outer, inner, size):
+        strip = STRIP
+    while first < inner.size:
+        for row in range(outer.size):
+            copy_runs(
+                target + row * outer.target_stride + first * inner.target_stride,
+                inner.target_stride,
+                source + row * outer.source_stride + first * inner.source_stride,
+                inner.source_stride,
+                min(strip, inner.size - first),
+                size,
+                locality,
+            )
+        first += strip
+
+
+cdef inline void repeat_runs(
+    char* target,
+    const char* source,
+    Axis rows,
+    Py_ssize_t times,
+    Py_ssize_t size,
+    Locality locality,
+) noexcept nogil:
+    """Writes the one run of each row `times` times over."""
+    cdef Py_ssize_t row
+    if size == 1:
+        repeat_items(<uint8_t*>target, source, rows, times, locality)
+    elif size == 2:
+        repeat_items(<any_uint16*>target, source, rows, times, locality)
+    elif size == 4:
+        repeat_items(<any_uint32*>target, source, rows, times, locality)
+    elif size == 8:
+        repeat_items(<any_uint64*>target, source, rows, times, locality)
+    else:
+        for row in range(rows.size):
+            repeat_run(
+                target + row * rows.target_stride,
+                source + row * rows.source_stride,
+                times,
+                size,
+                locality,
+            )
+
+
+cdef inline void repeat_items(
+    item_t* target, const char* source, Axis rows, Py_ssize_t times, Locality locality
+) noexcept nogil:
+    cdef Py_ssize_t size = times * sizeof(item_t), row
+    cdef bint dense = rows.target_stride == size and rows.source_stride == sizeof(item_t)
+    cdef uint64_t[3] words
+    if dense and times == 2:
+        repeat_few(target, <const item_t*>source, rows.size, 2)
+    elif dense and times == 3:
+        repeat_few(target, <const item_t*>source, rows.size, 3)
+    elif dense and times == 4:
+        repeat_few(target, <const item_t*>source, rows.size, 4)
+    elif can_stream(<char*>target, size, locality) and rows.target_stride % 4 == 0:
+        for row in range(rows.size):
+            words[0] = word_of((<item_t*>(source + row * rows.source_stride))[0], sizeof(item_t))
+            words[1] = words[2] = words[0]
+            stream(<char*>target + row * rows.target_stride, <char*>words, size, 7)
+    else:
+        for row in range(rows.size):
+            fill(
+                <char*>target + row * rows.target_stride,
+                word_of((<item_t*>(source + row * rows.source_stride))[0], sizeof(item_t)),
+                size,
+            )
+
+
+cdef inline void repeat_few(
+    item_t* target, const item_t* source, Py_ssize_t rows, Py_ssize_t times
+) noexcept nogil:
+    """With `times` a constant, the compiler makes this shuffles of whole vectors."""
+    cdef Py_ssize_t row, time
+    cdef item_t item
+    for row in range(rows):
+        item = source[row]
+        for time in range(times):
+            target[row * times + time] = item
+
+
+cdef inline void repeat_run(
+    char* target, const char* source, Py_ssize_t times, Py_ssize_t size, Locality locality
+) noexcept nogil:
+    cdef Py_ssize_t per_tile, laid, at = 0
+    if size <= TILE // 8 and times * size >= 4 * TILE:
+        per_tile = TILE // size
+        laid = per_tile + times % per_tile
+        copy_runs(target, size, source, 0, laid, size, CACHED)
+        source, target = target, target + laid * size
+        times, size = times // per_tile - 1, per_tile * size
+        locality = max(locality, UNCACHED)  # our own loop copies a hot tile faster than memcpy does
+    # A long run goes block by block, so that it is fetched once however often it repeats.
+    while at < size:
+        copy_runs(target + at, size, source + at, 0, times, min(size - at, <int>BLOCK), locality)
+        at += BLOCK

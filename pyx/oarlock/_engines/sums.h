@@ -1,0 +1,30 @@
+/* The vector code of sums.pxd that the compiler does not find for itself. */
+#pragma once
+#include "platform.h"
+
+/* These add four neighbouring values, or four rows of them, to four totals, in the totals' type.
+   Left to itself, GCC widens floats with shuffles, at half the speed. */
+#define add_vector(totals, values) ADD_TO_FOUR(totals, FOUR(values))
+#define add_four_vectors(totals, values, stride)                 \
+    ADD_TO_FOUR(totals, (FOUR(values) + FOUR(values + (stride))) \
+        + (FOUR(values + 2 * (stride)) + FOUR(values + 3 * (stride))))
+#define FOUR(values) (four){(values)[0], (values)[1], (values)[2], (values)[3]}
+#define ADD_TO_FOUR(totals, sum) do {                                                          \
+    typedef __typeof__(*(totals)) __attribute__((vector_size(4 * sizeof *(totals)))) aligned; \
+    typedef aligned UNALIGNED four;                                                            \
+    *(four *)(totals) += sum;                                                                  \
+} while (0)
+
+/* Widens float16 in hardware, as every CPU with AVX2 can. Returns how many values it took. */
+#ifdef __x86_64__
+#include <immintrin.h>
+__attribute__((target("avx2,f16c")))
+static inline long widen_with_avx2(float *floats, const any_uint16 *halves, long count) {
+    long i = 0;
+    for (; i + 8 <= count; i += 8)
+        _mm256_storeu_ps(floats + i, _mm256_cvtph_ps(_mm_loadu_si128((const void *)(halves + i))));
+    return i;
+}
+#else
+#define widen_with_avx2(floats, halves, count) 0
+#endif

@@ -1,0 +1,85 @@
+"""Another thread rewrites the indices in mid-call. A kernel may refuse, but never misuses one."""
+
+import threading
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import oarlock
+
+SLOTS = 2**16
+STEADY = SLOTS - len(range(0, SLOTS, 7))  # the indices that always hold 0
+# Just outside a range, which gives a wrong result if it is followed, and far outside, a crash.
+VALUES = [4, 0, -1, 0, 2**40, 0, -(2**40), 0, 1, 0, 0, 0]
+
+
+def gather_tree(indices):
+    ids = np.arange(SLOTS).reshape(64, -1, 4) // 4  # the beams of one step and batch agree
+    return np.array_equal(oarlock.gather_tree(ids, indices.reshape(ids.shape)), ids)
+
+
+def assign_pos(indices):
+    return np.array_equal(oarlock.assign_pos(indices, [SLOTS] * 2, SLOTS), np.arange(SLOTS)[::-1])
+
+
+def assign_pos_counts(indices):
+    return oarlock.assign_pos([-1], indices, 0).size == 0
+
+
+def sequence_enumerate(indices):
+    windows = oarlock.sequence_enumerate((np.zeros((0, 1), int), [indices]), 2)
+    return not windows.lod[0].any()
+
+
+def number_count(indices):
+    zeros, ones, *others = oarlock.number_count(indices, 4)
+    return STEADY <= zeros <= SLOTS - ones and others == [0, 0]
+
+
+def limit_by_capacity(indices):
+    served = oarlock.limit_by_capacity(indices, [9] * 4, SLOTS // 4).reshape(-1, 4)
+    return served.min() == 0 and served.sum(0).max() <= 9
+
+
+def prune_gate_by_capacity(indices):
+    kept = oarlock.prune_gate_by_capacity(indices, [9] * 4, 4, 1)
+    return kept.max() <= 1 and (kept == 0).sum() == 9 >= (kept == 1).sum()
+
+
+@pytest.mark.parametrize(
+    "is_sound",
+    [
+        gather_tree,
+        assign_pos,
+        assign_pos_counts,
+        sequence_enumerate,
+        number_count,
+        limit_by_capacity,
+        prune_gate_by_capacity,
+    ],
+)
+def test_input_rewritten_in_mid_call_gives_a_sound_result_or_a_refusal(is_sound, path):
+    indices, done, seen = np.zeros(SLOTS, "int64"), threading.Event(), Counter()
+
+    def rewrite():
+        while not done.is_set():
+            for value in VALUES:
+                np.copyto(indices[::7], value)  # without the GIL, so also during a call
+                seen["writes"] += 1
+
+    writer = threading.Thread(target=rewrite)
+    writer.start()
+    try:
+        while seen["raced"] < 40 or seen["results"] < 5:
+            assert seen["calls"] < 100_000, seen
+            writes = seen["writes"]
+            try:
+                assert is_sound(indices)
+                seen["results"] += 1
+            except oarlock.OperatorError:
+                seen["refusals"] += 1
+            seen.update(calls=1, raced=seen["writes"] > writes)
+    finally:
+        done.set()
+        writer.join()

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 Place = tuple[str, int]
-SOURCES = {path.name: path for path in Path("pyx/oarlock").glob("*.p[xy][dx]")}
+SOURCES = {path.name: path for path in Path("pyx/oarlock").rglob("*.p[xy][dx]")}
 # Cython puts such a comment before the C of each statement.
 MARKER = re.compile(r'\s*/\* "(?:.*/)?(.+)":(\d+)$')
 

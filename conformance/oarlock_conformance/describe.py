@@ -1,5 +1,8 @@
 """Values and backends' messages as short, safe text."""
 
+import os
+import shlex
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -38,3 +41,19 @@ def printable(text: str) -> str:
     if len(text) > MAX_TEXT:
         text = f"{text[: MAX_TEXT // 2]}\n...\n{text[-MAX_TEXT // 2 :]}"
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def one_line(text: str) -> str:
+    """For a name, in which a line break could pass for a line of the report."""
+    return printable(text).replace("\n", "\\n")
+
+
+def command_line(words: Iterable[str]) -> str:
+    """Printable, and yet a shell reads the very words from it."""
+    return " ".join(shlex.quote(word) if word.isprintable() else _escaped(word) for word in words)
+
+
+def _escaped(word: str) -> str:
+    plain = set(range(32, 127)) - set(b"'\\")
+    text = "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in os.fsencode(word))
+    return f"$'{text}'"

@@ -1,7 +1,11 @@
-"""Reading the TOML files that users write, with errors that say where the fault is."""
+"""Reads the TOML files that users write, and writes files so that none is lost."""
 
+import errno
+import fcntl
+import os
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -52,9 +56,84 @@ def read_toml(path: Path, shape: type[Shape], newest_format: int = 1) -> Shape:
         return msgspec.convert(document, shape)
 
 
-def write_text(path: Path, text: str) -> None:
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns the system's refusal into one that names `path`."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+        yield
     except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from None
+        raise UsageError(f"{path} cannot be written: {error.strerror}") from None
+
+
+def real_path(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Path.resolve raises RuntimeError for a loop of links
+
+
+def standard_descriptor(path: Path) -> int | None:
+    """1 or 2, if `path` leads to where this process's standard output or error goes."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is written to, as a pipe or a device is, and can be neither read nor replaced."""
+    return path.exists() and (not real_path(path).is_file() or bool(standard_descriptor(path)))
+
+
+def write_text(path: Path, text: str) -> None:
+    """A file is replaced whole or not at all, and keeps its mode. A link is followed."""
+    content = text.encode()
+    with writing(path):
+        if descriptor := standard_descriptor(path):  # opening it again would truncate a log
+            with open(descriptor, "wb", closefd=False) as stream:
+                stream.write(content)
+        elif is_stream(path):
+            path.write_bytes(content)
+        else:
+            _replace(real_path(path), content)
+
+
+def scratch_file(folder: Path) -> Path:
+    return folder / f".oarlock-{os.urandom(8).hex()}"
+
+
+def _replace(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = scratch_file(path.parent)
+    try:
+        with scratch.open("xb") as file:
+            if path.exists():
+                old = path.stat()
+                with suppress(OSError):  # only root may give a file away
+                    os.fchown(file.fileno(), old.st_uid, old.st_gid)
+                os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        if error.errno != errno.EBUSY:
+            raise
+        path.write_bytes(content)  # a file that is mounted into a container cannot be replaced
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def updating(path: Path) -> Iterator[None]:
+    """Makes other runs wait, so that none writes `path` between our reading and our writing it."""
+    if is_stream(path):
+        yield
+        return
+    folder = real_path(path).parent  # the file itself is replaced, and a lock would go with it
+    with writing(path):
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)

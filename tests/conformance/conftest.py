@@ -1,4 +1,8 @@
 import json
+import signal
+import subprocess
+import sys
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -68,3 +72,36 @@ def backend(write):
         )
 
     return backend
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts the command as a process of its own, in the scratch folder."""
+    started = []
+
+    def start(*arguments, setup=lambda: None, **options):
+        def prepare():  # a background job ignores some signals, and its children inherit that
+            for number in (signal.SIGINT, signal.SIGHUP):
+                signal.signal(number, signal.SIG_DFL)
+            setup()
+
+        command = [sys.executable, "-m", "oarlock_conformance", *map(str, arguments)]
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        started.append(subprocess.Popen(command, cwd=tmp_path, preexec_fn=prepare, **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def eventually():
+    def eventually(condition):
+        deadline = time.monotonic() + 60
+        while not condition() and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return condition()
+
+    return eventually

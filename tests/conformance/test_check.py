@@ -3,9 +3,7 @@
 import os
 import shlex
 import signal
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -114,6 +112,7 @@ def test_a_backend_that_cannot_restart_keeps_its_earlier_verdicts(oarlock, backe
     ("options", "ids"),
     [
         (["--level", "safety"], ["optional"]),
+        (["--valid-only"], ["valid", "optional"]),
         (["-k", "al"], ["valid", "optional"]),
         (["--op", "expand_v2"], ["valid", "zero", "optional"]),
     ],
@@ -220,27 +219,58 @@ def is_running(pid):
         return False
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
+# A fork, a daemon with no environment in a session of its own, and the backend in another.
+SCATTERS = """
+import subprocess
+def scatter():
+    daemon = "sleep 99 & touch $!.pid"
+    subprocess.run(daemon, shell=True, start_new_session=True, env={"PATH": os.defpath})
+    if not os.fork():
+        open(f"{os.getpid()}.pid", "w")
+        time.sleep(99)
+    os.setsid()
+    open(f"{os.getpid()}.pid", "w")
+"""
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_no_child_outlives_the_run(ending, backend, trio, tmp_path):
-    port = backend("os.fork(); open(f'{os.getpid()}.pid', 'w'); time.sleep(99)")
-    command = [sys.executable, "-m", "oarlock_conformance", "check", port, *trio]
+@pytest.mark.parametrize(
+    ("then", "ending", "status"),
+    [
+        ("time.sleep(99)", signal.SIGINT, 130),
+        ("time.sleep(99)", signal.SIGTERM, 143),
+        ("time.sleep(99)", signal.SIGKILL, -9),
+        ("os._exit(1)", None, 1),
+        ("pass", None, 0),
+    ],
+)
+def test_no_descendant_outlives_the_run(
+    then, ending, status, start, backend, trio, tmp_path, eventually
+):
+    run = start("check", backend(f"scatter(); {then}", SCATTERS), *trio, "-k", "valid")
+    assert eventually(lambda: len([*tmp_path.glob("*.pid")]) == 3)
+    if ending:
+        run.send_signal(ending)
+    assert "Traceback" not in run.communicate()[1]
+    pids = [file.stem for file in tmp_path.glob("*.pid")]
+    if ending == signal.SIGKILL:  # only then is the killing left until after the run's end
+        eventually(lambda: not any(map(is_running, pids)))
+    assert ([*filter(is_running, pids)], run.returncode) == ([], status)
 
-    def hear_interrupts():  # a shell's background job ignores them, and its children inherit that
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    with subprocess.Popen(
-        command, cwd=tmp_path, stderr=subprocess.PIPE, preexec_fn=hear_interrupts
-    ) as run:
-        assert eventually(lambda: len([*tmp_path.glob("*.pid")]) == 2)
-        os.kill(run.pid, ending)
-        assert b"Traceback" not in run.communicate()[1]
-    assert run.returncode == (130 if ending == signal.SIGINT else -ending)
-    assert eventually(lambda: not any(is_running(file.stem) for file in tmp_path.glob("*.pid")))
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_backend_that_signals_its_whole_group_costs_one_case(number, oarlock, backend, trio):
+    run = oarlock("check", backend(FIRST + f"os.killpg(0, {number})"), *trio)
+    assert [*run.verdicts.values()] == ["crash", "pass", "pass"]
+    assert f"signal {number}" in run.out
+
+
+def test_a_backend_that_stops_its_whole_group_times_out(oarlock, backend, trio):
+    port = backend(f"os.killpg(0, {signal.SIGSTOP})")
+    assert oarlock("check", port, *trio, "-k", "zero", "--timeout", 1).verdicts == {
+        "zero": "timeout"
+    }
+
+
+def test_with_every_standard_stream_closed(start, backend, trio):
+    assert start("check", backend(), *trio, setup=lambda: os.closerange(0, 3)).wait() == 0

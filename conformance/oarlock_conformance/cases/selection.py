@@ -16,11 +16,12 @@ class Filter:
     keyword: str = ""
     level: Level | None = None
     large: bool = False
+    valid_only: bool = False
 
     @property
     def takes_all(self) -> bool:
         """Whether it leaves out none of the built-in cases that run by default."""
-        return not (self.tables or self.ops or self.keyword or self.level)
+        return not (self.tables or self.ops or self.keyword or self.level or self.valid_only)
 
     def load(self) -> list[Case]:
         """All that `select` could choose. The user's own tables are read whole, to check them."""
@@ -36,6 +37,7 @@ class Filter:
             and self.keyword in case.id
             and (not self.ops or case.op in self.ops)
             and self.level in (None, case.expect[profile].level)
+            and not (self.valid_only and case.expect[profile].outcomes[0].error)
             and (self.large or not case.large)
             and (strict or not case.own_api)
         ]

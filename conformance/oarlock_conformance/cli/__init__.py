@@ -1,6 +1,7 @@
 """The `oarlock` command."""
 
 import io
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -19,4 +20,4 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"oarlock: {printable(str(error))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        return 130
+        return 128 + signal.SIGINT

@@ -6,6 +6,7 @@ from pathlib import Path
 from oarlock_conformance.cases.export import export_files
 from oarlock_conformance.cases.selection import up_to_edition
 from oarlock_conformance.cases.tables import built_in_cases
+from oarlock_conformance.describe import one_line
 from oarlock_conformance.files import write_text
 from oarlock_conformance.reports.terminal import new_console
 from oarlock_reference import RULES
@@ -43,5 +44,6 @@ class Export:
         cases = up_to_edition(built_in_cases(), self.edition)
         for name, text in export_files(cases).items():
             write_text(self.folder / name, text)
-        print(f"{len(cases)} cases and their schema are in {self.folder}")
+        done = f"{len(cases)} cases and their schema are in {one_line(str(self.folder))}"
+        new_console().print(done, soft_wrap=True)
         return 0

@@ -2,17 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from oarlock_conformance.cases.case import Case
 from oarlock_conformance.cases.editions import LATEST, built_in_ids
 from oarlock_conformance.cases.selection import Filter, newer_cases_note, up_to_edition
-from oarlock_conformance.cases.tables import built_in_cases
-from oarlock_conformance.files import UsageError, write_text
-from oarlock_conformance.reports import terminal
-from oarlock_conformance.run.backend import Backend, Target
-from oarlock_conformance.run.known import Known
-from oarlock_conformance.run.results import Report
+from oarlock_conformance.cases.tables import built_in_cases, load_cases
+from oarlock_conformance.cli.interrupts import Interrupts
+from oarlock_conformance.describe import printable
+from oarlock_conformance.files import (
+    UsageError,
+    is_stream,
+    standard_descriptor,
+    updating,
+    write_text,
+)
+from oarlock_conformance.reports.terminal import Screen
+from oarlock_conformance.run.backend import Target
+from oarlock_conformance.run.jobs import Jobs
+from oarlock_conformance.run.known import Known, table_name
+from oarlock_conformance.run.results import Report, Result
 from oarlock_conformance.run.runner import Runner
 
 
@@ -25,62 +35,183 @@ class Check:
     known: Path | None
     write_known: Path | None
     reports: dict[str, Path]  # by kind
+    maxfail: int | None
+    jobs: int
 
     def run(self) -> int:
-        if (self.known or self.write_known) and len(self.targets) > 1:
-            raise UsageError("a known-failure file belongs to one backend: name just one")
-        cases = self.filter.load()
+        return _Run(self).run()
+
+
+class _Run:
+    def __init__(self, check: Check) -> None:
+        self.check = check
+        self.cases = check.filter.load()
         # Read before the run, so that a faulty file costs no time and is never overwritten.
-        known = Known.read(self.known) if self.known else None
-        is_rewrite = self.write_known and self.write_known.exists()
-        previous = Known.read(self.write_known) if self.write_known and is_rewrite else known
+        self.known = Known.read(check.known) if check.known else None
+        self.report = Report(edition=self._edition(self._previous()))
+        # A document that goes to standard output has that to itself.
+        outputs = filter(None, [check.write_known, *check.reports.values()])
+        self.screen = Screen(on_stderr=1 in map(standard_descriptor, outputs))
+        self.notes: list[str] = []
+        self.failures = self.left_out = 0
+        self.has_error = False  # one that gives exit status 2
 
-        report = Report(edition=self._edition(known, previous))
-        left_out = max([self._run_on(target, cases, report) for target in self.targets])
-        unjudged = report.unjudged(self.filter.ops)
+    def run(self) -> int:
+        report = self.report
+        with Interrupts() as interrupts:
+            try:
+                with interrupts.allowed():
+                    for target in self.check.targets:
+                        if not self._must_stop(f"before {target.backend}"):
+                            self._run_on(target)
+            except KeyboardInterrupt:
+                report.mark_incomplete(interrupts.reason)
+            except UsageError as error:
+                if not report.results:
+                    raise
+                self._fail(error)  # a later backend cannot start
+            self._settle()
+            self._publish()
+        status = 2 if self.has_error else int(report.fails)
+        return interrupts.status or self.screen.status or status
 
-        if self.write_known and not unjudged:
-            rewritten = self._rewritten(previous or Known(), cases, report)
-            rewritten.write(self.write_known)
-            known = known or rewritten
-        if known:
-            for result in report.results:
-                known.mark(result)
-            report.problems += known.missing_from(built_in_ids() | {case.id for case in cases})
-        report.problems += unjudged
+    def _previous(self) -> Known | None:
+        """What `--write-known` starts from."""
+        path = self.check.write_known
+        return Known.read(path) if path and path.exists() and not is_stream(path) else self.known
 
-        how = "run once with --edition latest --write-known FILE"
-        notes = [newer_cases_note(left_out, report.edition, how)] if left_out else []
-        terminal.show_report(terminal.new_console(), report, notes)
-        for kind, path in self.reports.items():
-            from oarlock_conformance.reports.documents import render  # slow to load
-
-            write_text(path, render(kind, report))
-        return 2 if unjudged else int(report.fails)
-
-    def _edition(self, known: Known | None, previous: Known | None) -> int:
-        if self.edition:
-            return self.edition
-        if known:
-            return known.edition
+    def _edition(self, previous: Known | None) -> int:
+        if self.check.edition:
+            return self.check.edition
+        if self.known:
+            return self.known.edition
         # Rewriting a part of a file must not claim an edition whose other cases were never run.
-        return previous.edition if previous and not self.filter.takes_all else LATEST
+        return previous.edition if previous and not self.check.filter.takes_all else LATEST
 
-    def _run_on(self, target: Target, cases: Sequence[Case], report: Report) -> int:
-        """Adds the backend to the report, and returns how many cases were too new to run."""
-        with Backend(target) as backend:
-            runner = Runner(backend, self.strict, self.filter.tables)
-            selected = self.filter.select(cases, backend.profile, runner.strict)
+    def _run_on(self, target: Target) -> None:
+        check, report = self.check, self.report
+        with Jobs(target, partial(Runner, strict=check.strict, tables=check.filter.tables)) as jobs:
+            backend = jobs.first.backend
+            selected = check.filter.select(self.cases, backend.profile, jobs.first.strict)
             chosen = up_to_edition(selected, report.edition)
-            report.backends.append(runner.info())
-            report.results += map(runner.run, terminal.with_progress(chosen, backend.name))
-        return len(selected) - len(chosen)
+            self.left_out = max(self.left_out, len(selected) - len(chosen))
+            report.backends.append(jobs.first.info())
+            end = len(report.results) + len(chosen)
+            with self.screen.progress(backend.name, len(chosen)) as advance:
 
-    def _rewritten(self, previous: Known, cases: Sequence[Case], report: Report) -> Known:
-        if not self.filter.takes_all:  # the file keeps its word on the cases that were not loaded
+                def take(result: Result) -> bool:
+                    self._record(result)
+                    advance()
+                    left = end - len(report.results)
+                    return not (
+                        left and self._must_stop(f"with {left} of {len(chosen)} cases left")
+                    )
+
+                jobs.run(chosen, check.jobs, take)
+            if not report.incomplete and (ending := jobs.finish()):
+                (report.problems if ending.is_fault else self.notes).append(ending.text)
+            if reasons := jobs.cannot_start:
+                self.notes.append(
+                    printable(f"{len(reasons)} of the jobs did not run: {reasons[0]}")
+                )
+
+    def _record(self, result: Result) -> None:
+        if self.known:
+            self.known.mark(result)
+        self.report.results.append(result)
+        # With `--write-known` alone, each failure is about to become a known one.
+        if result.fails_run and (self.known or not self.check.write_known):
+            self.failures += 1
+            self.screen.show_result(result)
+
+    def _must_stop(self, when: str) -> bool:
+        if self.report.incomplete:
+            return True
+        if self.screen.error:
+            self._note_lost_output()
+        elif self.check.maxfail and self.failures >= self.check.maxfail:
+            self.report.mark_incomplete(f"--maxfail {self.check.maxfail} stopped it {when}")
+        return self.report.incomplete
+
+    def _note_lost_output(self) -> None:
+        if self.screen.error and not self.report.incomplete:
+            reason = f"its output cannot be written: {self.screen.error.strerror}"
+            self.report.mark_incomplete(reason)
+            self.screen.complain(self.report.problems[-1])
+
+    def _fail(self, error: UsageError) -> None:
+        self.has_error = True
+        self.report.mark_incomplete(str(error))
+        self.screen.complain(printable(str(error)))
+
+    def _settle(self) -> None:
+        """Records the failures if that is asked, and finds the faults that belong to no case."""
+        check, report = self.check, self.report
+        unjudged = [] if report.incomplete else report.unjudged(check.filter.ops)
+        self.has_error |= bool(unjudged)
+        if check.write_known and report.results and not unjudged:
+            try:
+                rewritten = self._write_known(check.write_known)
+            except UsageError as error:
+                self._fail(error)
+            else:
+                for result in [] if self.known else report.results:
+                    rewritten.mark(result)
+        if self.known and check.known:
+            ids = built_in_ids() | {case.id for case in self.cases}
+            tables = [table_name(table, check.known) for table in check.filter.tables]
+            report.problems += self.known.missing_from(ids, tables)
+        report.problems += unjudged
+        if self.left_out:
+            how = "run once with --edition latest --write-known FILE"
+            self.notes.append(newer_cases_note(self.left_out, report.edition, how))
+
+    def _write_known(self, path: Path) -> Known:
+        check, report = self.check, self.report
+        cases: Sequence[Case] = self.cases
+        if not check.filter.takes_all:  # the file keeps its word on the cases that were not loaded
             cases = list({case.id: case for case in [*built_in_cases(), *cases]}.values())
+        tables = {
+            table_name(table, path): [case.id for case in load_cases([table])]
+            for table in check.filter.tables
+        }
         (backend,) = report.backends
         usual = up_to_edition(
             Filter().select(cases, backend.profile, backend.strict), report.edition
         )
-        return previous.rewritten(report, cases, {case.id for case in usual})
+        with updating(path):
+            previous = self._previous()  # read again: another run may have written since
+            old = previous or Known(report.edition)
+            new = old.rewritten(report, cases, {case.id for case in usual})
+            new.keep_own_cases(old, {case.id for case in cases}, tables)
+            new.edition = old.edition if report.incomplete else self._edition(previous)
+            new.write(path)
+        return new
+
+    def _publish(self) -> None:
+        """Files come first, since a reader of the terminal or of a stream can hold a write up."""
+        files = {kind: path for kind, path in self.check.reports.items() if not is_stream(path)}
+        streams = {kind: path for kind, path in self.check.reports.items() if kind not in files}
+        problems = len(self.report.problems)
+        files = self._write_reports(files)
+        if self.check.write_known and not self.known:  # none is left, unless the file is unwritten
+            for result in (result for result in self.report.results if result.fails_run):
+                self.screen.show_result(result)
+        self.screen.show_summary(self.report, self.notes)
+        self._note_lost_output()
+        self._write_reports(streams)
+        if len(self.report.problems) > problems:  # they must not read as if all went well
+            self._write_reports(files)
+
+    def _write_reports(self, reports: dict[str, Path]) -> dict[str, Path]:
+        """Returns those that were written."""
+        written = {}
+        for kind, path in reports.items():
+            from oarlock_conformance.reports.documents import render  # slow to load
+
+            try:
+                write_text(path, render(kind, self.report))
+                written[kind] = path
+            except UsageError as error:
+                self._fail(error)
+        return written

@@ -12,11 +12,14 @@ from typing import Protocol
 from oarlock_conformance.cases.case import check_operators
 from oarlock_conformance.cases.editions import read_edition
 from oarlock_conformance.cases.selection import Filter
+from oarlock_conformance.cli.outputs import check_outputs
 from oarlock_conformance.files import UsageError
 from oarlock_conformance.run.backend import DEFAULT_TIMEOUT, Target
 from oarlock_conformance.worker.load import ADAPTERS, OURS
 from oarlock_reference import PROFILES
 
+MAX_JOBS = 64
+EXPORTED = ("cases.json", "schema.json")
 REPORTS = {"json": "JSON", "junit": "JUnit XML", "html": "one HTML page"}
 BACKEND_HELP = f"a .py file, a module, or one of: {', '.join([*OURS, *ADAPTERS])}"
 
@@ -77,6 +80,7 @@ def _define_check(command: argparse.ArgumentParser) -> None:
     _add_target_options(command)
     add("-k", dest="keyword", default="", metavar="TEXT", help="only cases whose id holds TEXT")
     add("--level", choices=["required", "safety"], help="only cases of this level")
+    add("--valid-only", action="store_true", help="only cases whose input breaks no rule")
     add("--strict", action="store_true", help="demand exactly the reference's outcome")
     add("--large", action="store_true", help="add the cases that take gigabytes")
     add(
@@ -87,6 +91,8 @@ def _define_check(command: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="run this table, or folder of tables, in place of the built-in ones (repeatable)",
     )
+    add("--maxfail", type=count, metavar="N", help="stop at the Nth case that fails the run")
+    add("--jobs", type=count, default=1, metavar="N", help="run N processes of the backend at once")
     add("--edition", metavar="N", help="a number, or latest (default: that of --known, or latest)")
     add("--known", type=Path, metavar="FILE", help="expect exactly these failures")
     add("--write-known", type=Path, metavar="FILE", help="record the failures, keeping reasons")
@@ -133,14 +139,38 @@ def _check(options: argparse.Namespace) -> Command:
     from oarlock_conformance.cli.check import Check
 
     check_operators(options.op)
+    targets = _targets(options, options.backends, default=list(OURS))
+    if (options.known or options.write_known) and len(targets) > 1:
+        raise UsageError("a known-failure file belongs to one backend: name just one")
+    if options.maxfail and options.write_known:
+        raise UsageError("--write-known records every failure, so it takes no --maxfail")
+    if options.jobs > MAX_JOBS:
+        raise UsageError(f"--jobs takes a number from 1 to {MAX_JOBS}")
+    reports = {kind: path for kind in REPORTS if (path := getattr(options, kind))}
+    check_outputs(
+        reports={f"--{kind}": path for kind, path in reports.items()},
+        tables={"--write-known": options.write_known} if options.write_known else {},
+        targets=targets,
+        cases=options.cases,
+        known=options.known,
+    )
     return Check(
-        targets=_targets(options, options.backends, default=list(OURS)),
-        filter=Filter(options.cases, options.op, options.keyword, options.level, options.large),
+        targets=targets,
+        filter=Filter(
+            tables=options.cases,
+            ops=options.op,
+            keyword=options.keyword,
+            level=options.level,
+            large=options.large,
+            valid_only=options.valid_only,
+        ),
         strict=options.strict,
         edition=None if options.edition is None else read_edition(options.edition),
         known=options.known,
         write_known=options.write_known,
-        reports={kind: path for kind in REPORTS if (path := getattr(options, kind))},
+        reports=reports,
+        maxfail=options.maxfail,
+        jobs=options.jobs,
     )
 
 
@@ -154,6 +184,7 @@ def _rules(options: argparse.Namespace) -> Command:
 def _export(options: argparse.Namespace) -> Command:
     from oarlock_conformance.cli.catalogue import Export
 
+    check_outputs({f"the export's {name}": options.folder / name for name in EXPORTED})
     return Export(options.folder, read_edition(options.edition))
 
 
@@ -163,6 +194,7 @@ def _fuzz(options: argparse.Namespace) -> Command:
 
     check_operators(options.op)
     (target,) = _targets(options, [options.backend] if options.backend else [])
+    check_outputs({}, {"--save": options.save} if options.save else {}, [target])
     return Fuzz(target, options.op, options.seed, options.examples, options.save)
 
 
@@ -170,6 +202,10 @@ def _bench(options: argparse.Namespace) -> Command:
     _require("bench", "pytest-benchmark", "matplotlib", "threadpoolctl")
     from oarlock_conformance.cli.bench import Bench
 
+    if any(word.startswith("--benchmark-json") for word in options.passed_on):
+        raise UsageError("give --json in place of --benchmark-json")
+    reports = {"--json": options.json, "--chart": options.chart}
+    check_outputs(reports, targets=[Target(name) for name in options.backends])
     return Bench(
         backends=options.backends,
         ops=options.op,

@@ -8,7 +8,7 @@ from typing import Any
 from oarlock_conformance.cases.case import Case, Expectation
 from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.cases.values import as_written
-from oarlock_conformance.files import write_text
+from oarlock_conformance.files import updating, write_text
 
 
 def saved_ids(path: Path) -> set[str]:
@@ -17,9 +17,10 @@ def saved_ids(path: Path) -> set[str]:
 
 def save(cases: Iterable[Case], path: Path) -> None:
     """Adds to the table those that it lacks, and leaves the rest of it as it is."""
-    present = saved_ids(path)
-    text = path.read_text("utf-8-sig") if path.exists() else "format = 1\n"
-    write_text(path, text + "".join(_row(case) for case in cases if case.id not in present))
+    with updating(path):
+        present = saved_ids(path)
+        text = path.read_text("utf-8-sig") if path.exists() else "format = 1\n"
+        write_text(path, text + "".join(_row(case) for case in cases if case.id not in present))
 
 
 def _row(case: Case) -> str:

@@ -38,7 +38,7 @@ def as_junit(report: Report) -> str:
         for name, value in versions.items():
             ElementTree.SubElement(properties, "property", name=name, value=value)
         for result in (result for result in report.results if result.backend == backend.name):
-            test = ElementTree.SubElement(suite, "testcase", name=result.id)
+            test = ElementTree.SubElement(suite, "testcase", name=result.title)
             test.attrib.update(classname=f"{backend.name}.{result.op}", time=str(result.seconds))
             message = f"{result.verdict}: {result.surprise or result.known or result.detail}"
             if result.fails_run:
@@ -49,7 +49,8 @@ def as_junit(report: Report) -> str:
     if report.problems:
         suite = ElementTree.SubElement(root, "testsuite", name="the run")
         for problem in report.problems:
-            test = ElementTree.SubElement(suite, "testcase", name=problem, classname="oarlock")
+            name = problem.partition("\n")[0]
+            test = ElementTree.SubElement(suite, "testcase", name=name, classname="oarlock")
             ElementTree.SubElement(test, "failure", message=problem)
     for parent in [root, *root]:
         for count, tag in [("tests", "testcase"), ("failures", "failure"), ("skipped", "skipped")]:

@@ -1,9 +1,15 @@
 """The report in the terminal."""
 
+import io
+import os
+import signal
+import sys
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO, cast
 
 from rich.console import Console
 from rich.table import Table
@@ -14,33 +20,101 @@ from oarlock_conformance.run.results import BackendInfo, Report, Result
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-Item = TypeVar("Item")
 
-
-def new_console(stderr: bool = False) -> Console:
+def new_console(file: TextIO | None = None) -> Console:
     """One that takes all text literally, since some of it comes from backends."""
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    return Console(file=file, markup=False, emoji=False, highlight=False)
 
 
-def new_progress() -> "Progress":
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn  # slow to load
+class _Tolerant:
+    """A stream that notes its failure and does not raise it, so that reports are still written."""
 
-    console = new_console(stderr=True)
-    return Progress(
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        console=console,
-        transient=console.is_terminal,
-    )
+    def __init__(self, stream: TextIO | None) -> None:
+        self._stream = stream or io.StringIO()  # None, if the process started with it closed
+        self.error: OSError | None = None
+
+    def write(self, text: str) -> None:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except OSError as error:
+            self.error = error
+            with Path(os.devnull).open("wb") as nowhere:  # or Python flushes it again at exit
+                os.dup2(nowhere.fileno(), self._stream.fileno())
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
 
-def with_progress(items: Sequence[Item], description: str) -> Iterator[Item]:
-    if len(items) <= 1:
-        yield from items
-        return
-    with new_progress() as progress:
-        yield from progress.track(items, description=description)
+class Screen:
+    """Where a run shows itself: text on standard output, and progress on standard error."""
+
+    def __init__(self, on_stderr: bool = False) -> None:
+        self._errors = _Tolerant(sys.stderr)
+        self._output = self._errors if on_stderr else _Tolerant(sys.stdout)
+        self._console = new_console(cast(TextIO, self._output))
+        self._bar: Progress | None = None
+
+    @property
+    def error(self) -> OSError | None:
+        """Why the text no longer reaches anyone, as when a pipe is closed."""
+        return self._output.error
+
+    @property
+    def status(self) -> int:
+        """The exit status for that: for a closed pipe, the one that a shell gives."""
+        if isinstance(self.error, BrokenPipeError):
+            return 128 + signal.SIGPIPE
+        return 2 if self.error else 0
+
+    @contextmanager
+    def progress(self, description: str, total: int) -> Iterator[Callable[[], None]]:
+        """Gives the function that counts one step."""
+        if total <= 1:
+            yield lambda: None
+            return
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn  # slow
+
+        console = new_console(cast(TextIO, self._errors))
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+        with Progress(*columns, console=console, transient=console.is_terminal) as bar:
+            task = bar.add_task(description, total=total)
+            self._bar = bar if console.is_terminal else None
+            try:
+                yield lambda: bar.advance(task)
+            finally:
+                self._bar = None
+
+    def say(self, text: str, style: str = "") -> None:
+        self._console.print(text, style=style, soft_wrap=True)
+
+    def complain(self, text: str) -> None:
+        self._errors.write(f"oarlock: {text}\n")
+
+    def show_result(self, result: Result) -> None:
+        if self._bar:  # it would be drawn over the text
+            self._bar.stop()
+        self.say(
+            f"{result.verdict}: {result.title} ({result.level}, on {result.backend})", "bold red"
+        )
+        self.say(explain(result) + "\n")
+        if self._bar:
+            self._bar.start()
+
+    def show_summary(self, report: Report, notes: Sequence[str]) -> None:
+        for backend in report.backends:
+            _show_backend(self._console, report, backend)
+        for note in notes:
+            self.say(note)
+        for problem in report.problems:
+            self.say(problem, "bold red")
+        total = Tally(report.results)
+        line = f"{total.passed} passed, {total.failed} failed, {total.unsupported} unsupported"
+        line += f"; {total.known} of the failures are known" if total.known else ""
+        surprises = sum(bool(result.surprise) for result in report.results)
+        line += f"; {surprises} not as the known-failure file says" if surprises else ""
+        line += "; incomplete" if report.incomplete else ""
+        self.say(line, "bold red" if report.fails else "bold green")
 
 
 def explain(result: Result) -> str:
@@ -50,31 +124,7 @@ def explain(result: Result) -> str:
     )
 
 
-def show_result(console: Console, result: Result) -> None:
-    heading = f"{result.verdict}: {result.id} ({result.level}, on {result.backend})"
-    console.print(heading, style="bold red", soft_wrap=True)
-    console.print(explain(result) + "\n", soft_wrap=True)
-
-
-def show_report(console: Console, report: Report, notes: Sequence[str] = ()) -> None:
-    for result in report.results:
-        if result.fails_run:
-            show_result(console, result)
-    for backend in report.backends:
-        _show_summary(console, report, backend)
-    for note in notes:
-        console.print(note, soft_wrap=True)
-    for problem in report.problems:
-        console.print(problem, style="bold red", soft_wrap=True)
-    total = Tally(report.results)
-    line = f"{total.passed} passed, {total.failed} failed, {total.unsupported} unsupported"
-    line += f"; {total.known} of the failures are known" if total.known else ""
-    surprises = sum(bool(result.surprise) for result in report.results)
-    line += f"; {surprises} not as the known-failure file says" if surprises else ""
-    console.print(line, style="bold red" if report.fails else "bold green", soft_wrap=True)
-
-
-def _show_summary(console: Console, report: Report, backend: BackendInfo) -> None:
+def _show_backend(console: Console, report: Report, backend: BackendInfo) -> None:
     name = f"{backend.name} {backend.version}".strip()
     console.print(f"{name}, profile {backend.profile}{', strict' * backend.strict}", style="bold")
     table = Table(box=None)

@@ -1,15 +1,18 @@
 """A backend as the runner sees it: a program that is asked cases, and restarted when it dies."""
 
 import json
+import re
 import shlex
+import signal
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from threading import Event
+from typing import NamedTuple, Self
 
 from oarlock_conformance.cases.case import Case
 from oarlock_conformance.cases.editions import first_edition
-from oarlock_conformance.describe import printable
+from oarlock_conformance.describe import one_line, printable
 from oarlock_conformance.files import UsageError
 from oarlock_conformance.run.child import Child, ChildDiedError
 from oarlock_conformance.run.protocol import (
@@ -25,7 +28,15 @@ from oarlock_conformance.worker.load import OURS
 
 GREETING_TIMEOUT = 120.0  # a framework's first import can take this long
 DEFAULT_TIMEOUT = 30.0
-EXIT_GRACE = 2.0  # for a backend to flush its own logs and coverage
+EXIT_TIMEOUT = 10.0  # for a backend to release its device, and flush its own logs
+SHOWN_OUTPUT = 3000
+ABORTED = (-signal.SIGABRT, 128 + signal.SIGABRT)  # the second is how a wrapping shell says it
+# The C library, a sanitizer and a failed allocation abort too, and none of them is refusing.
+MEMORY_FAULT = (
+    r"(?:[mc]alloc\w*|realloc|free|munmap_chunk|mremap_chunk)\(\): |double free|malloc: \*\*\*"
+    r"|corrupted (?:size|double-linked)|Fatal glibc error|malloc\.c:\d+|\*\*\* .* detected \*\*\*"
+    r"|\wSanitizer|bad_alloc|memory allocation of \d+ bytes failed|[Oo]ut of memory"
+)
 
 
 @dataclass(frozen=True)
@@ -62,26 +73,60 @@ class Target:
         return words + (["--timeout", f"{self.timeout:g}"] * (self.timeout != DEFAULT_TIMEOUT))
 
 
+class UnrepeatedCrash(Reply, kw_only=True):
+    """A crash that did not recur when its case was asked alone."""
+
+    alone: Reply
+    suspects: list[str]  # the cases that ran before it in the process that died
+
+
+class Shutdown(NamedTuple):
+    """How a backend's process ended, if not as it should."""
+
+    text: str
+    is_fault: bool
+
+
 class Backend:
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, cancelled: Event | None = None) -> None:
         self.target = target
+        self._cancelled = cancelled or Event()
         self._child: Child | None = None
         self._asked = 0
         self._cannot_restart = ""
+        self._history: list[str] = []  # the cases that this process has been asked
         self.greeting = self._start()
-        self.name = printable(target.backend or self.greeting.name)
+        self.name = one_line(target.backend or self.greeting.name)
         self.profile = target.profile or self.greeting.profile
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
-        self.close(0 if error_type else EXIT_GRACE)
+        if error_type:
+            self.close()
+        else:
+            self.finish()
 
-    def close(self, grace: float = 0) -> None:
-        child, self._child = self._child, None
+    def close(self) -> None:
+        """Kills its process. The next case would get a new one."""
+        child, self._child, self._history = self._child, None, []
         if child:
-            child.close(grace)
+            child.close()
+
+    def finish(self) -> Shutdown | None:
+        """Lets its process exit, which is when a damaged heap often shows."""
+        try:
+            if self._child:
+                self._child.finish(min(self.target.timeout, EXIT_TIMEOUT))
+        except ChildDiedError as error:
+            text = f"{self.name} died at shutdown, after its last case: {self._give_up(error)}"
+            return Shutdown(printable(text), is_fault=True)
+        except TimeoutError as error:
+            return Shutdown(f"{self.name} was killed after its last case: {error}", is_fault=False)
+        finally:
+            self.close()
+        return None
 
     def why_unsupported(self, op: str, call: str) -> str | None:
         """The reason that this call is not sent to the backend, if there is one."""
@@ -97,8 +142,24 @@ class Backend:
         return None
 
     def ask(self, case: Case) -> Reply:
+        """A process that dies may owe that to an earlier case, so a new one is asked too."""
         if reason := self.why_unsupported(case.op, case.call):
             return Reply("unsupported", message=reason)
+        earlier, count = self._history, len(self._history)
+        reply = self._ask_once(case)
+        if reply.status not in ("crash", "abort") or not count:
+            return reply
+        again = self._ask_once(case)
+        if self._cannot_restart:  # so an abort cannot be shown to be this case's refusal
+            return Reply("crash", message=reply.message)
+        if again.status in ("crash", reply.status):
+            return again
+        self.close()  # whatever this case did to the new process, the next is not to suffer it
+        return UnrepeatedCrash(
+            "crash", message=reply.message, alone=again, suspects=earlier[:count]
+        )
+
+    def _ask_once(self, case: Case) -> Reply:
         if not self._child and not self._cannot_restart:
             try:
                 self._start()
@@ -107,25 +168,40 @@ class Backend:
         if not self._child:
             return Reply("broken", message=self._cannot_restart)
         self._asked += 1
+        self._history.append(case.id)
         request = json.dumps(request_for(case, self._asked)).encode() + b"\n"
         try:
-            return read_reply(self._child.exchange(request, self.target.timeout), self._asked)
+            reply = read_reply(self._child.exchange(request, self.target.timeout), self._asked)
         except ChildDiedError as error:
-            return Reply("crash", message=self._give_up(error))
+            is_refusal = (
+                self.greeting.refuses_by_aborting
+                and error.status in ABORTED
+                and not re.search(MEMORY_FAULT, self._child.output)
+            )
+            return Reply("abort" if is_refusal else "crash", message=self._give_up(error))
         except TimeoutError as error:
             return Reply("timeout", message=self._give_up(error))
         except ProtocolError as error:
             return Reply("broken", message=self._give_up(error))
+        except BaseException:  # its reply would be taken for that of the next case
+            self.close()
+            raise
+        if reply.status == "crash":  # the process lives, but its device is lost
+            self.close()
+        return reply
 
     def _start(self) -> Greeting:
         try:
-            self._child = Child(self.target.argv())
+            self._child = Child(self.target.argv(), self._cancelled)
             return read_greeting(self._child.exchange(self.target.introduction(), GREETING_TIMEOUT))
         except (OSError, ValueError, ChildDiedError, ProtocolError) as error:
             name = self.target.backend or self.target.command
             raise UsageError(f"{name} cannot start: {self._give_up(error)}") from None
+        except BaseException:
+            self.close()
+            raise
 
     def _give_up(self, error: Exception) -> str:
-        output = self._child.output if self._child else ""
+        output = self._child.output[-SHOWN_OUTPUT:] if self._child else ""
         self.close()
         return f"{error}. Its last output:\n{output}" if output else str(error)

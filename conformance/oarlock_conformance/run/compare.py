@@ -1,6 +1,6 @@
 """Finds the first difference between two values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -24,15 +24,16 @@ def difference(
     if isinstance(expected, np.ndarray):
         return _tensor_difference(expected, actual, allows, where)
     if isinstance(expected, list | tuple) and _is_offsets(actual):
-        actual = actual.tolist()
+        # One axis at a time: an array with no items may still have billions of rows.
+        if len(expected) != len(actual):
+            return _length_difference(expected, actual, where)
+        actual = actual.tolist() if actual.ndim == 1 else list(actual)
     if isinstance(expected, list | tuple) and isinstance(actual, list | tuple):
         if len(expected) != len(actual):
-            return Difference(
-                "structure", f"{where} has {len(actual)} entries, not {len(expected)}"
-            )
+            return _length_difference(expected, actual, where)
         if isinstance(expected, tuple) and len(expected) == 2 and _is_lod(expected):
             names = [f"{where}.data", f"{where}.lod"]
-            expected = (expected[0], [np.asarray(level).tolist() for level in expected[1]])
+            expected = (expected[0], [_as_level(level) for level in expected[1]])
         else:
             names = [f"{where}[{i}]" for i in range(len(expected))]
         pairs = list(zip(expected, actual, names))
@@ -47,6 +48,14 @@ def difference(
     else:
         return Difference("structure", f"{where} is {describe(actual)}, not {describe(expected)}")
     return next(filter(None, (difference(e, a, allows, name) for e, a, name in pairs)), None)
+
+
+def _length_difference(expected: Sized, actual: Sized, where: str) -> Difference:
+    return Difference("structure", f"{where} has {len(actual)} entries, not {len(expected)}")
+
+
+def _as_level(level: Any) -> Any:
+    return level.tolist() if isinstance(level, np.ndarray) and level.ndim == 1 else level
 
 
 def _is_offsets(value: Any) -> bool:

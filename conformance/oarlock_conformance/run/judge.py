@@ -40,6 +40,10 @@ def judge(case: Case, profile: str, reply: Reply, strict: bool) -> Judgement:
         judgement = _judge_result(case, expected, reply.value, strict)
     elif reply.status == "refusal":
         judgement = _judge_refusal(expected, reply, strict)
+    elif reply.status == "abort":
+        if expected.outcomes[0].error is None:  # a device may decline valid input, but not so
+            return Judgement("crash", f"it aborted on valid input: {reply.message}")
+        judgement = _judge_refusal(expected, reply, strict)
     else:
         return Judgement(reply.status, reply.message)
     allowed = ["out"] if strict else case.may_overwrite

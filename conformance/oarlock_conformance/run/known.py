@@ -1,7 +1,8 @@
 """Known-failure files: the verdicts other than `pass` that a backend is expected to get."""
 
+import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -10,8 +11,8 @@ import tomli_w
 
 from oarlock_conformance.cases.case import Case, check_operators
 from oarlock_conformance.cases.editions import LATEST
-from oarlock_conformance.describe import printable
-from oarlock_conformance.files import Strict, UsageError, at, read_toml, write_text
+from oarlock_conformance.describe import one_line, printable
+from oarlock_conformance.files import Strict, UsageError, at, read_toml, real_path, write_text
 from oarlock_conformance.run.judge import Verdict
 from oarlock_conformance.run.results import Report, Result
 
@@ -25,6 +26,7 @@ class Entry(Strict):
     verdict: Verdict | Annotated[list[Verdict], msgspec.Meta(min_length=1)]
     cases: list[str] = []
     op: str | None = None
+    table: str | None = None
 
 
 class File(Strict):
@@ -43,6 +45,8 @@ class Known:
         self.edition = edition
         self.by_case: dict[str, Expected] = {}
         self.by_op: dict[str, Expected] = {}
+        # For each of the user's own cases, the --cases that has it; "" if no run has shown which.
+        self.table_of: dict[str, str] = {}
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -64,6 +68,10 @@ class Known:
             check_operators([entry.op])
             if verdicts != UNSUPPORTED:
                 raise UsageError("the `verdict` of a whole operator can only be unsupported")
+        if entry.table is not None:
+            if entry.op:
+                raise UsageError("`table` goes with `cases`, not with `op`")
+            self.table_of |= dict.fromkeys(entry.cases, entry.table)
         listed = self.by_op if entry.op else self.by_case
         for key in [entry.op] if entry.op else entry.cases:
             if key in listed:
@@ -73,10 +81,13 @@ class Known:
     def expected(self, case: Case | Result) -> Expected | None:
         return self.by_case.get(case.id) or self.by_op.get(case.op)
 
-    def missing_from(self, ids: Collection[str]) -> list[str]:
-        """A message for each listed case that does not exist."""
-        absent = [listed for listed in self.by_case if listed not in ids]
-        return [printable(f"{listed} is listed as known, but does not exist") for listed in absent]
+    def missing_from(self, ids: Collection[str], tables: Collection[str] = ()) -> list[str]:
+        """A message for each listed case that does not exist. `tables` are those that were read."""
+        return [
+            one_line(f"{listed} is listed as known, but does not exist")
+            for listed in self.by_case
+            if listed not in ids and self.table_of.get(listed) in (None, *tables)
+        ]
 
     def mark(self, result: Result) -> None:
         expected = self.expected(result)
@@ -110,6 +121,19 @@ class Known:
             new._merge_operator(op, ids, usual, self)
         return new
 
+    def keep_own_cases(
+        self, old: "Known", ids: Collection[str], tables: Mapping[str, Collection[str]]
+    ) -> None:
+        """Takes over the entries of `old` that this run knows nothing of, as it knows only `ids`.
+
+        `tables` holds the ids in each of the user's tables that was read.
+        """
+        self.table_of = dict(old.table_of)
+        for listed, expected in old.by_case.items():
+            if listed not in ids and self.table_of.setdefault(listed, "") not in tables:
+                self.by_case[listed] = expected
+        self.table_of |= {id_: table for table, own in tables.items() for id_ in own}
+
     def _merge_operator(self, op: str, ids: list[str], usual: set[str], old: "Known") -> None:
         """One entry stands for an operator that is all unsupported, unless that loses a reason."""
         entries = [self.by_case.get(id_) for id_ in ids if id_ in usual or id_ in self.by_case]
@@ -125,11 +149,12 @@ class Known:
     def write(self, path: Path) -> None:
         groups = defaultdict(list)
         for case_id, expected in self.by_case.items():
-            groups[case_id.partition("/")[0], expected].append(case_id)
+            groups[case_id.partition("/")[0], self.table_of.get(case_id), expected].append(case_id)
         entries: list[tuple[dict[str, Any], Expected]] = [
-            *(({"op": op}, expected) for op, expected in sorted(self.by_op.items())),
-            *(({"cases": ids}, expected) for (_, expected), ids in groups.items()),
+            ({"op": op}, expected) for op, expected in sorted(self.by_op.items())
         ]
+        for (_, table, expected), ids in groups.items():
+            entries.append((({} if table is None else {"table": table}) | {"cases": ids}, expected))
         text = HEADER + f"format = {FORMAT}\nedition = {self.edition}\n"
         for listed, (verdicts, reason) in entries:
             verdict = verdicts[0] if len(verdicts) == 1 else verdicts
@@ -137,6 +162,11 @@ class Known:
                 {"verdict": verdict, "reason": reason, **listed}
             )
         write_text(path, text)
+
+
+def table_name(table: Path, known: Path) -> str:
+    """How a known-failure file names a table: from its own folder, so that both can be moved."""
+    return one_line(os.path.relpath(real_path(table), real_path(known).parent))
 
 
 def _edition_in(file: File) -> int:

@@ -11,6 +11,8 @@ from oarlock_reference import PROFILES
 MAX_LINE_BYTES = 40 * 2**20  # the largest case's result, in hex
 MAX_LINE_VALUES = 2**21
 MAX_DEPTH = 16
+DEVICE_ERROR = "External"  # such as CUDA's 719, after which every call in that process fails
+OUT_OF_MEMORY = ("ResourceExhausted", "OutOfMemory")
 
 
 class ProtocolError(Exception):
@@ -25,12 +27,13 @@ class Greeting(msgspec.Struct):
     profile: str = "original"
     versions: dict[str, str] = {}
     unsupported: dict[str, str] = {}  # operators that are not to be asked, each with the reason
+    refuses_by_aborting: bool = False
 
 
 class Reply(msgspec.Struct):
-    """`value` is decoded. The runner makes up the reply for a `crash` or a `timeout`."""
+    """`value` is decoded. The runner makes up a `crash`, an `abort` and a `timeout`."""
 
-    status: Literal["result", "refusal", "unsupported", "broken", "crash", "timeout"]
+    status: Literal["result", "refusal", "unsupported", "broken", "crash", "abort", "timeout"]
     id: int = 0
     value: Any = None
     message: str = ""
@@ -58,8 +61,13 @@ def read_reply(line: bytes, number: int) -> Reply:
     reply: Reply = _read(line, Reply)
     if reply.id != number:
         raise ProtocolError(f"the reply has id {reply.id}, and the request had {number}")
-    if reply.status in ("crash", "timeout"):
+    if reply.status in ("crash", "abort", "timeout"):
         raise ProtocolError(f"a reply cannot have the status {reply.status}")
+    # Neither says anything of the input, whatever status the backend gives it.
+    if reply.category == DEVICE_ERROR:
+        return Reply("crash", message=f"the device failed ({reply.category}): {reply.message}")
+    if reply.category in OUT_OF_MEMORY:
+        return Reply("broken", message=f"it ran out of memory ({reply.category}): {reply.message}")
     _check_depth(reply.value)
     try:
         reply.value = decode(reply.value)

@@ -6,9 +6,12 @@ import msgspec
 
 from oarlock_conformance.cases.case import Level
 from oarlock_conformance.cases.editions import LATEST
+from oarlock_conformance.describe import one_line, printable
 from oarlock_conformance.run.compare import Aspect
 from oarlock_conformance.run.judge import Verdict, is_failure
 from oarlock_reference import RULES
+
+SHOWN_SUSPECTS = 10
 
 
 class Evidence(msgspec.Struct):
@@ -35,6 +38,13 @@ class Result(msgspec.Struct, omit_defaults=True):
     evidence: Evidence | None = None
     known: str | None = None  # the reason, if a known-failure file expects this verdict
     surprise: str | None = None  # how it departs from a known-failure file
+    alone: Verdict | None = None  # of a crash that did not recur: its verdict in a new process
+    suspects: list[str] = []  # the cases that ran before such a crash, in its process
+
+    @property
+    def title(self) -> str:
+        """The id, for people to read."""
+        return one_line(self.id)
 
     @property
     def fails_run(self) -> bool:
@@ -46,6 +56,12 @@ class Result(msgspec.Struct, omit_defaults=True):
         if self.rule:
             lines.append(("rule", f"{self.rule}: {RULES[self.rule].statement}"))
         lines.append(("detail", self.detail))
+        if self.alone:
+            count, last = len(self.suspects), self.suspects[-SHOWN_SUSPECTS:]
+            more = [f"the last {len(last)} of {count}; --json has all:"] * (count > len(last))
+            recurs = f"the crash did not recur in a new process, where the case gets {self.alone}"
+            lines.append(("alone", f"{recurs}. Suspect the cases that ran before it"))
+            lines.append(("suspects", "\n".join([*more, *map(one_line, last)])))
         lines += msgspec.structs.asdict(self.evidence).items() if self.evidence else []
         return [(label, text) for label, text in lines if text]
 
@@ -65,6 +81,11 @@ class Report(msgspec.Struct):
     backends: list[BackendInfo] = []
     results: list[Result] = []
     problems: list[str] = []  # faults of the run that belong to no result
+    incomplete: bool = False  # then one of the problems says why
+
+    def mark_incomplete(self, reason: str) -> None:
+        self.incomplete = True
+        self.problems.append(printable(f"the run is incomplete: {reason}"))
 
     @property
     def fails(self) -> bool:

@@ -1,13 +1,12 @@
 """Runs cases against a backend, and records what happened."""
 
-import shlex
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from oarlock_conformance.cases.case import Case, Outcome
-from oarlock_conformance.describe import describe, printable
-from oarlock_conformance.run.backend import Backend
+from oarlock_conformance.describe import command_line, describe, one_line, printable
+from oarlock_conformance.run.backend import Backend, UnrepeatedCrash
 from oarlock_conformance.run.judge import is_failure, judge
 from oarlock_conformance.run.protocol import Reply
 from oarlock_conformance.run.results import BackendInfo, Evidence, Result
@@ -23,10 +22,10 @@ class Runner:
 
     def info(self) -> BackendInfo:
         greeting = self.backend.greeting
-        versions = {printable(name): printable(text) for name, text in greeting.versions.items()}
+        versions = {one_line(name): one_line(text) for name, text in greeting.versions.items()}
         return BackendInfo(
             self.backend.name,
-            printable(greeting.version),
+            one_line(greeting.version),
             self.backend.profile,
             self.strict,
             versions,
@@ -38,7 +37,7 @@ class Runner:
         seconds = round(time.perf_counter() - started, 4)
         verdict, detail, differs_in = judge(case, self.backend.profile, reply, self.strict)
         expected = case.expect[self.backend.profile]
-        return Result(
+        result = Result(
             backend=self.backend.name,
             id=case.id,
             op=case.op,
@@ -51,6 +50,10 @@ class Runner:
             differs_in=differs_in,
             evidence=self._evidence(case, reply) if is_failure(verdict) else None,
         )
+        if isinstance(reply, UnrepeatedCrash):
+            result.alone = judge(case, self.backend.profile, reply.alone, self.strict).verdict
+            result.suspects = reply.suspects
+        return result
 
     def _evidence(self, case: Case, reply: Reply) -> Evidence:
         expected = case.expect[self.backend.profile]
@@ -65,7 +68,7 @@ class Runner:
             input=printable(f"{case.call}({args})"),
             expected=printable("\nor ".join(outcomes)),
             actual=printable(_describe_reply(reply)),
-            rerun=printable(shlex.join([*self._command, *["--large"] * case.large, "-k", case.id])),
+            rerun=command_line([*self._command, *["--large"] * case.large, "-k", case.id]),
         )
 
 

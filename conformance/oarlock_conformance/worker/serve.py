@@ -14,6 +14,10 @@ from oarlock_conformance.worker.load import LoadError, load_backend
 from oarlock_conformance.worker.offer import declined_operators, functions_of, mismatch, takes
 from oarlock_conformance.worker.wire import PROTOCOL, decode, encode
 
+# Running out of stack or memory is no refusal, whatever REFUSALS says. The last is a RuntimeError
+# in torch.
+EXHAUSTED = ("RecursionError", "MemoryError", "OutOfMemoryError")
+
 
 def serve(requests: IO[bytes], replies: IO[bytes], spec: str, profile: str = "") -> None:
     def send(message: dict[str, Any]) -> None:
@@ -42,6 +46,7 @@ def greeting(backend: Any, name: str) -> dict[str, Any]:
         "profile": getattr(backend, "PROFILE", "original"),
         "operators": functions_of(backend),
         "unsupported": declined_operators(backend),
+        "refuses_by_aborting": getattr(backend, "REFUSES_BY_ABORTING", False),
         "versions": {package: _text(version) for package, version in versions.items()},
     }
 
@@ -75,6 +80,7 @@ def _sampled(result: Any, positions: list[int]) -> dict[str, Any]:
 
 
 def _explain(error: Exception, refusals: Any) -> dict[str, Any]:
+    refusals = tuple(refusals) if isinstance(refusals, (list, set)) else refusals
     labels = {
         label: _text(getattr(error, label))
         for label in ("category", "rule")
@@ -82,11 +88,16 @@ def _explain(error: Exception, refusals: Any) -> dict[str, Any]:
     }
     if isinstance(error, NotImplementedError) and "category" not in labels:
         return {"status": "unsupported", "message": _text(error)}
-    if isinstance(error, refusals):
+    is_exhausted = any(kind.__name__ in EXHAUSTED for kind in type(error).__mro__)
+    if isinstance(error, refusals) and not is_exhausted:
         return {"status": "refusal", "message": _text(f"{type(error).__name__}: {error}"), **labels}
     assert error.__traceback__
     lines = traceback.format_exception(type(error), error, error.__traceback__.tb_next)
-    return {"status": "broken", "message": _text("".join(lines).rstrip())}
+    if type(error).__module__ != "builtins" and not is_exhausted:
+        lines.insert(
+            0, f"If {type(error).__name__} is how it refuses input, list it in REFUSALS.\n"
+        )
+    return {"status": "broken", "message": _text("".join(lines).rstrip()), **labels}
 
 
 def _text(value: Any) -> str:

@@ -1,1 +1,109 @@
 """Paddle's operators that stack, split and take rows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import paddle
+from paddle import _C_ops
+
+from oarlock_conformance.adapters._paddle_routes import eager
+from oarlock_conformance.adapters._paddle_slots import EXTRAS, Extras, Named
+
+__all__ = ["embedding", "gather", "gather_nd", "index_select", "split", "stack"]
+
+
+@eager(
+    rules={
+        "got empty list|Number of Inputs": "inputs_given",
+        r"(shape|dimension) of input\[": "same_shape",
+        "must be inside": "axis_in_range",
+        "trying to retrieve|DataType of stack": "same_dtype",
+        r"dims of Input\(X\)": "not_empty",
+    }
+)
+def stack(xs: Any, axis: int = 0) -> Any:
+    return _C_ops.stack(xs, axis)
+
+
+@eager(
+    rules={
+        "axis is expected": "axis_in_range",
+        "should not be 0": "count_not_zero",
+        "evenly divisible": "count_divides",
+        "can be -1": "one_unknown",
+        "other than unknown": "rest_positive",
+        "must be equal to the input": "sum_matches",
+    }
+)
+def split(x: Any, num_or_sections: Any, axis: int = 0) -> Any:
+    # It is the Python function that counts an axis from the end: no kernel is meant to see one.
+    if -x.ndim <= axis < 0:
+        return paddle.split(x, num_or_sections, axis)
+    operator = _C_ops.split_with_num if isinstance(num_or_sections, int) else _C_ops.split
+    return operator(x, num_or_sections, axis)
+
+
+def _count_attributes(arguments: Named) -> Named:
+    count = arguments["num_or_sections"]
+    return {"num": count, "sections": []} if isinstance(count, int) else {}
+
+
+def _pieces(inputs: Named, attrs: Named) -> int:
+    """One at least, since the node needs an output if the count is to be looked at."""
+    return len(attrs.get("sections", [])) or max(attrs.get("num", 0), 1)
+
+
+EXTRAS["split"] = Extras(attributes=_count_attributes, list_length=_pieces)
+
+
+@eager(
+    keyed_by=("x",),
+    rules={
+        "last dim of index|index should be 0D": "index_shape",
+        r"Attr\(axis\) is out": "axis_in_range",
+        "must be int32": "index_dtype",
+        "element of Index": "index_in_range",
+    },
+)
+def gather(x: Any, index: Any, axis: int = 0) -> Any:
+    return _C_ops.gather(x, index, axis)
+
+
+@eager(
+    keyed_by=("x",),
+    rules={
+        r"rank of Input\(Index\)": "index_rank",
+        "no greater than": "depth_within_rank",
+        "wrong type": "index_dtype",
+        "wrong value|no less than": "index_in_range",
+    },
+)
+def gather_nd(x: Any, index: Any) -> Any:
+    return _C_ops.gather_nd(x, index)
+
+
+@eager(
+    keyed_by=("x",),
+    rules={
+        r"Attr\(dim\) is out": "axis_in_range",
+        "must be 1-D": "index_shape",
+        "can't be 0": "index_not_empty",
+        "wrong type": "index_dtype",
+        "Variable value": "index_in_range",
+    },
+)
+def index_select(x: Any, index: Any, axis: int = 0) -> Any:
+    return _C_ops.index_select(x, index, axis)
+
+
+@eager(
+    keyed_by=("weight",),
+    rules={
+        "'lookup table' must be 2": "weight_rank_two",
+        "only support int32": "ids_dtype",
+        "Variable value": "id_in_range",
+    },
+)
+def embedding(ids: Any, weight: Any, padding_idx: int = -1) -> Any:
+    return _C_ops.embedding(ids, weight, padding_idx, False)  # False: a dense gradient

@@ -1,5 +1,6 @@
 """What an index must be: the rules that gather, gather_nd and index_select share."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from oarlock_reference.spec.arguments import Tensor, dtype_of
 from oarlock_reference.spec.errors import OperatorError
 from oarlock_reference.spec.profiles import PADDLE_3_3, Profile
-from oarlock_reference.spec.results import indices
 from oarlock_reference.spec.rules import Origin, Rule
 
 
@@ -42,11 +42,11 @@ class IndexRules:
     ) -> list[int]:
         """The indices in C order, counted from the start. They take the `sizes` in turn."""
         rule = self.in_range if result.size else self.unused_in_range
-        places: list[int] = []
-        for where in indices(index.shape):
-            value, size = int(index[where]), sizes[len(places) % len(sizes)]
-            lowest = -size if profile >= PADDLE_3_3 else 0
-            if not lowest <= value < size:
-                raise rule.broken(f"index{list(where)} is {value}, on an axis of size {size}")
+        wraps = profile >= PADDLE_3_3
+        places = []
+        for n, (value, size) in enumerate(zip(index.ravel().tolist(), itertools.cycle(sizes))):
+            if not (-size if wraps else 0) <= value < size:
+                where = [int(i) for i in np.unravel_index(n, index.shape)]
+                raise rule.broken(f"index{where} is {value}, on an axis of size {size}")
             places.append(value % size)
         return places

@@ -7,6 +7,7 @@ from oarlock._core.errors import (
     InvalidArgumentError,
     NotFoundError,
     OperatorError,
+    OutOfRangeError,
     UnimplementedError,
 )
 from oarlock._core.graph import run_op
@@ -16,14 +17,31 @@ from oarlock._ops.assign_pos import assign_pos
 from oarlock._ops.concat import concat
 from oarlock._ops.concat_grad import concat_grad
 from oarlock._ops.concat_p import concat_p, infer_concat_p
+from oarlock._ops.embedding import embedding
 from oarlock._ops.expand_v2 import expand_v2
 from oarlock._ops.expand_v2_grad import expand_v2_grad
+from oarlock._ops.flatten import flatten
+from oarlock._ops.gather import gather
+from oarlock._ops.gather_nd import gather_nd
 from oarlock._ops.gather_tree import gather_tree
+from oarlock._ops.index_select import index_select
 from oarlock._ops.limit_by_capacity import limit_by_capacity
 from oarlock._ops.number_count import number_count
 from oarlock._ops.prune_gate_by_capacity import prune_gate_by_capacity
 from oarlock._ops.random_routing import random_routing
+from oarlock._ops.reshape import reshape
+from oarlock._ops.roll import roll
 from oarlock._ops.sequence_enumerate import sequence_enumerate
+from oarlock._ops.set_value import set_value
+from oarlock._ops.shape import shape
+from oarlock._ops.slice import slice
+from oarlock._ops.split import split
+from oarlock._ops.squeeze import squeeze
+from oarlock._ops.stack import stack
+from oarlock._ops.strided_slice import strided_slice
+from oarlock._ops.tile import tile
+from oarlock._ops.transpose import transpose
+from oarlock._ops.unsqueeze import unsqueeze
 from oarlock._values import LoDTensor, VarDesc
 
 __version__ = "0.1.0"
@@ -34,25 +52,43 @@ __all__ = [
     "LoDTensor",
     "NotFoundError",
     "OperatorError",
+    "OutOfRangeError",
     "UnimplementedError",
     "VarDesc",
     "assign_pos",
     "concat",
     "concat_grad",
     "concat_p",
+    "embedding",
     "expand_v2",
     "expand_v2_grad",
+    "flatten",
     "for_profile",
+    "gather",
+    "gather_nd",
     "gather_tree",
     "get_num_threads",
+    "index_select",
     "infer_concat_p",
     "limit_by_capacity",
     "number_count",
     "prune_gate_by_capacity",
     "random_routing",
+    "reshape",
+    "roll",
     "run_op",
     "sequence_enumerate",
     "set_num_threads",
+    "set_value",
+    "shape",
+    "slice",
+    "split",
+    "squeeze",
+    "stack",
+    "strided_slice",
+    "tile",
+    "transpose",
+    "unsqueeze",
 ]
 
 

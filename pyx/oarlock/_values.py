@@ -1,11 +1,14 @@
 """The operators' composite values. They validate nothing, so that the operators' rules fire."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from oarlock import _ragged
+
+# Sizes, bounds or axes, as a graph may give them.
+Integers: TypeAlias = Sequence[int | NDArray[Any]] | ArrayLike
 
 
 class LoDTensor(NamedTuple):

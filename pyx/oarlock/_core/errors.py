@@ -19,6 +19,13 @@ class InvalidArgumentError(OperatorError, ValueError):
     category = "InvalidArgument"
 
 
+class OutOfRangeError(OperatorError, IndexError, ValueError):
+    """An index or an axis lies outside its tensor, where Paddle raises an IndexError."""
+
+    __module__ = "oarlock"
+    category = "OutOfRange"
+
+
 class NotFoundError(OperatorError, RuntimeError):
     """An operator, input, output or attribute is missing."""
 

@@ -1,5 +1,6 @@
 """run_op: the operators by the type, slot and attribute names of a Paddle graph."""
 
+import reprlib
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -60,10 +61,12 @@ def run_op(
         raise refusal(op, "call.argument_form", f"outputs is {outputs!r}, not a list of names")
 
     filled = {name: value for name, value in inputs.items() if not _is_absent(value)}
+    attrs = _without_unset(operator, attrs)
     _check_given(operator, filled, attrs, [name for name in outputs if isinstance(name, str)])
     _check_known(op, "input", operator.inputs, inputs)
     _check_known(op, "attribute", operator.attributes, [a for a in attrs if a not in BOOKKEEPING])
     _check_known(op, "output", operator.outputs, outputs)
+    _check_unset(operator, attrs)
     result = operator.functions[0](**_arguments(operator, filled, attrs), profile=profile)
     return dict(zip(returned, result if len(returned) > 1 else [result], strict=True))
 
@@ -76,6 +79,24 @@ def _find_operator(graph_type: object, profile: Profile) -> Operator:
     known = sorted(each.graph_type for each in OPERATORS.values() if profile in each.profiles)
     detail = f"type is {graph_type!r}, but must be one of {', '.join(known)}"
     raise refusal("run_op", "call.known_type", detail, NotFoundError)
+
+
+def _without_unset(operator: Operator, attrs: Mapping[str, Any]) -> Mapping[str, Any]:
+    for attribute in operator.attributes:
+        if attribute.unset is not None and attribute.name in attrs:
+            value = attrs[attribute.name]
+            if type(value) is type(attribute.unset) and value == attribute.unset:
+                attrs = {name: kept for name, kept in attrs.items() if name != attribute.name}
+    return attrs
+
+
+def _check_unset(operator: Operator, attrs: Mapping[str, Any]) -> None:
+    """An attribute that would change the result, but feeds no argument, is not passed over."""
+    for attribute in operator.attributes:
+        if attribute.unset is not None and not attribute.argument and attribute.name in attrs:
+            value = reprlib.repr(attrs[attribute.name])
+            detail = f"the attribute {attribute.name} is {value}, but must be {attribute.unset}"
+            raise refusal(operator.name, "call.known_name", detail)
 
 
 def _check_given(

@@ -23,6 +23,7 @@ class Attribute(NamedTuple):
     argument: str | None
     required: bool = True
     default: Any = None  # None leaves the function's own default
+    unset: Any = None  # stands for its absence. If it feeds no argument, it may hold nothing else.
 
 
 class Output(NamedTuple):

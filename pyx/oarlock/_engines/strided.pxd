@@ -1,5 +1,5 @@
 # A job is `_scratch = start_job(...)`, then `add_copy` for each copy, then `run_job`.
-# `copy_view` and `copy_pieces` are the two common ones.
+# `copy_between`, `copy_view` and `copy_pieces` are the common ones.
 
 cimport numpy as cnp
 from cpython.object cimport PyObject
@@ -39,6 +39,9 @@ cdef void add_copy(
     CopyJob* job, View target, View source, int rank, const cnp.npy_intp* shape
 ) noexcept
 cdef void run_job(CopyJob* job, bint into_out) noexcept
+cdef void copy_between(
+    View target, View source, int rank, const cnp.npy_intp* shape, bint into_out
+) noexcept
 cdef void copy_view(cnp.ndarray result, View source, bint into_out) noexcept
 cdef int copy_pieces(
     cnp.ndarray whole, tuple pieces, int axis, bint joining, bint into_out
@@ -46,6 +49,8 @@ cdef int copy_pieces(
 
 cdef cnp.ndarray native(cnp.ndarray tensor)
 cdef cnp.ndarray packed(cnp.ndarray tensor)
+cdef cnp.ndarray stage_for(cnp.ndarray result, cnp.ndarray source)
+cdef int unstage(cnp.ndarray result, cnp.ndarray stage) except -1
 
 
 cdef inline View view_of(cnp.ndarray tensor, Py_ssize_t offset) noexcept:

@@ -110,13 +110,20 @@ cdef void run_job(CopyJob* job, bint into_out) noexcept:
     run(task, job, parts, work)
 
 
-cdef void copy_view(cnp.ndarray result, View source, bint into_out) noexcept:
-    """A job of one copy, which fills `result` and needs no scratch."""
+cdef void copy_between(
+    View target, View source, int rank, const cnp.npy_intp* shape, bint into_out
+) noexcept:
+    """A job of one copy, which needs no scratch. Axes of size 1 do not count towards MAX_RANK."""
     cdef Copy only
     cdef Axis[MAX_AXES] axes
     cdef CopyJob job = CopyJob(&only, 0, &axes[0], 4 * TINY_COPY, 0, 0, 0, CACHED)
-    add_copy(&job, view_of(result, 0), source, result.ndim, result.shape)
+    add_copy(&job, target, source, rank, shape)
     run_job(&job, into_out)
+
+
+cdef void copy_view(cnp.ndarray result, View source, bint into_out) noexcept:
+    """A job of one copy, which fills `result`."""
+    copy_between(view_of(result, 0), source, result.ndim, result.shape, into_out)
 
 
 cdef int copy_pieces(
@@ -166,6 +173,23 @@ cdef cnp.ndarray packed(cnp.ndarray tensor):
     cdef cnp.ndarray result = new_array(tensor.ndim, tensor.shape, tensor.descr)
     copy_view(result, view_of(tensor, 0), False)
     return result
+
+
+cdef cnp.ndarray stage_for(cnp.ndarray result, cnp.ndarray source):
+    """Where to put a selection of the source's items: `result`, unless their bytes need swapping.
+
+    `unstage` then swaps the selection, where `native` would swap the whole source.
+    """
+    if is_native_scalar(source) or source.descr == result.descr:
+        return result
+    return new_array(result.ndim, result.shape, source.descr)
+
+
+cdef int unstage(cnp.ndarray result, cnp.ndarray stage) except -1:
+    if stage is not result:
+        stage = native(stage)
+        copy_view(result, view_of(stage, 0), False)
+    return 0
 
 
 cdef inline char* address_of(View view) noexcept:

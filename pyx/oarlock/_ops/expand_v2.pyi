@@ -1,15 +1,15 @@
-from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
 from oarlock._core.records import Operator
+from oarlock._values import Integers
 
 OPERATOR: Operator
 
 def expand_v2(
     x: ArrayLike,
-    shape: Sequence[int | NDArray[Any]] | ArrayLike,
+    shape: Integers,
     *,
     out: NDArray[Any] | None = None,
     profile: str = "original",

@@ -1,0 +1,18 @@
+cimport numpy as cnp
+from libc.stdint cimport int64_t
+
+
+cdef class Sizes:
+    cdef cnp.npy_intp* at
+    cdef Py_ssize_t count
+    cdef str op
+    cdef str name
+    cdef cnp.npy_intp[8] room  # most lists are short, and then need no memory of their own
+
+    cdef bad_entry(self, Py_ssize_t i, str rule, str reason)
+    cdef int axis_at(self, Py_ssize_t i, Py_ssize_t axes, kind=*) except -1
+
+
+cdef Sizes as_sizes(str op, str name, values, str rule=*)
+cdef int axis_among(str op, str name, int64_t axis, Py_ssize_t axes, kind=*) except -1
+cdef tuple inputs_for(out, tuple arguments)

@@ -1,0 +1,64 @@
+"""embedding: takes the rows of a table, with zeros for the padding id."""
+
+cimport numpy as cnp
+
+from oarlock._core.arguments cimport as_indices, as_integer, as_profile, as_tensor
+from oarlock._core.results cimport new_result
+from oarlock._core.tensors cimport MAX_RANK, dtype_of, is_signed, shape_of
+from oarlock._engines.rows cimport BadIndex, Lookup, describe, take_rows
+
+from oarlock._core.errors import UnimplementedError, refusal
+from oarlock._core.records import Attribute, Input, Output, declare
+
+cnp.import_array()
+
+cdef str OP = "embedding"
+
+
+def embedding(ids, weight, padding_idx=-1, *, out=None, profile="original"):
+    """Replace each id with its row of `weight`, or with zeros if it equals `padding_idx`.
+
+    A `padding_idx` of -1 means that there is none.
+
+    >>> embedding([2, 0], [[1, 2], [3, 4], [5, 6]], padding_idx=0).tolist()
+    [[5, 6], [0, 0]]
+    """
+    as_profile(OP, profile)
+    cdef cnp.ndarray indices = as_indices(OP, "ids", ids), table = as_tensor(OP, "weight", weight)
+    cdef Lookup lookup = Lookup(0, 1, False, as_integer(OP, "padding_idx", padding_idx))
+    if table.ndim != 2:
+        detail = f"weight has shape {shape_of(table)}, but must have rank 2"
+        raise refusal(OP, "weight_rank_two", detail)
+    if not (is_signed(indices, 8) or is_signed(indices, 4)):
+        detail = f"ids is {indices.descr}, but must be int32 or int64"
+        raise refusal(OP, "ids_dtype", detail, UnimplementedError)
+    cdef cnp.npy_intp[MAX_RANK + 1] shape
+    for axis in range(indices.ndim):
+        shape[axis] = indices.shape[axis]
+    shape[indices.ndim] = table.shape[1]
+    result = new_result(OP, indices.ndim + 1, shape, dtype_of(table), out, (indices, table))
+    cdef BadIndex bad
+    take_rows(result, table, indices, lookup, &bad)
+    if bad.position >= 0:
+        detail = f"{describe('ids', indices, bad)}, but weight has {table.shape[0]} rows, from 0"
+        raise refusal(OP, "id_in_range", detail)
+    return result
+
+
+OPERATOR = declare(
+    OP,
+    functions=(embedding,),
+    graph_type="lookup_table_v2",
+    inputs=(Input("Ids", "ids"), Input("W", "weight")),
+    attributes=(
+        Attribute("padding_idx", "padding_idx", required=False),
+        *[
+            Attribute(name, None, required=False)
+            for name in (
+                "is_sparse is_distributed remote_prefetch trainer_id slot epmap table_names "
+                "height_sections"
+            ).split()
+        ],
+    ),
+    outputs=(Output("Out"),),
+)

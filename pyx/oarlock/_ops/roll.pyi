@@ -1,0 +1,17 @@
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from oarlock._core.records import Operator
+from oarlock._values import Integers
+
+OPERATOR: Operator
+
+def roll(
+    x: ArrayLike,
+    shifts: Integers,
+    axis: Integers = (),
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...

@@ -1,0 +1,116 @@
+"""roll: each shifted axis is cut in two, and each block that this makes is one strided copy."""
+
+cimport numpy as cnp
+
+from oarlock._core.arguments cimport as_profile, as_tensor
+from oarlock._core.results cimport new_result
+from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
+from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, size_of
+from oarlock._engines.strided cimport (
+    CopyJob,
+    View,
+    add_copy,
+    native,
+    packed,
+    restrided,
+    run_job,
+    start_job,
+    view_of,
+)
+
+from oarlock._core.errors import OutOfRangeError, refusal
+from oarlock._core.records import Attribute, Input, Output, declare
+
+cnp.import_array()
+
+cdef str OP = "roll"
+
+cdef struct Roll:
+    int rank
+    cnp.npy_intp[MAX_RANK] shape
+    cnp.npy_intp[MAX_RANK] shifts  # from 0 to below the size
+    cnp.npy_intp[MAX_RANK] strides  # of the source
+
+
+def roll(x, shifts, axis=(), *, out=None, profile="original"):
+    """Move each item `shifts[i]` places up along `axis[i]`, and round from the end to the start.
+
+    With no axis, the items are rolled in C order by one shift.
+
+    >>> roll([[1, 2, 3], [4, 5, 6]], [1], [-1]).tolist()
+    [[3, 1, 2], [6, 4, 5]]
+    """
+    as_profile(OP, profile)
+    cdef cnp.ndarray source = as_tensor(OP, "x", x)
+    cdef Sizes steps = as_sizes(OP, "shifts", shifts), axes = as_sizes(OP, "axis", axis)
+    cdef Py_ssize_t i
+    if steps.count != max(axes.count, 1):
+        detail = f"shifts has length {steps.count}, but axis {axes} needs {max(axes.count, 1)}"
+        raise refusal(OP, "shift_count", detail)
+    for i in range(axes.count):
+        axes.at[i] = axes.axis_at(i, source.ndim, OutOfRangeError)
+    inputs = inputs_for(out, (source, shifts, axis))
+    result = new_result(OP, source.ndim, source.shape, dtype_of(source), out, inputs)
+    if nbytes_of(result):
+        fill(result, native(source) if axes.count else packed(source), steps, axes, out is not None)
+    return result
+
+
+OPERATOR = declare(
+    OP,
+    functions=(roll,),
+    graph_type="roll",
+    inputs=(Input("X", "x"), Input("ShiftsTensor", "shifts", required=False)),
+    attributes=(
+        Attribute("shifts", "shifts", required=False, default=()),
+        Attribute("axis", "axis", required=False),
+    ),
+    outputs=(Output("Out"),),
+)
+
+
+cdef int fill(cnp.ndarray result, cnp.ndarray x, Sizes steps, Sizes axes, bint into_out) except -1:
+    cdef Roll plan
+    cdef cnp.npy_intp itemsize = cnp.PyArray_ITEMSIZE(x)
+    cdef View target = view_of(result, 0), source = restrided(x, 0, plan.strides)
+    cdef Py_ssize_t blocks = 1, size, axis, i
+    plan.rank = x.ndim
+    for axis in range(x.ndim):
+        plan.shape[axis], plan.strides[axis], plan.shifts[axis] = x.shape[axis], x.strides[axis], 0
+    if axes.count == 0:  # x is packed, so it can be taken for one axis
+        plan.rank, plan.shape[0], plan.strides[0], plan.shifts[0] = 1, size_of(x), itemsize, 0
+        target.strides = &itemsize
+    for i in range(steps.count):
+        axis = axes.at[i] if axes.count else 0
+        size = plan.shape[axis]
+        plan.shifts[axis] = (plan.shifts[axis] + steps.at[i] % size + size) % size
+    for axis in range(plan.rank):
+        if plan.shifts[axis] and plan.shape[axis] == 2:
+            # Reversed and not cut, or many such axes would make a block of each item.
+            source.offset += plan.strides[axis]
+            plan.strides[axis], plan.shifts[axis] = -plan.strides[axis], 0
+        elif plan.shifts[axis]:
+            blocks *= 2
+    cdef CopyJob job
+    _scratch = start_job(&job, blocks, plan.rank)
+    add_blocks(&job, &plan, 0, target, source)
+    run_job(&job, into_out)
+    return 0
+
+
+cdef void add_blocks(CopyJob* job, Roll* plan, int axis, View target, View source) noexcept:
+    """Cuts the block of `plan.shape` along the shifted axes from `axis` on."""
+    while axis < plan.rank and plan.shifts[axis] == 0:
+        axis += 1
+    if axis == plan.rank:
+        add_copy(job, target, source, plan.rank, plan.shape)
+        return
+    cdef Py_ssize_t size = plan.shape[axis], shift = plan.shifts[axis]
+    cdef View tail = source
+    tail.offset += (size - shift) * source.strides[axis]
+    plan.shape[axis] = shift
+    add_blocks(job, plan, axis + 1, target, tail)
+    target.offset += shift * target.strides[axis]
+    plan.shape[axis] = size - shift
+    add_blocks(job, plan, axis + 1, target, source)
+    plan.shape[axis] = size

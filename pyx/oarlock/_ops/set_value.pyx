@@ -1,0 +1,183 @@
+"""set_value: a copy of x, and then a strided copy of the value into a window on it."""
+
+cimport numpy as cnp
+from libc.stdint cimport uint64_t
+
+from oarlock._core.arguments cimport as_profile, as_tensor
+from oarlock._core.results cimport new_result
+from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
+from oarlock._core.tensors cimport MAX_RANK, dtype_of, same_dtype, shape_of, size_of
+from oarlock._engines.strided cimport copy_between, copy_view, native, restrided, view_of
+from oarlock._engines.windows cimport (
+    REVERSED_ONCE_CLAMPED,
+    Window,
+    axis_bits,
+    check_axes,
+    check_decreased,
+    check_length,
+    narrow,
+    open_window,
+    reversed_bounds,
+    view_through,
+)
+
+from oarlock._core.errors import refusal
+from oarlock._core.profiles import PADDLE_3_3
+from oarlock._core.records import Attribute, Input, Output, declare
+
+cnp.import_array()
+
+cdef str OP = "set_value"
+
+
+def set_value(
+    x,
+    value,
+    axes,
+    starts,
+    ends,
+    steps,
+    decrease_axes=(),
+    none_axes=(),
+    *,
+    out=None,
+    profile="original",
+):
+    """A copy of `x` in which a slice, chosen as in strided_slice, is replaced by `value`.
+
+    `value` broadcasts to the slice's shape, less `decrease_axes` and with a 1 for `none_axes`.
+
+    >>> set_value([[1, 2, 3], [4, 5, 6]], [[8], [9]], [1], [0], [3], [2]).tolist()
+    [[8, 2, 8], [9, 5, 9]]
+    """
+    cdef bint like_python = as_profile(OP, profile) >= PADDLE_3_3
+    cdef cnp.ndarray source = as_tensor(OP, "x", x), update = as_tensor(OP, "value", value)
+    cdef Sizes along = as_sizes(OP, "axes", axes), start = as_sizes(OP, "starts", starts)
+    cdef Sizes end = as_sizes(OP, "ends", ends), step = as_sizes(OP, "steps", steps)
+    cdef Sizes decreased = as_sizes(OP, "decrease_axes", decrease_axes)
+    cdef Sizes inserted = as_sizes(OP, "none_axes", none_axes)
+    cdef Window window
+    cdef int[MAX_RANK] follows
+    choose_window(&window, source, along, start, end, step, like_python)
+    check_decreased(decreased, &window)
+    check_sorted(decreased, inserted)
+    align(update, &window, axis_bits(decreased, window.rank), inserted, follows)
+    if not same_dtype(update, source):
+        raise refusal(OP, "same_dtype", f"value is {update.descr}, but x is {source.descr}")
+
+    inputs = inputs_for(out, (source, update, axes, starts, ends, steps, decrease_axes, none_axes))
+    result = new_result(OP, source.ndim, source.shape, dtype_of(source), out, inputs)
+    fill(result, source, update, &window, follows, out is not None)
+    return result
+
+
+OPERATOR = declare(
+    OP,
+    functions=(set_value,),
+    graph_type="set_value",
+    inputs=(
+        Input("Input", "x"),
+        Input("ValueTensor", "value"),
+        Input("StartsTensorList", "starts", "list", required=False),
+        Input("EndsTensorList", "ends", "list", required=False),
+        Input("StepsTensorList", "steps", "list", required=False),
+    ),
+    attributes=(
+        Attribute("axes", "axes"),
+        Attribute("starts", "starts", required=False, default=()),
+        Attribute("ends", "ends", required=False, default=()),
+        Attribute("steps", "steps", required=False, default=()),
+        Attribute("decrease_axes", "decrease_axes", required=False),
+        Attribute("none_axes", "none_axes", required=False),
+        Attribute("dtype", None, required=False),
+        Attribute("shape", None, required=False),
+        Attribute("values", None, required=False),
+    ),
+    outputs=(Output("Out"),),
+)
+
+
+cdef int choose_window(
+    Window* window, cnp.ndarray x, Sizes axes, Sizes start, Sizes end, Sizes step, bint like_python
+) except -1:
+    cdef int flags, i
+    check_length(axes, start)
+    check_length(axes, end)
+    check_length(axes, step)
+    check_axes(axes, x.ndim, 0, "axis_below_rank", "axis_not_negative")
+    open_window(window, x)
+    for i in range(axes.count):
+        if step.at[i] == 0:
+            raise step.bad_entry(i, "step_not_zero", "a step cannot be 0")
+        flags = narrow(window, axes.at[i], start.at[i], end.at[i], step.at[i], like_python)
+        if flags & REVERSED_ONCE_CLAMPED and x.shape[axes.at[i]] and not like_python:
+            raise reversed_bounds(start, end, i, step.at[i], x.shape[axes.at[i]])
+    return 0
+
+
+cdef int check_sorted(Sizes decreased, Sizes inserted) except -1:
+    cdef Py_ssize_t least = 0, i
+    for i in range(inserted.count):
+        if inserted.at[i] < least:
+            raise inserted.bad_entry(i, "axes_sorted", f"must be {least} or more")
+        least = inserted.at[i]
+    for i in range(1, decreased.count if inserted.count else 0):
+        if decreased.at[i] <= decreased.at[i - 1]:
+            raise decreased.bad_entry(i, "axes_sorted", "beside none_axes the entries must rise")
+    return 0
+
+
+cdef int align(
+    cnp.ndarray value, const Window* window, uint64_t dropped, Sizes inserted, int* follows
+) except -1:
+    """Matches the axes of `value` with those of the target, from the right.
+
+    `follows` gets, for each axis of x, the axis of `value` that advances along it, or else -1.
+    """
+    cdef Py_ssize_t pending = inserted.count, size
+    cdef int axis = window.rank - 1, own, met
+    for own in range(window.rank):
+        follows[own] = -1
+    for own in range(value.ndim - 1, -1, -1):
+        met, size = -1, 1  # as for an inserted axis, or one before the target's first
+        while axis >= 0 and met < 0:
+            if pending and inserted.at[pending - 1] > axis:
+                pending -= 1
+                break
+            if not dropped >> axis & 1:
+                met, size = axis, window.count[axis]
+            axis -= 1
+        if value.shape[own] == 1:
+            continue
+        if value.shape[own] != size:
+            raise refusal(
+                OP,
+                "value_broadcasts",
+                f"value has shape {shape_of(value)}, but its axis {own} meets a size of {size}",
+            )
+        follows[met] = own
+    return 0
+
+
+cdef int fill(
+    cnp.ndarray result,
+    cnp.ndarray x,
+    cnp.ndarray value,
+    const Window* window,
+    const int* follows,
+    bint into_out,
+) except -1:
+    cdef cnp.npy_intp[MAX_RANK] target_strides, strides
+    cdef Py_ssize_t replaced = 1
+    for axis in range(window.rank):
+        replaced *= window.count[axis]
+    if replaced < size_of(x):
+        x = native(x)
+        copy_view(result, view_of(x, 0), into_out)
+    if replaced:
+        value = native(value)
+        for axis in range(window.rank):
+            strides[axis] = 0 if follows[axis] < 0 else value.strides[follows[axis]]
+        target = view_through(window, result, target_strides)
+        copy_between(target, restrided(value, 0, strides), window.rank, window.count, into_out)
+    return 0

@@ -1,0 +1,11 @@
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from oarlock._core.records import Operator
+
+OPERATOR: Operator
+
+def shape(
+    x: ArrayLike, *, out: NDArray[Any] | None = None, profile: str = "original"
+) -> NDArray[Any]: ...

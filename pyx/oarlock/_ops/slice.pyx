@@ -1,0 +1,83 @@
+"""slice: a strided copy out of a window whose steps are 1."""
+
+cimport numpy as cnp
+from libc.stdint cimport int64_t, uint64_t
+
+from oarlock._core.arguments cimport as_profile, as_tensor
+from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
+from oarlock._engines.windows cimport (
+    REVERSED_ONCE_CLAMPED,
+    Window,
+    axis_bits,
+    check_axes,
+    check_decreased,
+    check_length,
+    copy_window,
+    narrow,
+    open_window,
+    reversed_bounds,
+)
+
+from oarlock._core.profiles import PADDLE_3_3
+from oarlock._core.records import Attribute, Input, Output, declare
+
+cnp.import_array()
+
+cdef str OP = "slice"
+
+
+def slice(x, axes, starts, ends, decrease_axis=(), *, out=None, profile="original"):
+    """Copy the items from `starts[i]` up to `ends[i]` along each `axes[i]`.
+
+    A negative bound counts from the end, and every bound is clamped. The axes in `decrease_axis`,
+    along which one item must be left, are dropped.
+
+    >>> slice([[1, 2, 3], [4, 5, 6]], [0, 1], [-1, 1], [2, 99], decrease_axis=[0]).tolist()
+    [5, 6]
+    """
+    release = as_profile(OP, profile)
+    cdef cnp.ndarray source = as_tensor(OP, "x", x)
+    cdef Sizes along = as_sizes(OP, "axes", axes)
+    cdef Sizes start = as_sizes(OP, "starts", starts), end = as_sizes(OP, "ends", ends)
+    cdef Sizes decreased = as_sizes(OP, "decrease_axis", decrease_axis)
+    check_length(along, start)
+    check_length(along, end)
+    check_axes(along, source.ndim, -source.ndim, "axis_below_rank", "axis_from_minus_rank")
+
+    cdef uint64_t dropped = axis_bits(decreased, source.ndim)
+    cdef Window window
+    cdef int64_t stop
+    cdef int axis, i
+    open_window(&window, source)
+    for i in range(along.count):
+        axis, stop = along.at[i], end.at[i]
+        if start.at[i] == -1 and stop == 0 and dropped >> axis & 1:  # x[i], where i is -1
+            stop = source.shape[axis]
+        if narrow(&window, axis, start.at[i], stop, 1, True) & REVERSED_ONCE_CLAMPED:
+            if release < PADDLE_3_3:
+                raise reversed_bounds(start, end, i, 1, source.shape[axis])
+    check_decreased(decreased, &window)
+    inputs = inputs_for(out, (source, axes, starts, ends, decrease_axis))
+    return copy_window(OP, source, &window, dropped, out, inputs)
+
+
+OPERATOR = declare(
+    OP,
+    functions=(slice,),
+    graph_type="slice",
+    inputs=(
+        Input("Input", "x"),
+        Input("StartsTensor", "starts", required=False),
+        Input("StartsTensorList", "starts", "list", required=False),
+        Input("EndsTensor", "ends", required=False),
+        Input("EndsTensorList", "ends", "list", required=False),
+    ),
+    attributes=(
+        Attribute("axes", "axes"),
+        Attribute("starts", "starts", required=False, default=()),
+        Attribute("ends", "ends", required=False, default=()),
+        Attribute("decrease_axis", "decrease_axis", required=False),
+        Attribute("infer_flags", None, required=False),
+    ),
+    outputs=(Output("Out"),),
+)

@@ -1,0 +1,105 @@
+"""stack: one strided copy for each input, into its place along the new axis."""
+
+cimport numpy as cnp
+from libc.stdint cimport int64_t
+
+from oarlock._core.arguments cimport as_integer, as_profile, as_tensors
+from oarlock._core.results cimport new_result
+from oarlock._core.sizes cimport axis_among
+from oarlock._core.tensors cimport (
+    MAX_RANK,
+    dtype_of,
+    is_native_scalar,
+    same_dtype,
+    shape_of,
+    size_of,
+)
+from oarlock._engines.strided cimport (
+    CopyJob,
+    add_copy,
+    native,
+    restrided,
+    run_job,
+    start_job,
+    view_of,
+)
+
+from oarlock._core.errors import refusal
+from oarlock._core.profiles import PADDLE_3_3
+from oarlock._core.records import Attribute, Input, Output, declare
+
+cnp.import_array()
+
+cdef str OP = "stack"
+
+
+def stack(xs, axis=0, *, out=None, profile="original"):
+    """Join tensors of one shape and dtype along a new axis, whose place in the result is `axis`.
+
+    >>> stack([[1, 2], [3, 4], [5, 6]], axis=-1).tolist()
+    [[1, 3, 5], [2, 4, 6]]
+    """
+    release = as_profile(OP, profile)
+    cdef tuple inputs = as_tensors(OP, xs)
+    cdef int along = check(inputs, as_integer(OP, "axis", axis), release), dim
+    cdef cnp.ndarray first = <cnp.ndarray>inputs[0]
+    cdef cnp.npy_intp[MAX_RANK + 1] shape
+    for dim in range(first.ndim):
+        shape[dim + (dim >= along)] = first.shape[dim]
+    shape[along] = len(inputs)
+    result = new_result(OP, first.ndim + 1, shape, dtype_of(first), out, inputs)
+    if size_of(first):
+        fill(result, inputs, along, out is not None)
+    return result
+
+
+OPERATOR = declare(
+    OP,
+    functions=(stack,),
+    graph_type="stack",
+    inputs=(Input("X", "xs", "list", missing_rule="stack.inputs_given"),),
+    attributes=(Attribute("axis", "axis", required=False),),
+    outputs=(Output("Y"),),
+)
+
+
+cdef int check(tuple xs, int64_t axis, release) except -1:
+    """Returns the axis, from the left."""
+    if not xs:
+        raise refusal(OP, "inputs_given", "xs is empty, but needs at least one input")
+    cdef cnp.ndarray first = <cnp.ndarray>xs[0], x
+    cdef Py_ssize_t i
+    for i in range(1, len(xs)):
+        x = <cnp.ndarray>xs[i]
+        if x.ndim != first.ndim or not cnp.PyArray_CompareLists(x.shape, first.shape, x.ndim):
+            detail = f"input {i + 1} has shape {shape_of(x)}, but input 1 {shape_of(first)}"
+            raise refusal(OP, "same_shape", detail)
+    cdef int along = axis_among(OP, "axis", axis, first.ndim + 1)
+    for i in range(1, len(xs)):
+        x = <cnp.ndarray>xs[i]
+        if not same_dtype(x, first):
+            detail = f"input {i + 1} is {x.descr}, but input 1 is {first.descr}"
+            raise refusal(OP, "same_dtype", detail)
+    if size_of(first) == 0 and release < PADDLE_3_3:
+        raise refusal(OP, "not_empty", f"the inputs have shape {shape_of(first)}, and so no items")
+    return along
+
+
+cdef int fill(cnp.ndarray result, tuple xs, int along, bint into_out) except -1:
+    cdef cnp.npy_intp[MAX_RANK] strides
+    cdef cnp.ndarray x
+    cdef CopyJob job
+    cdef Py_ssize_t offset = 0
+    cdef int rank = result.ndim - 1, dim
+    for x in xs:
+        if not is_native_scalar(x):
+            xs = tuple([native(x) for x in xs])
+            break
+    for dim in range(rank):
+        strides[dim] = result.strides[dim + (dim >= along)]
+    _scratch = start_job(&job, len(xs), rank)
+    for x in xs:
+        add_copy(&job, restrided(result, offset, strides), view_of(x, 0), rank, x.shape)
+        offset += result.strides[along]
+    run_job(&job, into_out)
+    return 0

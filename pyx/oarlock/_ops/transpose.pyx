@@ -1,0 +1,64 @@
+"""transpose: a strided copy whose source has its strides in another order."""
+
+cimport numpy as cnp
+from libc.stdint cimport uint64_t
+
+from oarlock._core.arguments cimport as_integers, as_profile, as_tensor
+from oarlock._core.results cimport new_result
+from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
+from oarlock._core.tensors cimport MAX_RANK, dtype_of, size_of
+from oarlock._engines.strided cimport copy_view, native, restrided
+
+from oarlock._core.errors import refusal
+from oarlock._core.records import Attribute, Input, Output, declare
+
+cnp.import_array()
+
+cdef str OP = "transpose"
+
+
+def transpose(x, perm, *, out=None, profile="original"):
+    """Copy `x` into a new array, in C order, whose axis `i` is axis `perm[i]` of `x`.
+
+    >>> transpose([[[1, 2, 3], [4, 5, 6]]], [2, 0, 1]).tolist()
+    [[[1, 4]], [[2, 5]], [[3, 6]]]
+    """
+    as_profile(OP, profile)
+    cdef cnp.ndarray source = as_tensor(OP, "x", x)
+    cdef Sizes order = as_sizes(OP, "perm", as_integers(OP, "perm", perm))
+    cdef int rank = source.ndim, axis, i
+    if order.count > rank:
+        raise wrong_length("perm_within_rank", order, rank)
+    cdef cnp.npy_intp[MAX_RANK] shape, strides
+    cdef uint64_t named = 0  # a bit an axis
+    for i in range(order.count):
+        axis = order.axis_at(i, rank)
+        if named >> axis & 1:
+            raise order.bad_entry(i, "axis_once", f"axis {axis} is named before")
+        named |= 1ULL << axis
+        order.at[i], shape[i] = axis, source.shape[axis]
+    if order.count < rank:
+        raise wrong_length("perm_covers_rank", order, rank)
+
+    result = new_result(OP, rank, shape, dtype_of(source), out, inputs_for(out, (source, perm)))
+    if size_of(source) == 0:
+        return result
+    source = native(source)
+    for i in range(rank):
+        strides[i] = source.strides[order.at[i]]
+    copy_view(result, restrided(source, 0, strides), out is not None)
+    return result
+
+
+OPERATOR = declare(
+    OP,
+    functions=(transpose,),
+    graph_type="transpose2",
+    inputs=(Input("X", "x"),),
+    attributes=(Attribute("axis", "perm"), Attribute("data_format", None, required=False)),
+    outputs=(Output("Out"), Output("XShape", "unused")),
+)
+
+
+cdef wrong_length(str rule, Sizes order, int rank):
+    return refusal(OP, rule, f"perm has length {order.count}, but x has rank {rank}")

@@ -21,9 +21,9 @@ from oarlock_reference.spec import (
 from oarlock_reference.spec.slicing import (
     check_decreased,
     check_lengths,
+    indices_among,
     is_against_step,
     parts_of,
-    position_of,
     positions,
 )
 
@@ -87,8 +87,7 @@ def set_value(
 
     selected = _selection(x.shape, axes, starts, ends, steps, profile)
     check_decreased("decrease_axes", decrease_axes, selected, DECREASE_IN_RANGE, DECREASE_SIZE_ONE)
-    sizes = [len(on_axis) for on_axis in selected]
-    target = _target_shape(sizes, decrease_axes, none_axes)
+    target = _target_shape([len(taken) for taken in selected], decrease_axes, none_axes)
     # The value may have more axes than the target, if they have size 1.
     target = [1] * (value.ndim - len(target)) + target
     new_axes = len(target) - value.ndim
@@ -104,9 +103,9 @@ def set_value(
     for index in indices(x.shape):
         result[index] = x[index]
     # The slice and the target differ only by axes of size 1, so their items pair up in order.
-    for index, in_target in zip(indices(sizes), indices(target)):
+    for index, in_target in zip(indices_among(selected), indices(target)):
         source = tuple(0 if size == 1 else i for i, size in zip(in_target[new_axes:], value.shape))
-        result[position_of(index, selected)] = value[source]
+        result[index] = value[source]
     return result
 
 

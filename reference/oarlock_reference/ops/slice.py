@@ -19,8 +19,8 @@ from oarlock_reference.spec import (
 from oarlock_reference.spec.slicing import (
     check_decreased,
     check_lengths,
+    indices_among,
     parts_of,
-    position_of,
     positions,
 )
 
@@ -84,11 +84,10 @@ def slice(
             raise BOUNDS_IN_ORDER.broken(f"starts[{i}] is {start}, and ends[{i}] is {end}")
     check_decreased("decrease_axis", decrease_axis, selected, DECREASE_IN_RANGE, DECREASE_SIZE_ONE)
 
-    sizes = [len(on_axis) for on_axis in selected]
-    shape = [size for axis, size in enumerate(sizes) if axis not in decrease_axis]
+    shape = [len(taken) for axis, taken in enumerate(selected) if axis not in decrease_axis]
     result = new_result(OP, shape, dtype_of(x), out, inputs)
-    for target, index in zip(indices(shape), indices(sizes)):
-        result[target] = x[position_of(index, selected)]
+    for target, source in zip(indices(shape), indices_among(selected)):
+        result[target] = x[source]
     return result
 
 

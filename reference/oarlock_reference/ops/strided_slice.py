@@ -18,9 +18,9 @@ from oarlock_reference.spec import (
 )
 from oarlock_reference.spec.slicing import (
     check_lengths,
+    indices_among,
     is_against_step,
     parts_of,
-    position_of,
     positions,
     wrapped,
 )
@@ -77,10 +77,10 @@ def strided_slice(
             )
         selected[axis] = positions(start, end, stride, size, profile)
 
-    shape = [len(on_axis) for on_axis in selected]
+    shape = [len(taken) for taken in selected]
     result = new_result(OP, shape, dtype_of(x), out, inputs)
-    for index in indices(shape):
-        result[index] = x[position_of(index, selected)]
+    for target, source in zip(indices(shape), indices_among(selected)):
+        result[target] = x[source]
     return result
 
 

@@ -1,6 +1,7 @@
 """Which items a slice selects: what slice, strided_slice and set_value share."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from oarlock_reference.spec.profiles import PADDLE_3_3, Profile
@@ -36,9 +37,9 @@ def is_against_step(start: int, end: int, step: int) -> bool:
     return end < start if step > 0 else start < end
 
 
-def position_of(index: Sequence[int], selected: Sequence[range]) -> tuple[int, ...]:
-    """Where in `x` an item of the slice lies."""
-    return tuple(on_axis[i] for i, on_axis in zip(index, selected))
+def indices_among(selected: Sequence[range]) -> Iterator[tuple[int, ...]]:
+    """Where in `x` each item of the slice lies, in the slice's C order."""
+    return itertools.product(*selected) if all(selected) else iter(())
 
 
 def check_decreased(

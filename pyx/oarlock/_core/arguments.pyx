@@ -16,9 +16,10 @@ import reprlib
 
 import numpy as np
 
-from oarlock._core.dispatch import find_profile_with
+from oarlock._core.dispatch import BY_LABEL, find_profile_with
 from oarlock._core.errors import refusal
 from oarlock._core.profiles import ORIGINAL
+from oarlock._core.records import OPERATORS
 
 
 cdef extern from "numpy/arrayobject.h":
@@ -28,6 +29,7 @@ cnp.import_array()
 
 cdef object default_profile = ORIGINAL
 cdef str default_label = "original"  # interned, and so the very object in each signature
+cdef dict by_label = BY_LABEL, operators = OPERATORS
 cdef object ndarray = np.ndarray
 cdef object numpy_bool = np.bool_
 cdef cnp.dtype INT64 = np.dtype(np.int64)
@@ -41,6 +43,9 @@ cdef as_profile(str op, label):
     """The Profile of that label, if it has the operator. Every kernel reads this first."""
     if label is default_label:  # the default, which has every operator, costs no look-up
         return default_profile
+    profile = by_label.get(label) if type(label) is str else None
+    if profile in operators[op].profiles:  # and another costs no Python call
+        return profile
     return find_profile_with(op, label)
 
 

@@ -2,10 +2,11 @@
 
 cimport cython
 cimport numpy as cnp
+from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport int64_t
 
-from oarlock._core.arguments cimport as_integer, as_tensor, is_int64
+from oarlock._core.arguments cimport as_integer, as_tensor
 from oarlock._core.memory cimport any_int32, any_int64, mul_overflows
 from oarlock._core.tensors cimport is_signed, size_of
 
@@ -41,6 +42,7 @@ cdef class Sizes:
         return axis_among(self.op, where, self.at[i], axes, kind)
 
 
+@cython.boundscheck(True)  # reading an entry may run code that shortens the list
 cdef Sizes as_sizes(str op, str name, values, str rule="call.argument_form"):
     """One integer array, or a sequence of ints and one-item arrays. All else breaks `rule`."""
     cdef Sizes sizes
@@ -57,10 +59,9 @@ cdef Sizes as_sizes(str op, str name, values, str rule="call.argument_form"):
                 sizes.at[i] = index_at(array, i * array.strides[0])
             return sizes
         values = array.tolist()
-    cdef tuple entries = tuple(values)
-    sizes = new_sizes(op, name, len(entries))
+    sizes = new_sizes(op, name, len(values))
     for i in range(sizes.count):
-        sizes.at[i] = as_size(sizes, i, entries[i], rule)
+        sizes.at[i] = as_size(sizes, i, values[i], rule)
     return sizes
 
 
@@ -98,8 +99,10 @@ cdef Sizes new_sizes(str op, str name, Py_ssize_t count):
 
 
 cdef int64_t as_size(Sizes sizes, Py_ssize_t i, entry, str rule) except? -1:
-    if is_int64(entry):
-        return entry
+    cdef int overflow = True
+    cdef int64_t value = PyLong_AsLongLongAndOverflow(entry, &overflow) if type(entry) is int else 0
+    if not overflow:
+        return value
     if cnp.PyArray_CheckExact(entry):
         if is_plain_index(<cnp.ndarray>entry) and size_of(<cnp.ndarray>entry) == 1:
             return index_at(<cnp.ndarray>entry, 0)

@@ -21,6 +21,7 @@ cdef enum:
     CACHE_LINE = 64
     SHORT_AXIS = 8  # runs that are too few for an inner loop
     STRIP = 64  # runs of each row that are copied before the next row, where rows share lines
+    BAND = 64  # rows of a transposition that are finished before the next are begun
     TILE = 2048  # bytes of a short pattern that are laid out once, and then copied as one
 
 
@@ -35,13 +36,13 @@ cdef inline void copy_plane(
     if inner.source_stride == 0 and inner.target_stride == size and inner.size > 1:
         repeat_runs(target, source, outer, inner.size, size, locality)
         return
-    cdef Py_ssize_t strip = inner.size, first = 0, row
+    cdef Py_ssize_t strip = inner.size, band = outer.size, top = 0, first = 0, row
     if size < CACHE_LINE and inner.size < SHORT_AXIS <= outer.size:
         inner, outer, strip = outer, inner, STRIP
     elif is_transposed(outer, inner, size):
-        strip = STRIP
-    while first < inner.size:
-        for row in range(outer.size):
+        strip, band = STRIP, BAND
+    while top < outer.size:
+        for row in range(top, min(top + band, outer.size)):
             copy_runs(
                 target + row * outer.target_stride + first * inner.target_stride,
                 inner.target_stride,
@@ -52,6 +53,8 @@ cdef inline void copy_plane(
                 locality,
             )
         first += strip
+        if first >= inner.size:
+            top, first = top + band, 0
 
 
 cdef inline void repeat_runs(

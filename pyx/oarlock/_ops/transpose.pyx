@@ -25,7 +25,7 @@ def transpose(x, perm, *, out=None, profile="original"):
     """
     as_profile(OP, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
-    cdef Sizes order = as_sizes(OP, "perm", as_integers(OP, "perm", perm))
+    cdef Sizes order = as_order(perm)
     cdef int rank = source.ndim, axis, i
     if order.count > rank:
         raise wrong_length("perm_within_rank", order, rank)
@@ -58,6 +58,17 @@ OPERATOR = declare(
     attributes=(Attribute("axis", "perm"), Attribute("data_format", None, required=False)),
     outputs=(Output("Out"), Output("XShape", "unused")),
 )
+
+
+cdef Sizes as_order(perm):
+    """A graph never computes `perm`, so unlike a list of sizes it holds no one-item arrays."""
+    if isinstance(perm, (list, tuple)):
+        for entry in perm:
+            if type(entry) is not int:
+                break
+        else:  # the common form needs no array
+            return as_sizes(OP, "perm", perm)
+    return as_sizes(OP, "perm", as_integers(OP, "perm", perm))
 
 
 cdef wrong_length(str rule, Sizes order, int rank):

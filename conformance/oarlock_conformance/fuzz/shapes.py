@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from oarlock_conformance.fuzz.parts import EXCESS, INDEX_DTYPES, Draw, position, shape
+from oarlock_conformance.fuzz.parts import INDEX_DTYPES, Draw, position, shape
 
 
 def any_shape(draw: Draw, least_rank: int = 0, most_rank: int = 6) -> list[int]:
@@ -22,7 +22,8 @@ def axis_within(draw: Draw, count: int) -> int:
 
 
 def axis_outside(draw: Draw, count: int) -> int:
-    beyond = count + draw(EXCESS)
+    """It fits 32 bits: a wider one may be refused, in any category, before the operator sees it."""
+    beyond = count + draw(st.sampled_from([0, 1, 1000]))
     return -beyond - 1 if draw(st.booleans()) else beyond
 
 

@@ -41,7 +41,7 @@ def _regrouped(draw: Draw, own: list[int]) -> list[int]:
             if factor != 1:
                 rest[position(draw, len(rest))] *= factor
     sizes = [
-        0 if own[axis : axis + 1] == [size] and draw(st.booleans()) else size
+        0 if axis < len(own) and own[axis] == size and draw(st.booleans()) else size
         for axis, size in enumerate(own[:kept] + rest)
     ]
     if sizes and draw(st.booleans()):

@@ -18,6 +18,9 @@ NO_AXES: list[int] = []  # a tuple would be taken for a LoDTensor
 def _infer_flags(arguments: Named) -> Named:
     """Paddle marks with -1 each axis that has a bound or stride in a tensor."""
     lists = [arguments.get(name, []) for name in ("starts", "ends", "strides")]
+    plain = [entry for each in lists for entry in each if isinstance(entry, int)]
+    if not all(-(2**31) <= entry < 2**31 for entry in plain):
+        raise NotImplementedError("Paddle's graph holds these attributes in 32 bits")
 
     def is_fed(i: int) -> bool:
         entries = [each[i : i + 1] if isinstance(each, list) else each for each in lists]

@@ -1,12 +1,13 @@
 """Parts that the strategies of the slices, set_value, roll and tile share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
 from oarlock_conformance.fuzz.parts import INDEX_DTYPES, Draw, position, shape
+from oarlock_reference import PROFILES, OperatorError
 
 FAR = [2**31 - 1, 2**31 - 1, 2**32 + 1, 2**63 - 1]
 
@@ -62,6 +63,8 @@ def spoil(draw: Draw, fault: str, sizes: list[int], axes: list[int], *lists: lis
         axes[i] = len(sizes) + draw(st.sampled_from([0, 1, 1000]))
     elif fault == "axis low":
         axes[i] = -len(sizes) - 1
+    elif fault == "axis negative":
+        axes[i] -= len(sizes)
     elif fault == "axis twice":
         for entries in (axes, *lists):
             entries.append(entries[i])
@@ -69,6 +72,15 @@ def spoil(draw: Draw, fault: str, sizes: list[int], axes: list[int], *lists: lis
         lists[2][i] = 0
     elif fault == "order":
         lists[0][i], lists[1][i] = lists[1][i], lists[0][i]
+
+
+def natural(function: Callable[..., Any], *args: Any) -> Any:
+    """What a backend may give for a call that a guard refuses: the result of this sound one."""
+    try:
+        old, new = (function(*args, profile=name) for name in (PROFILES[0], PROFILES[-1]))
+    except OperatorError:
+        return None
+    return old if (old.shape, old.tobytes()) == (new.shape, new.tobytes()) else None
 
 
 def decreased(draw: Draw, sizes: list[int], axes: list[int], *lists: list[int]) -> list[int]:

@@ -10,17 +10,20 @@ from oarlock_conformance.fuzz.parts import (
     one_fault,
     other_dtype,
     position,
+    resized,
     values,
 )
+from oarlock_reference import set_value
 from oarlock_reference.spec import ORIGINAL
 from oarlock_reference.spec.slicing import positions
 
-SHARED_FAULTS = ("length", "axis high", "axis low", "axis twice", "step", "order")
+SHARED_FAULTS = ("length", "axis high", "axis negative", "axis twice", "step", "order")
+OWN_FAULTS = ("decrease", "not one", "unsorted", "shape", "dtype")
 
 
 @st.composite
 def calls(draw: Draw) -> Call:
-    fault = one_fault(draw, *SHARED_FAULTS, "decrease", "not one", "unsorted", "shape", "dtype")
+    fault = one_fault(draw, *SHARED_FAULTS) or one_fault(draw, *OWN_FAULTS)
     sizes, axes = slices.sliceable(draw)
     if not fault and draw(st.integers(0, 9)) == 9:
         axes = []
@@ -34,7 +37,15 @@ def calls(draw: Draw) -> Call:
     for axis, start, end, step in zip(axes, starts, ends, steps):
         counts[axis] = len(positions(start, end, step, sizes[axis], ORIGINAL))
     value_sizes = _broadcasting_to(draw, counts, decrease, none)
-    dtype = value_dtype = draw(st.sampled_from(MOVED_DTYPES))
+    if fault == "shape":
+        value_sizes = resized(draw, value_sizes or [1])
+    dtype = draw(st.sampled_from(MOVED_DTYPES))
+    x = values(draw, sizes, dtype)
+    value = values(draw, value_sizes, other_dtype(draw, dtype) if fault == "dtype" else dtype, 1001)
+
+    natural = None
+    if fault in ("length", "axis negative", "axis twice"):
+        natural = slices.natural(set_value, x, value, axes, starts, ends, steps, decrease, none)
     if fault in SHARED_FAULTS:
         slices.spoil(draw, fault, sizes, axes, starts, ends, steps)
     elif fault == "decrease":
@@ -44,23 +55,19 @@ def calls(draw: Draw) -> Call:
         decrease = sorted({*decrease, axes[0]})
     elif fault == "unsorted":
         none = draw(st.sampled_from([[1, 0], [-1]]))
-    elif fault == "shape":
-        value_sizes = value_sizes or [1]
-        value_sizes[position(draw, len(value_sizes))] += 1
-    elif fault == "dtype":
-        value_dtype = other_dtype(draw, dtype)
 
     return Call(
         {
-            "x": values(draw, sizes, dtype),
-            "value": values(draw, value_sizes, value_dtype, start=1001),
+            "x": x,
+            "value": value,
             "axes": axes,
             "starts": slices.in_any_form(draw, starts),
             "ends": slices.in_any_form(draw, ends),
             "steps": slices.in_any_form(draw, steps),
             "decrease_axes": decrease,
             "none_axes": none,
-        }
+        },
+        natural=natural,
     )
 
 

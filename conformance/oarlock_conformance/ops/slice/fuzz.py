@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from oarlock_conformance.fuzz import slices
 from oarlock_conformance.fuzz.families import from_either_end
 from oarlock_conformance.fuzz.parts import MOVED_DTYPES, Call, Draw, one_fault, values
+from oarlock_reference import slice
 
 
 @st.composite
@@ -26,14 +27,22 @@ def calls(draw: Draw) -> Call:
         starts[0], ends[0] = -1, 0
     if draw(st.integers(0, 3)) == 3:
         axes = [from_either_end(draw, axis, [sizes]) for axis in axes]
+    x = values(draw, sizes, draw(st.sampled_from(MOVED_DTYPES)))
     slices.spoil(draw, fault, sizes, axes, starts, ends)
 
+    natural = None
+    if fault == "axis twice":
+        natural = slices.natural(slice, x, axes[:-1], starts[:-1], ends[:-1], decrease)
+    elif fault == "axis low":
+        clamped = [max(axis, -len(sizes)) for axis in axes]
+        natural = slices.natural(slice, x, clamped, starts, ends, decrease)
+
     args = {
-        "x": values(draw, sizes, draw(st.sampled_from(MOVED_DTYPES))),
+        "x": x,
         "axes": axes,
         # Paddle owes the last item for -1 to 0 only where a bound is a tensor.
         "starts": np.array(starts) if is_last_item else slices.in_any_form(draw, starts),
         "ends": slices.in_any_form(draw, ends),
         "decrease_axis": decrease,
     }
-    return Call(args, graph_attrs=slices.infer_flags(args))
+    return Call(args, natural=natural, graph_attrs=slices.infer_flags(args))

@@ -49,16 +49,16 @@ def reshape(x: Any, shape: Any, *, out: Tensor | None = None, profile: str = "or
     x = as_tensor(OP, "x", x)
     sizes = as_sizes(OP, "shape", shape)
 
-    inferred = None
+    inferred, is_empty = None, x.size == 0
     for axis, size in enumerate(sizes):
         if size == -1:
             if inferred is not None:
                 raise ONE_INFERRED.broken(f"shape[{axis}] is -1, and so is shape[{inferred}]")
             inferred = axis
         elif size == 0:
-            if axis >= x.ndim and x.size != 0:
+            if axis >= x.ndim and not is_empty:
                 raise ZERO_HAS_AXIS.broken(f"shape[{axis}] is 0, and x has rank {x.ndim}")
-            if axis < x.ndim and (x.size != 0 or profile < PADDLE_3_3):
+            if axis < x.ndim and not (profile >= PADDLE_3_3 and is_empty):
                 sizes[axis] = x.shape[axis]
         elif size < 0:
             raise ONLY_MINUS_ONE.broken(f"shape[{axis}] is {size}")

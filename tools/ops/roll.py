@@ -48,4 +48,7 @@ NOTES = Notes(
         "refuses rank 0": refuses(lambda x, **_: x.ndim == 0),
         "refuses empty input": refuses(lambda x, **_: x.size == 0),
     },
+    equivalent={
+        "With no axis there is one shift, so first is last.": ["roll: shifts[0] -> shifts[-1]"],
+    },
 )

@@ -59,4 +59,20 @@ NOTES = Notes(
         "refuses an empty value": refuses(lambda value, **_: value.size == 0),
         "refuses rank 6": refuses(lambda x, **_: x.ndim > 5),
     },
+    equivalent={
+        "No value breaks both checks, so their order cannot show.": [
+            "_selection: if axis < 0, before if axis >= len(shape)",
+            "_selection: if axis in axes[:i], before if axis < 0",
+        ],
+        "The axis has one entry, so first is last.": [
+            "set_value: 0 if size == 1 else i -> -1 if size == 1 else i"
+        ],
+        "Further leading sizes of 1 change nothing.": [
+            "set_value: value.ndim - len(target) -> value.ndim + len(target)"
+        ],
+        "Both loops cite one rule.": [
+            "_target_shape: for i, (before, axis) in enumerate(pairwise(decrease_axes), 1), "
+            "before for i, (before, axis) in enumerate(pairwise([0, *none_axes]))"
+        ],
+    },
 )

@@ -36,4 +36,9 @@ NOTES = Notes(
             lambda starts, ends, **_: (-1, 0) in zip(integers(starts), integers(ends))
         ),
     },
+    equivalent={
+        "No value breaks both checks, so their order cannot show.": [
+            "slice: if axis < -x.ndim, before if axis >= x.ndim"
+        ],
+    },
 )

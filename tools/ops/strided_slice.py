@@ -51,4 +51,9 @@ NOTES = Notes(
         "refuses rank 6": refuses(lambda x, **_: x.ndim > 5),
         "refuses an empty result": refuses(lambda **args: strided_slice(**args).size == 0),
     },
+    equivalent={
+        "An axis that came before has passed the range check.": [
+            "strided_slice: if axis in axes[:i], before if not 0 <= axis < x.ndim"
+        ],
+    },
 )

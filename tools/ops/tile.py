@@ -41,4 +41,9 @@ NOTES = Notes(
         "refuses rank 0": refuses(lambda x, repeat_times: x.ndim == 0),
         "refuses rank 6": refuses(lambda x, repeat_times: x.ndim > 5),
     },
+    equivalent={
+        "No value breaks both checks, so their order cannot show.": [
+            "tile: if repeat == 0 and profile < PADDLE_3_3, before if repeat < 0"
+        ],
+    },
 )

@@ -25,8 +25,10 @@ def maybe_empty(draw: Draw, sizes: list[int]) -> list[int]:
     return sizes
 
 
-def steps_for(draw: Draw, axes: Sequence[int]) -> list[int]:
-    return [draw(st.sampled_from([1, 2, -1, 1, 2, -2, 3, -3, 7, 2**31 - 1])) for _ in axes]
+def steps_for(draw: Draw, axes: Sequence[int], forwards: bool) -> list[int]:
+    """Going forwards, the profiles agree on what a slice holds."""
+    steps = [draw(st.sampled_from([1, 2, -1, 1, 2, -2, 3, -3, 7, 2**31 - 1])) for _ in axes]
+    return [abs(step) for step in steps] if forwards else steps
 
 
 def bounds_for(

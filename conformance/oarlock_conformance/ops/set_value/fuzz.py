@@ -19,15 +19,16 @@ from oarlock_reference.spec.slicing import positions
 
 SHARED_FAULTS = ("length", "axis high", "axis negative", "axis twice", "step", "order")
 OWN_FAULTS = ("decrease", "not one", "unsorted", "shape", "dtype")
+HARMLESS_FAULTS = ("length", "axis negative", "axis twice", "unsorted")  # with a sensible result
 
 
 @st.composite
 def calls(draw: Draw) -> Call:
-    fault = one_fault(draw, *SHARED_FAULTS) or one_fault(draw, *OWN_FAULTS)
     sizes, axes = slices.sliceable(draw)
+    fault = one_fault(draw, *SHARED_FAULTS, *OWN_FAULTS)
     if not fault and draw(st.integers(0, 9)) == 9:
         axes = []
-    steps = slices.steps_for(draw, axes)
+    steps = slices.steps_for(draw, axes, forwards=fault in HARMLESS_FAULTS)
     starts, ends = slices.bounds_for(draw, sizes, axes, steps)
     decrease = slices.decreased(draw, sizes, axes, starts, ends, steps)
     room = min(2, 6 - len(sizes) + len(decrease))  # the target stays within the ranks that are owed
@@ -44,7 +45,7 @@ def calls(draw: Draw) -> Call:
     value = values(draw, value_sizes, other_dtype(draw, dtype) if fault == "dtype" else dtype, 1001)
 
     natural = None
-    if fault in ("length", "axis negative", "axis twice"):
+    if fault in HARMLESS_FAULTS:
         natural = slices.natural(set_value, x, value, axes, starts, ends, steps, decrease, none)
     if fault in SHARED_FAULTS:
         slices.spoil(draw, fault, sizes, axes, starts, ends, steps)
@@ -54,7 +55,7 @@ def calls(draw: Draw) -> Call:
         starts[0], ends[0], steps[0] = 0, draw(st.sampled_from([2, 0])), 1
         decrease = sorted({*decrease, axes[0]})
     elif fault == "unsorted":
-        none = draw(st.sampled_from([[1, 0], [-1]]))
+        none.insert(0, -1)
 
     return Call(
         {

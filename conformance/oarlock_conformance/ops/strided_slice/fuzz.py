@@ -11,7 +11,7 @@ from oarlock_reference import strided_slice
 def calls(draw: Draw) -> Call:
     fault = one_fault(draw, "length", "axis high", "axis negative", "axis twice", "step", "order")
     sizes, axes = slices.sliceable(draw)
-    strides = slices.steps_for(draw, axes)
+    strides = slices.steps_for(draw, axes, forwards=fault == "axis twice")
     starts, ends = slices.bounds_for(draw, sizes, axes, strides)
     x = values(draw, sizes, draw(st.sampled_from(MOVED_DTYPES)))
     natural = None

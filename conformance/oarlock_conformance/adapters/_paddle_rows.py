@@ -44,9 +44,13 @@ def split(x: Any, num_or_sections: Any, axis: int = 0) -> Any:
     return operator(x, num_or_sections, axis)
 
 
-def _count_attributes(arguments: Named) -> Named:
-    count = arguments["num_or_sections"]
-    return {"num": count, "sections": []} if isinstance(count, int) else {}
+def _split_attributes(arguments: Named) -> Named:
+    """As Paddle's Python function writes them: a count in `num`, and an axis from the left."""
+    count, axis, rank = arguments["num_or_sections"], arguments["axis"], arguments["x"].ndim
+    attrs: Named = {"num": count, "sections": []} if isinstance(count, int) else {}
+    if isinstance(axis, int) and -rank <= axis < 0:
+        attrs["axis"] = axis + rank
+    return attrs
 
 
 def _pieces(inputs: Named, attrs: Named) -> int:
@@ -54,7 +58,7 @@ def _pieces(inputs: Named, attrs: Named) -> int:
     return len(attrs.get("sections", [])) or max(attrs.get("num", 0), 1)
 
 
-EXTRAS["split"] = Extras(attributes=_count_attributes, list_length=_pieces)
+EXTRAS["split"] = Extras(attributes=_split_attributes, list_length=_pieces)
 
 
 @eager(

@@ -41,7 +41,7 @@ def gather(
     axis = as_integer(OP, "axis", axis)
 
     width = index.shape[1:]
-    if width not in ((), (1,)) and not (width == (0,) and profile >= PADDLE_3_3):
+    if width not in ((), (1,)) and not (profile >= PADDLE_3_3 and width == (0,)):
         raise INDEX_SHAPE.broken(f"index has shape {index.shape}")
     if not -x.ndim <= axis < x.ndim:
         raise AXIS_IN_RANGE.broken(f"axis is {axis}, and x has rank {x.ndim}")

@@ -19,15 +19,17 @@ from oarlock_conformance.fuzz.parts import (
     values,
 )
 
-COUNT_FAULTS = ("zero", "negative", "remainder", "countless")
+COUNT_FAULTS = ("zero", "remainder", "countless")
 SECTION_FAULTS = ("empty axis", "two rests", "minus two", "no rest", "sum")
 # Chosen by position, which Hypothesis varies more than it would a choice among so many.
-FAULTS = (*[""] * 9, "axis", *COUNT_FAULTS, *SECTION_FAULTS)
+FAULTS = (*[""] * 9, "axis", "negative", *COUNT_FAULTS, *SECTION_FAULTS)
 
 
 @st.composite
 def calls(draw: Draw) -> Call:
     fault = FAULTS[position(draw, len(FAULTS))]
+    if fault == "negative":  # always the same call, since each new one would restart Paddle
+        return Call({"x": np.ones(2, "float32"), "num_or_sections": -1, "axis": 0})
     sizes = shape(draw, 1, 6, items=60)
     axis = position(draw, len(sizes))
     pieces = draw(st.lists(SIZES, min_size=1, max_size=11))
@@ -54,7 +56,7 @@ def calls(draw: Draw) -> Call:
 
 
 def _count(count: int, size: int, fault: str) -> Any:
-    return {"zero": 0, "negative": -1, "remainder": size + 1, "countless": 2**62}.get(fault, count)
+    return {"zero": 0, "remainder": size + 1, "countless": 2**62}.get(fault, count)
 
 
 def _sections(draw: Draw, pieces: list[int], fault: str) -> Any:

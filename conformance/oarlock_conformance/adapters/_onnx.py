@@ -35,19 +35,26 @@ REFUSALS = (
 
 
 def one_node_model(
-    op_type: str, feed: dict[str, Any], constants: dict[str, Any], **attributes: Any
+    op_type: str,
+    inputs: dict[str, Any],
+    constants: dict[str, Any],
+    outputs: int = 1,
+    **attributes: Any,
 ) -> bytes:
-    """The node takes the fed inputs, then the constant ones. An array fed twice is one input."""
-    names = first_names(feed)
+    """The node takes `inputs`, and then the other constants. An array fed twice is one input."""
+    feed = {name: value for name, value in inputs.items() if name not in constants}
+    alias = dict(zip(feed, first_names(feed)))
+    names = [alias.get(name, name) for name in {**inputs, **constants}]
+    results = [f"out{i}" for i in range(outputs)]
     helper = onnx.helper
     graph = helper.make_graph(
-        [helper.make_node(op_type, [*names, *constants], ["out"], **attributes)],
+        [helper.make_node(op_type, names, results, **attributes)],
         op_type,
         [
             helper.make_tensor_value_info(name, _type_of(feed[name]), feed[name].shape)
-            for name in dict.fromkeys(names)
+            for name in dict.fromkeys(alias.values())
         ],
-        [helper.make_empty_tensor_value_info("out")],
+        [helper.make_empty_tensor_value_info(name) for name in results],
         [onnx.numpy_helper.from_array(value, name) for name, value in constants.items()],
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=8)

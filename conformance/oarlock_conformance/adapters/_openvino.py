@@ -36,7 +36,8 @@ def one_node_model(make_node: Any, feed: dict[str, Any]) -> FedModel:
         inputs = {name: ops.parameter(x.shape, _type_of(x), name=name) for name, x in feed.items()}
     except openvino.exceptions.OVTypeError:
         raise NotImplementedError("OpenVINO has no tensors of this dtype") from None
-    return openvino.Model([make_node(*map(inputs.get, names))], [*inputs.values()]), feed
+    node = make_node(*map(inputs.get, names))
+    return openvino.Model(node.outputs(), [*inputs.values()]), feed
 
 
 def compile_model(model: Any, threads: int = 0) -> Any:

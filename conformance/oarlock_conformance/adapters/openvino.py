@@ -1,56 +1,131 @@
-"""OpenVINO's own Broadcast, Concat and GatherTree, which never claimed Paddle's rules."""
+"""One-node models of OpenVINO's own operators, which never claimed Paddle's rules."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numpy as np
 
 from oarlock_conformance.adapters import _openvino
 from oarlock_conformance.adapters._openvino import FedModel, one_node_model, ops
-from oarlock_conformance.adapters._shapes import as_one_array, is_constant
+from oarlock_conformance.adapters._shapes import (
+    as_ints,
+    as_one_array,
+    is_count,
+    require_default,
+)
 
 __version__ = _openvino.VERSION
+MODELS: dict[str, Callable[..., FedModel]] = {}  # of one output, for the benchmark
 
 
-def expand_v2(x: Any, shape: Any) -> Any:
-    return _openvino.run(*_broadcast(x, shape))[0]
+def _runs(model_of: Callable[..., FedModel]) -> Callable[..., Any]:
+    MODELS[model_of.__name__] = model_of
+    return wraps(model_of)(lambda **arguments: _openvino.run(*model_of(**arguments))[0])
 
 
-def concat(xs: Any, axis: int = 0) -> Any:
-    return _openvino.run(*_concat(xs, axis))[0]
+def _model(make_node: Callable[..., Any], *arguments: Any) -> FedModel:
+    """Tensors are fed, and integers and lists of them are constants."""
+    arrays = [np.array(each) if isinstance(each, int) else as_one_array(each) for each in arguments]
+    fed = [i for i, each in enumerate(arguments) if isinstance(each, np.ndarray)]
+
+    def node(*parameters: Any) -> Any:
+        given = dict(zip(fed, parameters))
+        return make_node(
+            *(given[i] if i in given else _openvino.constant(x) for i, x in enumerate(arrays))
+        )
+
+    return one_node_model(node, {f"x{i}": arrays[i] for i in fed})
 
 
-def gather_tree(ids: Any, parents: Any) -> Any:
-    return _openvino.run(*_gather_tree(ids, parents))[0]
+@_runs
+def expand_v2(x: Any, shape: Any) -> FedModel:
+    return _model(ops.broadcast, x, shape)
 
 
-def _broadcast(x: Any, shape: Any) -> FedModel:
-    sizes = as_one_array(shape)
-    if is_constant(shape):
-        return one_node_model(lambda data: ops.broadcast(data, ops.constant(sizes)), {"x": x})
-    return one_node_model(ops.broadcast, {"x": x, "shape": sizes})
+@_runs
+def concat(xs: Any, axis: int = 0) -> FedModel:
+    return _model(lambda *inputs: ops.concat([*inputs], axis), *xs)
 
 
-def _concat(xs: Any, axis: int) -> FedModel:
-    feed = {f"x{i}": x for i, x in enumerate(xs)}
-    return one_node_model(lambda *inputs: ops.concat([*inputs], axis), feed)
-
-
-def _gather_tree(ids: Any, parents: Any) -> FedModel:
+@_runs
+def gather_tree(ids: Any, parents: Any) -> FedModel:
     """GatherTree is Paddle's operator when every length is full and the end token never occurs."""
     steps, batches = (*ids.shape, 1, 1)[:2]
     taken = set(np.unique(ids).tolist())
     end_token = next(token for token in range(100, len(taken) + 101) if token not in taken)
     lengths = _openvino.constant(np.full(batches, steps).astype(ids.dtype))
     end = _openvino.constant(np.array(end_token).astype(ids.dtype))
-    feed = {"ids": ids, "parents": parents}
-    return one_node_model(lambda *inputs: ops.gather_tree(*inputs, lengths, end), feed)
+    return _model(lambda *inputs: ops.gather_tree(*inputs, lengths, end), ids, parents)
 
 
-MODELS: dict[str, Callable[..., FedModel]] = {
-    "expand_v2": _broadcast,
-    "concat": _concat,
-    "gather_tree": _gather_tree,
-}
+@_runs
+def reshape(x: Any, shape: Any) -> FedModel:
+    return _model(lambda *inputs: ops.reshape(*inputs, special_zero=True), x, shape)
+
+
+@_runs
+def squeeze(x: Any, axes: Any = ()) -> FedModel:
+    return _model(ops.squeeze, x, [] if isinstance(axes, tuple) and not axes else axes)
+
+
+@_runs
+def unsqueeze(x: Any, axes: Any) -> FedModel:
+    return _model(ops.unsqueeze, x, axes)
+
+
+@_runs
+def transpose(x: Any, perm: Any) -> FedModel:
+    return _model(ops.transpose, x, perm)
+
+
+@_runs
+def slice(x: Any, axes: Any, starts: Any, ends: Any, decrease_axis: Any = ()) -> FedModel:
+    require_default(decrease_axis=len(decrease_axis) > 0)
+    return _model(ops.slice, x, starts, ends, [1] * len(axes), axes)
+
+
+@_runs
+def strided_slice(x: Any, axes: Any, starts: Any, ends: Any, strides: Any) -> FedModel:
+    return _model(ops.slice, x, starts, ends, strides, axes)
+
+
+def split(x: Any, num_or_sections: Any, axis: int = 0) -> Any:
+    if not is_count(num_or_sections):
+        return _openvino.run(*_model(ops.variadic_split, x, axis, num_or_sections))
+    (count,) = as_ints([num_or_sections])
+    return _openvino.run(*_model(lambda *inputs: ops.split(*inputs, count), x, axis))
+
+
+@_runs
+def tile(x: Any, repeat_times: Any) -> FedModel:
+    return _model(ops.tile, x, repeat_times)
+
+
+@_runs
+def roll(x: Any, shifts: Any, axis: Any = ()) -> FedModel:
+    require_default(flat_form=len(axis) == 0)
+    return _model(ops.roll, x, shifts, axis)
+
+
+@_runs
+def gather(x: Any, index: Any, axis: int = 0) -> FedModel:
+    return _model(ops.gather, x, index, axis)
+
+
+@_runs
+def index_select(x: Any, index: Any, axis: int = 0) -> FedModel:
+    return _model(ops.gather, x, index, axis)
+
+
+@_runs
+def gather_nd(x: Any, index: Any) -> FedModel:
+    return _model(ops.gather_nd, x, index)
+
+
+@_runs
+def embedding(ids: Any, weight: Any, padding_idx: int = -1) -> FedModel:
+    require_default(padding_idx=padding_idx != -1)
+    return _model(ops.gather, weight, ids, 0)

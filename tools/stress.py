@@ -18,7 +18,7 @@ import oarlock
 from oarlock._core.threads import force_paths
 from oarlock_conformance.bench.contenders import arrays_in
 from oarlock_conformance.cases.tables import built_in_cases
-from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, decode
+from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, decode, dtype_named
 from oarlock_reference.catalogue import OPERATORS
 from tools.in_process import generated_cases
 from tools.ops import notes_of
@@ -73,7 +73,7 @@ def damaged(value: Any, chance: random.Random) -> Any:
     elif roll < 0.14 and value.ndim:
         value = value[1:] if roll < 0.12 else value.T
     elif roll < 0.15 and value.size:
-        value = np.ones(value.shape, chance.choice(DTYPES))
+        value = np.ones(value.shape, dtype_named(chance.choice(DTYPES)))
     return chance.choice([*LAYOUTS.values()])(value) if chance.random() < 0.5 else value
 
 

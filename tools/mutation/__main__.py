@@ -37,24 +37,30 @@ def main() -> int:
     add("--op", action="append", choices=OPERATORS, metavar="NAME", help="only this; repeatable")
     add("-k", dest="keyword", default="", metavar="TEXT", help="only those whose id holds TEXT")
     add("--ports", action="store_true", help="only the faulty ports")
+    add("--large", action="store_true", help="also the ports that need large cases, and 10 GB")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     ops, shared = options.op or list(OPERATORS), not options.op
 
     tables = built_in_cases(ops)
-    faulty = [port for op in ops for port in ports.ports_of(op, tables)]
+    faulty = {op: ports.ports_of(op, tables) for op in ops}
     mutants = list(all_mutants(ops, shared))
     excused = excuses(ops, shared)
-    ids = {port.id for port in faulty} | {mutant.id for mutant in mutants}
+    ids = {name for own in faulty.values() for name in own} | {mutant.id for mutant in mutants}
     problems = [f"listed, but there is none: {name}" for name in excused if name not in ids]
 
-    faulty = [port for port in faulty if options.keyword in port.id]
-    mutants = [mutant for mutant in mutants if options.keyword in mutant.id and not options.ports]
-    if not faulty and not mutants:
-        parser.error("nothing is selected")
-    scores = {"faulty ports": ports.fates_of(faulty, tables)}
-    if mutants:
+    scores: dict[str, dict[str, str]] = {"faulty ports": {}, "mutants": {}}
+    for op, own in faulty.items():
+        chosen = {
+            name: port
+            for name, port in own.items()
+            if options.keyword in name and (options.large or not port.large)
+        }
+        scores["faulty ports"] |= ports.fates_of(op, chosen, tables)
+    if not options.ports and (mutants := [each for each in mutants if options.keyword in each.id]):
         scores["mutants"] = trial.fates_of(mutants, [case for case in tables if not case.large])
+    if not (scores := {kind: fates for kind, fates in scores.items() if fates}):
+        parser.error("nothing is selected")
 
     for fates in scores.values():
         problems += problems_in(fates, excused)

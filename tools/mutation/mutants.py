@@ -49,10 +49,14 @@ class Mutant:
     id: str
     original: FunctionType
     definition: ast.FunctionDef
+    node: ast.AST  # within the definition
+    replacement: ast.AST
 
     def compiled(self) -> FunctionType:
+        # Copying with the node already in the memo puts its replacement in its place.
+        mutated = copy.deepcopy(self.definition, {id(self.node): self.replacement})
         names = dict(self.original.__globals__)
-        exec(ast.unparse(_with(self.definition, decorator_list=[])), names)
+        exec(ast.unparse(_with(mutated, decorator_list=[])), names)
         function: FunctionType = names[self.definition.name]
         return function
 
@@ -65,9 +69,8 @@ def mutants_of(module: ModuleType) -> Iterator[Mutant]:
             for change, replacement in _changes(node):
                 name = f"{prefix}/{definition.name}: {change}"
                 seen[name] += 1
-                # Copying with the node already in the memo puts its replacement in its place.
-                mutated = copy.deepcopy(definition, {id(node): replacement})
-                yield Mutant(name + f" #{seen[name]}" * (seen[name] > 1), original, mutated)
+                name += f" #{seen[name]}" * (seen[name] > 1)
+                yield Mutant(name, original, definition, node, replacement)
 
 
 def _functions_in(tree: Any, holder: Any) -> Iterator[tuple[ast.FunctionDef, FunctionType]]:

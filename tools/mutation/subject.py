@@ -1,32 +1,50 @@
 """What the faulty ports need to know of an operator, from its record and its valid cases."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import oarlock
-from oarlock_conformance.bench.contenders import arrays_in
 from oarlock_conformance.cases.case import Case
 from oarlock_conformance.worker.wire import Tensor, decode
 from oarlock_reference.catalogue import OPERATORS
 from tools.ops import Function, notes_of
 
-Change = Callable[[Tensor], Tensor]
+RESULT = "the result"  # stands where an argument's name may
 
 
-def each_tensor(change: Change, value: Any) -> Any:
-    """The value with its tensors changed. A LoD stays as it is."""
-    if is_ragged(value):
-        return change(value[0]), value[1]
-    if isinstance(value, list | tuple):
-        return type(value)(each_tensor(change, entry) for entry in value)
-    return change(value) if isinstance(value, np.ndarray) else value
+class Fault(NamedTuple):
+    name: str
+    function: Function
+    hint: str = ""  # to save time, cases with this in their id are tried first
+    large: bool = False  # only a large case can catch it
+    on_valid_input: bool = False  # so that a huge size which is refused does not stand for a ladder
 
 
 def is_ragged(value: Any) -> bool:
     is_pair = isinstance(value, tuple) and len(value) == 2
     return is_pair and isinstance(value[0], np.ndarray) and isinstance(value[1], list | tuple)
+
+
+def each_tensor(change: Callable[[Tensor], Tensor], value: Any) -> Any:
+    """The value with its tensors changed. A LoD stays as it is."""
+    if is_ragged(value):
+        return change(value[0]), value[1]
+    if isinstance(value, list):
+        return [each_tensor(change, entry) for entry in value]
+    if isinstance(value, tuple):
+        return tuple(each_tensor(change, entry) for entry in value)
+    return change(value) if isinstance(value, np.ndarray) else value
+
+
+def tensors_in(value: Any) -> list[Tensor]:
+    if is_ragged(value):
+        return [value[0]]
+    if isinstance(value, list | tuple):
+        return [tensor for entry in value for tensor in tensors_in(entry)]
+    return [value] if isinstance(value, np.ndarray) else []
 
 
 def function_name(op: str) -> str:
@@ -43,36 +61,41 @@ class Subject:
     def __init__(self, op: str, tables: Sequence[Case]) -> None:
         self.operator, self.notes = OPERATORS[op], notes_of(op)
         self.kernel: Function = getattr(oarlock, function_name(op))
-        # For each argument, and for "result", the values that it has in valid calls.
-        self.values: dict[str, list[Any]] = {}
+        # What each argument and the result hold in valid calls, and in those that are required.
+        self.values: dict[str, list[Any]] = defaultdict(list)
+        self.required: dict[str, list[Any]] = defaultdict(list)
         for case in plain_cases(op, tables):
-            outcome = case.expect[self.operator.profiles[0]].outcomes[0]
-            if not outcome.error and not case.large:
-                for name, value in [
-                    *decode({"map": case.args}).items(),
-                    ("result", decode(outcome.result)),
-                ]:
-                    self.values.setdefault(name, []).append(value)
-        # A size may come as a tensor, but then it can also come as an attribute.
-        others = {"result", *(attribute.argument for attribute in self.operator.attributes)}
-        self.tensors = [
-            name for name in self.values if name not in others and self.tensors_in(name)
-        ]
-        self.read_tensors = [
+            expected = case.expect[self.operator.profiles[0]]
+            if not expected.outcomes[0].error and not case.large:
+                call = decode({"map": case.args | {RESULT: expected.outcomes[0].result}})
+                for name, value in call.items():
+                    self.values[name].append(value)
+                    self.required[name] += [value] * (expected.level == "required")
+
+        self.arguments = [name for name in self.values if name != RESULT]
+        # Sizes and axes may come in a tensor too, but an attribute can feed those.
+        sizes = [attribute.argument for attribute in self.operator.attributes]
+        self.tensors = [name for name in self.arguments if name not in sizes and self.held(name)]
+        # Tensors that have several items, whose values matter.
+        self.data = [
             name
             for name in self.tensors
-            if name not in self.notes.unread and max(t.size for t in self.tensors_in(name)) > 1
+            if name not in self.notes.unread and any(each.size > 1 for each in self.held(name))
         ]
 
-    def tensors_in(self, *names: str) -> list[Tensor]:
-        values = [value for name in names for value in self.values[name]]
-        return arrays_in([value[0] if is_ragged(value) else value for value in values])
+    def held(self, *names: str) -> list[Tensor]:
+        return tensors_in([self.values[name] for name in names])
 
-    def with_inputs(self, names: Sequence[str], change: Change) -> Function:
-        """The kernel, but it sees the tensors of these arguments changed."""
+    def is_list(self, name: str) -> bool:
+        return any(isinstance(value, list) for value in self.values[name])
+
+    def changing(self, name: str, change: Function) -> Function:
+        """The kernel, with this argument or the result changed."""
+        if name == RESULT:
+            return lambda **args: change(self.kernel(**args))
         return lambda **args: self.kernel(
-            **args | {name: each_tensor(change, args[name]) for name in names if name in args}
+            **{key: change(value) if key == name else value for key, value in args.items()}
         )
 
-    def with_result(self, change: Change) -> Function:
-        return lambda **args: each_tensor(change, self.kernel(**args))
+    def changing_tensors(self, name: str, change: Callable[[Tensor], Tensor]) -> Function:
+        return self.changing(name, lambda value: each_tensor(change, value))

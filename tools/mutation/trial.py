@@ -18,10 +18,9 @@ from tools.mutation.mutants import Mutant
 from tools.mutation.score import CAUGHT, CAUGHT_STRICTLY, SURVIVED, cost_of, fails_plainly
 
 CASE_SECONDS = 5  # of CPU time, so that a busy machine catches nothing
-MAX_COST = (
-    50_000  # the reference has no path of its own for large input, so such cases tell no more
-)
+MAX_COST = 12_000  # the reference has no path for large input, so larger cases tell no more
 AUDIT_EXAMPLES = 300  # an operator
+AUDIT_RUNS = 1000  # a mutant, which matters for code that every operator reaches
 
 Run = tuple[Case, str]  # and its profile
 # What the forked workers inherit: the mutants, and the runs that reach each function.
@@ -71,22 +70,24 @@ def _functions_reached(case: Case, profile: str) -> set[CodeType]:
 
 def _fate_of(index: int) -> str:
     mutant, fate = _mutants[index], SURVIVED
-    for case, profile, reply in _replies(mutant, _table_runs):
+    code = mutant.original.__code__
+    for case, profile, reply in _replies(mutant, _table_runs[code]):
         if fails_plainly(case, profile, reply):
             return CAUGHT
         if judge(case, profile, reply, strict=True).verdict != "pass":
             fate = CAUGHT_STRICTLY
     # Had a plain judge any way to tell? Generated inputs say so, and then the tables lack a case.
-    for case, profile, reply in _replies(mutant, _generated_runs):
+    audit = _generated_runs[code]
+    for case, profile, reply in _replies(mutant, audit[:: 1 + len(audit) // AUDIT_RUNS]):
         if fails_plainly(case, profile, reply):
             return f"missed: fuzzing tells it apart, under {profile}, by {case.args}"[:600]
     return fate
 
 
-def _replies(mutant: Mutant, runs: dict[CodeType, list[Run]]) -> Iterator[tuple[Case, str, Reply]]:
+def _replies(mutant: Mutant, runs: Sequence[Run]) -> Iterator[tuple[Case, str, Reply]]:
     """The mutant is in place only during a call, since the judge uses the reference too."""
     changed = mutant.compiled()
-    for case, profile in runs[mutant.original.__code__]:
+    for case, profile in runs:
         signal.setitimer(signal.ITIMER_PROF, CASE_SECONDS)
         _swap_bodies(mutant.original, changed)
         reply = ask(reference_for(profile), case)

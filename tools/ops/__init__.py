@@ -18,6 +18,8 @@ class Notes:
     races: Mapping[str, Callable[[Tensor], Any]] = field(default_factory=dict)
     # The rest is for tools.mutation. Tensor arguments of which only the shape and dtype are read:
     unread: Sequence[str] = ()
+    # Sizes that a rule keeps small, as "last axis of x", or arguments with only such, as "axis".
+    bounded: Sequence[str] = ()
     # Ports with a mistake peculiar to this operator, by name.
     misreadings: Mapping[str, Function] = field(default_factory=dict)
     # Mutants and ports that no table can catch, by reason. One that is caught fails the run.

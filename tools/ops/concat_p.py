@@ -11,6 +11,7 @@ def comparing_two(xs: Any, axis: int) -> Any:
 
 
 NOTES = Notes(
+    bounded=["axis"],
     misreadings={
         "shortcut for one input": shortcut(
             infer, lambda xs, axis: len(xs) == 1, lambda xs, axis: xs[0]

@@ -39,6 +39,7 @@ def kept_sizes(shape: Any) -> int:
 refuses = partial(refusing, expand_v2)
 returns_x = partial(shortcut, expand_v2, result=lambda x, shape: x)
 NOTES = Notes(
+    bounded=["length of shape"],
     misreadings={
         "aligned from the left": left_aligned,
         "tiles a multiple": tiled,

@@ -50,9 +50,6 @@ NOTES = Notes(
         "No value breaks both checks, so their order cannot show.": [
             "gather_tree: if parent < 0, before if parent >= width"
         ],
-        "The value is never negative, so `>` is `!=`.": [
-            "gather_tree: ids.size > 0 -> ids.size != 0",
-            "gather_tree: step > 0 -> step != 0",
-        ],
+        "A step is never negative, so `>` is `!=`.": ["gather_tree: step > 0 -> step != 0"],
     },
 )

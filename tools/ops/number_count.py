@@ -17,6 +17,9 @@ NOTES = Notes(
         ),
     },
     equivalent={
-        "A value that float64 rounds is out of range either way.": ["int64 through float64"]
+        "The order of the numbers does not bear on their counts.": [
+            "channels-last strides of numbers misread"
+        ],
+        "A value that float64 rounds is out of range either way.": ["int64 through float64"],
     },
 )

@@ -24,6 +24,7 @@ def padded_by_byte(x: Any, win_size: int, pad_value: int = 0) -> Any:
 
 NOTES = Notes(
     races={"lod": lambda x: windows((x[:0, None], [x]), 2)},
+    bounded=["last axis of x"],
     misreadings={
         "uses the last level": partial(with_level, lambda lod: lod[-1]),
         "ignores the boundaries": partial(with_level, lambda lod: [0, lod[0][-1]]),

@@ -50,6 +50,7 @@ NOTES = Notes(
         "No value breaks both checks, so their order cannot show.": [
             "gather_tree: if parent < 0, before if parent >= width"
         ],
+        "Either range is empty.": ["gather_tree: [0] -> [-1]"],
         "A step is never negative, so `>` is `!=`.": ["gather_tree: step > 0 -> step != 0"],
     },
 )

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from oarlock_conformance.cases.case import Case
 from oarlock_conformance.cases.editions import LATEST, built_in_ids
@@ -18,12 +19,14 @@ from oarlock_conformance.files import (
     updating,
     write_text,
 )
-from oarlock_conformance.reports.terminal import Screen
 from oarlock_conformance.run.backend import Target
 from oarlock_conformance.run.jobs import Jobs
 from oarlock_conformance.run.known import Known, table_name
 from oarlock_conformance.run.results import Report, Result
 from oarlock_conformance.run.runner import Runner
+
+if TYPE_CHECKING:
+    from oarlock_conformance.reports.terminal import Screen
 
 
 @dataclass(frozen=True)
@@ -49,12 +52,17 @@ class _Run:
         # Read before the run, so that a faulty file costs no time and is never overwritten.
         self.known = Known.read(check.known) if check.known else None
         self.report = Report(edition=self._edition(self._previous()))
-        # A document that goes to standard output has that to itself.
-        outputs = filter(None, [check.write_known, *check.reports.values()])
-        self.screen = Screen(on_stderr=1 in map(standard_descriptor, outputs))
         self.notes: list[str] = []
         self.failures = self.left_out = 0
         self.has_error = False  # one that gives exit status 2
+
+    @cached_property
+    def screen(self) -> "Screen":
+        from oarlock_conformance.reports.terminal import Screen  # loads while the backend starts
+
+        # A document that goes to standard output has that to itself.
+        outputs = filter(None, [self.check.write_known, *self.check.reports.values()])
+        return Screen(on_stderr=1 in map(standard_descriptor, outputs))
 
     def run(self) -> int:
         report = self.report
@@ -62,7 +70,7 @@ class _Run:
             try:
                 with interrupts.allowed():
                     for target in self.check.targets:
-                        if not self._must_stop(f"before {target.backend}"):
+                        if not (report.results and self._must_stop(f"before {target.backend}")):
                             self._run_on(target)
             except KeyboardInterrupt:
                 report.mark_incomplete(interrupts.reason)
@@ -90,7 +98,8 @@ class _Run:
 
     def _run_on(self, target: Target) -> None:
         check, report = self.check, self.report
-        with Jobs(target, partial(Runner, strict=check.strict, tables=check.filter.tables)) as jobs:
+        new_runner = partial(Runner, strict=check.strict, tables=check.filter.tables)
+        with Jobs(target, new_runner, meanwhile=lambda: self.screen) as jobs:
             backend = jobs.first.backend
             selected = check.filter.select(self.cases, backend.profile, jobs.first.strict)
             chosen = up_to_edition(selected, report.edition)

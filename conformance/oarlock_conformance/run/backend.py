@@ -5,6 +5,7 @@ import re
 import shlex
 import signal
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
@@ -88,14 +89,20 @@ class Shutdown(NamedTuple):
 
 
 class Backend:
-    def __init__(self, target: Target, cancelled: Event | None = None) -> None:
+    def __init__(
+        self,
+        target: Target,
+        cancelled: Event | None = None,
+        meanwhile: Callable[[], object] | None = None,
+    ) -> None:
+        """`cancelled` ends any wait for the process. `meanwhile` is called while that starts."""
         self.target = target
         self._cancelled = cancelled or Event()
         self._child: Child | None = None
         self._asked = 0
         self._cannot_restart = ""
         self._history: list[str] = []  # the cases that this process has been asked
-        self.greeting = self._start()
+        self.greeting = self._start(meanwhile)
         self.name = one_line(target.backend or self.greeting.name)
         self.profile = target.profile or self.greeting.profile
 
@@ -190,9 +197,11 @@ class Backend:
             self.close()
         return reply
 
-    def _start(self) -> Greeting:
+    def _start(self, meanwhile: Callable[[], object] | None = None) -> Greeting:
         try:
             self._child = Child(self.target.argv(), self._cancelled)
+            if meanwhile:
+                meanwhile()
             return read_greeting(self._child.exchange(self.target.introduction(), GREETING_TIMEOUT))
         except (OSError, ValueError, ChildDiedError, ProtocolError) as error:
             name = self.target.backend or self.target.command

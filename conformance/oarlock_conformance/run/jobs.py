@@ -15,10 +15,15 @@ from oarlock_conformance.run.runner import Runner
 
 
 class Jobs:
-    def __init__(self, target: Target, new_runner: Callable[[Backend], Runner]) -> None:
+    def __init__(
+        self,
+        target: Target,
+        new_runner: Callable[[Backend], Runner],
+        meanwhile: Callable[[], object],
+    ) -> None:
         self._target, self._new_runner = target, new_runner
         self._cancelled = Event()
-        self._runners = [new_runner(Backend(target, self._cancelled))]
+        self._runners = [new_runner(Backend(target, self._cancelled, meanwhile))]
         self.first = self._runners[0]
         self.cannot_start: list[str] = []  # a device may take only so many processes
 

@@ -7,17 +7,18 @@ import numpy as np
 from hypothesis import strategies as st
 
 from oarlock_conformance.fuzz.parts import Call, Draw
-from oarlock_reference.spec import Attribute, Input, Operator
+from oarlock_reference.spec import Attribute, Input, Operator, Output
 
 
 def as_graph(draw: Draw, operator: Operator, call: Call) -> Call:
     """Now and then with a slot left out. The call itself if an argument fits no slot."""
     inputs: dict[str, Any] = {}
     attrs = dict(call.graph_attrs)
+    places: list[Input | Attribute] = [*operator.inputs, *operator.attributes]
     for argument, value in call.args.items():
         fitting = [
             (place, held)
-            for place in (*operator.inputs, *operator.attributes)
+            for place in places
             if place.argument == argument and (held := _held_in(place, value)) is not None
         ]
         if not fitting:
@@ -29,7 +30,8 @@ def as_graph(draw: Draw, operator: Operator, call: Call) -> Call:
     naturals = call.natural if len(outputs) > 1 else [call.natural]
     natural = None if call.natural is None else dict(zip(outputs, naturals))
     # Only where the operator has a rule for it: elsewhere Paddle is undefined.
-    checked = [slot.name for slot in (*operator.inputs, *operator.outputs) if slot.missing_rule]
+    slots: list[Input | Output] = [*operator.inputs, *operator.outputs]
+    checked = [slot.name for slot in slots if slot.missing_rule]
     if checked and draw(st.integers(0, 3)) == 3:
         missing, natural = draw(st.sampled_from(checked)), None
         inputs.pop(missing, None)

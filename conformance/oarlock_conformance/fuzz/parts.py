@@ -76,7 +76,7 @@ def position(draw: Draw, count: int) -> int:
 def values(draw: Draw, sizes: Sequence[int], dtype: str, start: int = 1) -> Tensor:
     """Counting numbers, so that a misplaced item shows, and up to two of any value at all."""
     count, kind = math.prod(sizes), np.dtype(dtype).kind
-    counting = np.arange(start, start + _distinct(count)) % 2000
+    counting: Tensor = np.arange(start, start + _distinct(count)) % 2000
     if kind != "b" and draw(st.booleans()):  # so wide that no narrower type can carry them
         counting = counting + np.iinfo(dtype).max // 3 if kind in "iu" else counting / 3
     items = (counting % 3 == 1 if kind == "b" else counting).astype(dtype)

@@ -101,8 +101,9 @@ def test_an_operator_has_its_place_in_each_folder(op):
         f"reference/oarlock_reference/ops/{op}.py",
         f"conformance/oarlock_conformance/ops/{op}/cases.toml",
         f"conformance/oarlock_conformance/ops/{op}/fuzz.py",
-        f"conformance/oarlock_conformance/ops/{op}/bench.py",
         f"pyx/oarlock/_ops/{op}.pyx",
         f"docs/operators/{op}.md",
     ]
+    if OPERATORS[op].executable:
+        places.append(f"conformance/oarlock_conformance/ops/{op}/bench.py")
     assert [place for place in places if not (ROOT / place).exists()] == []

@@ -1,10 +1,12 @@
 """What each operator's freedom allows, and what it does not."""
 
+import json
+
 import numpy as np
 import pytest
 
 from oarlock_conformance.run.judge import judge
-from oarlock_conformance.run.protocol import Reply
+from oarlock_conformance.run.protocol import ProtocolError, Reply, read_reply
 
 WINDOWS = np.array([[7, 9]])
 
@@ -51,3 +53,9 @@ def test_only_a_safety_case_minds_that_cum_count_is_overwritten(cases):
         if case.id == f"assign_pos/{name}"
     }
     assert [*verdicts.values()] == ["pass", "changed-input"]
+
+
+def test_a_short_reply_cannot_stand_for_a_huge_tensor():
+    value = {"dtype": "int8", "shape": [2**40], "hex": "00", "cycle": True}
+    with pytest.raises(ProtocolError, match="cycle"):
+        read_reply(json.dumps({"id": 1, "status": "result", "value": value}).encode(), 1)

@@ -1,6 +1,7 @@
 """Writes cases as rows of a case table."""
 
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,9 @@ from oarlock_conformance.cases.case import Case, Expectation
 from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.cases.values import as_written
 from oarlock_conformance.files import updating, write_text
+from oarlock_conformance.worker.wire import tensors_in
+
+MAX_WRITTEN_HEX = 2**15  # a longer result is left to the reference, so that the table stays small
 
 
 def saved_ids(path: Path) -> set[str]:
@@ -38,19 +42,28 @@ def _row(case: Case) -> str:
 
 
 def _stated(expectation: Expectation) -> dict[str, Any]:
-    outcomes = [
-        {"error": outcome.error} if outcome.error else {"result": as_written(outcome.result)}
-        for outcome in expectation.outcomes
-    ]
+    first, *others = expectation.outcomes
+    outcomes = [{"error": first.error} if first.error else {"result": _result(first.result)}]
+    outcomes += [{"result": as_written(other.result)} for other in others]  # beside a refusal
     return {"level": expectation.level} | (
         outcomes[0] if len(outcomes) == 1 else {"outcomes": outcomes}
     )
 
 
+def _result(value: Any) -> Any:
+    is_long = sum(len(tensor["hex"]) + 64 for tensor in tensors_in(value)) > MAX_WRITTEN_HEX
+    return "reference" if is_long else as_written(value)
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"\w+", name) else json.dumps(name)
+
+
 def _inline(value: Any) -> str:
     """One line a value, as the tables have it. TOML writers give each number a line of its own."""
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_inline(entry)}" for key, entry in value.items()) + " }"
+        pairs = [f"{_key(key)} = {_inline(entry)}" for key, entry in value.items()]
+        return "{ " + ", ".join(pairs) + " }"
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
     return repr(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)

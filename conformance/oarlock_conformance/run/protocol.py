@@ -5,7 +5,7 @@ from typing import Any, Literal
 import msgspec
 
 from oarlock_conformance.cases.case import Case
-from oarlock_conformance.worker.wire import PROTOCOL, decode
+from oarlock_conformance.worker.wire import PROTOCOL, decode, tensors_in
 from oarlock_reference import PROFILES
 
 MAX_LINE_BYTES = 40 * 2**20  # the largest case's result, in hex
@@ -69,6 +69,8 @@ def read_reply(line: bytes, number: int) -> Reply:
     if reply.category in OUT_OF_MEMORY:
         return Reply("broken", message=f"it ran out of memory ({reply.category}): {reply.message}")
     _check_depth(reply.value)
+    if any("cycle" in tensor for tensor in tensors_in(reply.value)):
+        raise ProtocolError("a reply's tensor cannot have `cycle`")  # it could ask for any memory
     try:
         reply.value = decode(reply.value)
     except (ValueError, TypeError, KeyError, OverflowError, NotImplementedError) as error:

@@ -65,7 +65,7 @@ cdef inline void take_step(value_t* values, total_t* totals, const Block* block)
         add_short_rows(values, totals, block.width, 3)
     elif block.count == 4:
         add_short_rows(values, totals, block.width, 4)
-    elif block.count < 12:
+    elif block.count < 12 or sizeof(total_t) == 4:  # four such totals would be half a vector
         add_short_rows(values, totals, block.width, block.count)
     else:
         add_long_rows(values, totals, block.width, block.count, block.uncached)
@@ -75,12 +75,13 @@ cdef inline void add_columns(
     value_t* values, total_t* totals, Py_ssize_t width, Py_ssize_t rows, Py_ssize_t stride
 ) noexcept nogil:
     """Four rows at a time, so that a total is loaded and stored once for four values."""
-    cdef Py_ssize_t whole = width & ~3, i
+    cdef Py_ssize_t rest = width if sizeof(total_t) == 4 else width & 3  # left to the compiler
+    cdef Py_ssize_t whole = width - rest, i
     cdef value_t* last
     for _ in range(rows >> 2):
         for i in range(0, whole, 4):
             add_four_vectors(totals + i, values + i, stride)
-        for i in range(width & 3):
+        for i in range(rest):
             last = values + whole + i
             totals[whole + i] += (<total_t>last[0] + <total_t>last[stride]) + (
                 <total_t>last[2 * stride] + <total_t>last[3 * stride]
@@ -89,7 +90,7 @@ cdef inline void add_columns(
     for _ in range(rows & 3):
         for i in range(0, whole, 4):
             add_vector(totals + i, values + i)
-        for i in range(width & 3):
+        for i in range(rest):
             totals[whole + i] += <total_t>values[whole + i]
         values += stride
 

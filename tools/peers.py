@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 ROOT = Path(__file__).parents[1]
+TIMEOUT = 120  # OpenVINO compiles thousands of inputs slowly, and a busy machine must not fail it
 
 
 class Peer(NamedTuple):
@@ -29,7 +30,8 @@ class Peer(NamedTuple):
         with tempfile.TemporaryDirectory() as folder:
             report = Path(folder, "report.json")
             command = [sys.executable, "-m", "oarlock_conformance", "check", self.backend]
-            command += ["--python", str(self.python), "--json", str(report), *options]
+            command += ["--python", str(self.python), "--json", str(report)]
+            command += ["--timeout", str(TIMEOUT), *options]
             run = subprocess.run(command, capture_output=True, text=True, check=False)
             if not report.exists():
                 raise RuntimeError(run.stderr)

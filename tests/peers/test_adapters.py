@@ -160,3 +160,15 @@ def test_a_missing_device_gets_one_clear_line(backend):
     with pytest.raises(RuntimeError, match=r"the device \S+ is not available: \w") as raised:
         BY_NAME["torch"]._replace(backend=backend).check("-k", "concat/rank-one")
     assert "Traceback" not in str(raised.value)
+
+
+@pytest.mark.parametrize("name", ["paddle-2.6", "paddle-3.3", "torch"])
+def test_a_change_to_the_frameworks_copy_shows_in_the_argument(name, beside_adapter):
+    code = """
+        holder = getattr(backend, "torch", None) or backend._C_ops
+        holder.cat = holder.concat = lambda xs, axis: xs[0].zero_()
+        x = np.ones(2, "float32")
+        backend.concat(xs=[x])
+        print(x.tolist())
+    """
+    assert beside_adapter(BY_NAME[name].environment, BY_NAME[name].backend, code) == [0, 0]

@@ -143,6 +143,26 @@ def test_every_category_is_read(environment, wheel, beside_adapter):
 
 
 @pytest.mark.usefixtures("plugged_in")
+def test_a_device_error_is_a_crash_though_any_refusal_would_pass(environment, write):
+    table = """
+        format = 1
+        [[case]]
+        name = "device-error"
+        why = "device.cc takes 12 for the code of External."
+        args.ids = { dtype = "int64", data = [[[-719]]] }
+        args.parents = { dtype = "int64", data = [[[12]]] }
+        level = "safety"
+        result = { dtype = "int64", data = [[[-719]]] }
+    """
+    report = Peer("", DEVICE, environment).check("--cases", str(write("gather_tree.toml", table)))
+    assert [result["verdict"] for result in report["results"]] == ["crash"]
+
+
+@pytest.mark.usefixtures("plugged_in")
 def test_a_device_past_the_last_is_not_available(environment):
-    with pytest.raises(RuntimeError, match="the device FakeCPU:1 is not available"):
+    # Paddle 2.6 says so itself, and exits.
+    words = (
+        "the device FakeCPU:1 is not available" if environment == "current" else "Invalid Custom"
+    )
+    with pytest.raises(RuntimeError, match=words):
         Peer("", "paddle:FakeCPU:1", environment).check("-k", "concat/rank-one")

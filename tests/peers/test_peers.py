@@ -11,6 +11,7 @@ from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.cli import main
 from oarlock_conformance.run.backend import Backend, Target
 from oarlock_conformance.run.judge import is_failure
+from oarlock_conformance.run.known import Known
 from oarlock_conformance.worker.wire import decode
 from tools.peers import PEERS
 
@@ -25,15 +26,19 @@ def report_of(name):
 
 @pytest.mark.parametrize("name", BY_NAME)
 def test_known_failures_hold(name):
-    peer, report = BY_NAME[name], report_of(name)
-    surprises = [result for result in report["results"] if "surprise" in result]
+    report, known = report_of(name), Known.read(BY_NAME[name].known)
+
+    def verdicts_for(result):
+        expected = known.by_case.get(result["id"]) or known.by_op.get(result["op"])
+        return expected.verdicts if expected else ("pass",)
+
     # These frameworks corrupt their own heaps on some cases, and can then die in a later one.
-    # Such a death is not that case's verdict, so it is asked again in a process of its own.
-    again = [each for each in surprises if each["verdict"] in ("crash", "timeout")][:5]
-    surprises = [each for each in surprises if each not in again]
-    for result in again:
-        (alone,) = peer.check("--known", str(peer.known), "-k", result["id"])["results"]
-        surprises += [alone] if "surprise" in alone else []
+    # Such a death is not that case's verdict: what it gets in a process of its own is.
+    surprises = [
+        result
+        for result in report["results"]
+        if "surprise" in result and result.get("alone") not in verdicts_for(result)
+    ]
     assert (surprises, report["problems"]) == ([], [])
 
 

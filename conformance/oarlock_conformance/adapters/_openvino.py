@@ -62,7 +62,7 @@ def run(model: Any, feed: dict[str, Any]) -> list[Any]:
     with memory_errors():
         compiled = compile_model(model)
         names = [port.get_any_name() for port in compiled.inputs]
-        results = compiled({name: tensor_of(feed[name]) for name in names})
+        results = compiled([tensor_of(feed[name]) for name in names])
     return [
         as_bfloat16(results[i]) if port.element_type == openvino.Type.bf16 else results[i]
         for i, port in enumerate(compiled.outputs)

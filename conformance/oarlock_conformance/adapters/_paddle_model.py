@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import paddle
+from paddle.base import core
 
 from oarlock_conformance.adapters._arrays import require_dense
 from oarlock_conformance.adapters._paddle_errors import PaddleRefusalError, translated
-from oarlock_conformance.adapters._paddle_graph import as_list, new_graph
+from oarlock_conformance.adapters._paddle_graph import Graph, as_list, new_graph
 from oarlock_conformance.adapters._paddle_slots import node_for, returned_outputs
 from oarlock_conformance.worker.load import RECORDS
 
@@ -51,9 +52,20 @@ def _save(model: Path, op: str, arguments: dict[str, Any]) -> tuple[dict[str, An
         slots = [results[name] for name in returned_outputs(op)]
         feed = {name: require_dense(x, "a Paddle model") for name, x in graph.feed.items()}
         # save_inference_model would also append a `scale`, which rounds large integers.
-        paddle.static.io.prepend_feed_ops(graph.program, list(feed))
         fetched = [variable.name for held in slots for variable in as_list(held)]
         paddle.static.io.append_fetch_ops(graph.program, fetched)
+        _prepend_feeds(graph)
         graph.program.desc._set_version()
         model.write_bytes(graph.program.desc.serialize_to_string())
     return feed, slots
+
+
+def _prepend_feeds(graph: Graph) -> None:
+    """Paddle's own function takes so long over thousands that the converter would time out."""
+    graph.block.create_var(name="feed", type=core.VarDesc.VarType.FEED_MINIBATCH, persistable=True)
+    for column, name in enumerate(graph.feed):
+        desc = graph.block.desc._prepend_op()
+        desc.set_type("feed")
+        desc.set_input("X", ["feed"])
+        desc.set_output("Out", [name])
+        desc._set_attr("col", column)

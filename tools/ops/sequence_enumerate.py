@@ -24,6 +24,7 @@ def padded_by_byte(x: Any, win_size: int, pad_value: int = 0) -> Any:
 
 NOTES = Notes(
     races={"lod": lambda x: windows((x[:0, None], [x]), 2)},
+    bounded=["last axis of x"],
     misreadings={
         "uses the last level": partial(with_level, lambda lod: lod[-1]),
         "ignores the boundaries": partial(with_level, lambda lod: [0, lod[0][-1]]),
@@ -48,6 +49,7 @@ NOTES = Notes(
             "sequence_enumerate: for start, end in pairwise(offsets), "
             "before if not offsets or offsets[0] != 0"
         ],
+        "Level 0 is empty, so the call is refused whatever follows.": ["_as_levels: :1 -> :2"],
         "A rank is never negative, so `>` is `!=`.": [
             "sequence_enumerate: data.ndim > 0 -> data.ndim != 0"
         ],

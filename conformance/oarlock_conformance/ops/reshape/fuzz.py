@@ -35,15 +35,16 @@ def calls(draw: Draw) -> Call:
 def _regrouped(draw: Draw, own: list[int]) -> list[int]:
     """As many items under another shape, in which some sizes are copied and one may be inferred."""
     kept = position(draw, len(own) + 1)
-    rest = [1] * draw(st.integers(math.prod(own[kept:]) != 1, 6 - kept))
+    count = draw(st.integers(int(math.prod(own[kept:]) != 1), 6 - kept))
+    rest = [1] * count
     for size in own[kept:]:
         for factor in [2, size // 2] if size % 2 == 0 else [size]:
             if factor != 1:
                 rest[position(draw, len(rest))] *= factor
-    sizes = [
-        0 if axis < len(own) and own[axis] == size and draw(st.booleans()) else size
-        for axis, size in enumerate(own[:kept] + rest)
-    ]
-    if sizes and draw(st.booleans()):
+    sizes = own[:kept] + rest
+    for axis, (size, own_size) in enumerate(zip(sizes, own)):
+        if size == own_size and draw(st.booleans()):
+            sizes[axis] = 0
+    if draw(st.booleans()) and sizes:
         sizes[position(draw, len(sizes))] = -1
     return sizes

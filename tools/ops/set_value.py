@@ -21,7 +21,8 @@ def with_value(change: Function) -> Function:
 
 
 def without(name: str) -> Function:
-    return lambda **args: set_value(**args | {name: []})
+    empty: dict[str, Any] = {name: []}
+    return lambda **args: set_value(**args | empty)
 
 
 def masked(x: Tensor, value: Tensor, **args: Any) -> Any:

@@ -22,7 +22,7 @@ NOTES = Notes(
         "a negative start is 0": rewrites(lambda start: max(start, 0), "starts"),
         "axes taken as sorted": with_sorted_axes(oarlock.slice),
         "Python's slices": partial(oarlock.slice, profile="paddle-3.3"),
-        "decreases nothing": lambda **args: oarlock.slice(**args | {"decrease_axis": []}),
+        "decreases nothing": lambda decrease_axis=(), **args: oarlock.slice(**args),
         "decreases to shape [1]": partial(reshaping, lambda shape: shape or [1]),
         "drops every size of 1": partial(reshaping, lambda shape: [n for n in shape if n != 1]),
         "shortcut for empty input": shortcut(

@@ -14,7 +14,7 @@ from tools.peers import PEERS, Peer
 
 
 def report_of(peer: Peer) -> Report:
-    return msgspec.convert(peer.check("--large", "--known", str(peer.known)), Report)
+    return msgspec.convert(peer.check("--known", str(peer.known)), Report)
 
 
 def counts_row(peer: Peer, report: Report) -> list[Any]:

@@ -126,7 +126,11 @@ def test_a_record_is_enough_for_a_graph(environment, beside_adapter):
 
 @pytest.mark.parametrize("name", ["paddle-2.6", "paddle-3.3", "torch", "onnxruntime", "openvino"])
 def test_a_lack_of_memory_is_no_refusal(name, beside_adapter):
-    code = 'print([outcome(backend.expand_v2, x=np.ones(1, "float32"), shape=[2**24, 2**24])])'
+    code = """
+        import resource
+        resource.setrlimit(resource.RLIMIT_AS, (2**40, 2**40))  # whatever the kernel would promise
+        print([outcome(backend.expand_v2, x=np.ones(1, "float32"), shape=[2**20, 2**20])])
+    """
     peer = BY_NAME[name]
     assert beside_adapter(peer.environment, peer.backend, code) == ["MemoryError"]
 

@@ -68,6 +68,8 @@ def node_of_type(graph_type: str, inputs: Named, attrs: Named, outputs: Any = No
     forms = {slot["name"]: slot["form"] for slot in RECORDS[op]["outputs"]} if op else {}
     if outputs is None:
         outputs = list(forms) or ["Out"]
+    if not all(isinstance(name, str) for name in outputs):
+        raise NotImplementedError("Paddle's graph names its slots only with text")
     names = [*outputs, *(name for name in forms if forms[name] == "unused")]
     length = EXTRAS.get(op or "", Extras()).list_length
     wanted = {

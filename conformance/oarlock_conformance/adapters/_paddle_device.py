@@ -45,6 +45,11 @@ def require_kernel(kernel: str, arrays: Iterable[Any]) -> None:
         raise NotImplementedError(f"{device} has no {kernel} kernel for {min(needed - own)}")
 
 
+def has_view_kernel(kernel: str) -> bool:
+    """Paddle has one of its own for every device, which runs when views are switched on."""
+    return any("STRIDED" in key for key in _registered().get(kernel, []))
+
+
 @cache
 def _dtypes(kernel: str, device: str) -> set[str]:
     """Leaves out the backend CUSTOM: those are Paddle's stand-ins for every plug-in."""

@@ -114,6 +114,9 @@ def _prepare_eager(op: str, arguments: Named) -> Tensors:
     if device.on_device():
         # Paddle's own view kernels would take the place of the device's, but views need the flag.
         has_views = not all(each.flags.c_contiguous for each in arrays_in([*arguments.values()]))
+        kernel = KERNELS[op].kernel or core._get_phi_kernel_name(RECORDS[op]["graph_type"])
+        if has_views and device.has_view_kernel(kernel):
+            raise NotImplementedError("Paddle's own view kernel would do this call's work")
         paddle.set_flags({"FLAGS_use_stride_kernel": has_views})
     return Tensors()
 

@@ -67,6 +67,8 @@ def run_op(
     _check_known(op, "attribute", operator.attributes, [a for a in attrs if a not in BOOKKEEPING])
     _check_known(op, "output", operator.outputs, outputs)
     _check_unset(operator, attrs)
+    if operator.graph_profile:
+        profile = operator.graph_profile.label
     result = operator.functions[0](**_arguments(operator, filled, attrs), profile=profile)
     return dict(zip(returned, result if len(returned) > 1 else [result], strict=True))
 

@@ -45,6 +45,7 @@ class Operator(NamedTuple):
     outputs: tuple[Output, ...] = ()
     profiles: tuple[Profile, ...] = EVERY_PROFILE
     executable: bool = True
+    graph_profile: Profile | None = None  # the one that run_op uses, whatever it is asked for
 
 
 OPERATORS: dict[str, Operator] = {}

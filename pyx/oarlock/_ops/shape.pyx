@@ -10,7 +10,7 @@ from oarlock._core.results cimport new_result
 import numpy as np
 
 from oarlock._core.errors import refusal
-from oarlock._core.profiles import PADDLE_3_3
+from oarlock._core.profiles import ORIGINAL, PADDLE_3_3
 from oarlock._core.records import Input, Output, declare
 
 cnp.import_array()
@@ -47,4 +47,5 @@ OPERATOR = declare(
     graph_type="shape",
     inputs=(Input("Input", "x"),),
     outputs=(Output("Out"),),
+    graph_profile=ORIGINAL,
 )

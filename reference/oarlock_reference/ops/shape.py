@@ -3,6 +3,7 @@
 from typing import Any
 
 from oarlock_reference.spec import (
+    ORIGINAL,
     PADDLE_3_3,
     Input,
     Operator,
@@ -42,4 +43,5 @@ OPERATOR = Operator(
     graph_type=OP,
     inputs=(Input("Input", "x"),),
     outputs=(Output("Out"),),
+    graph_profile=ORIGINAL,  # Paddle 3 gets its int64 from another graph type
 )

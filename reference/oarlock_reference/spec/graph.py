@@ -34,7 +34,9 @@ def run_graph(
     _check_given(operator, inputs, attrs, outputs)
     _check_known(operator, inputs, attrs, outputs)
 
-    result = function(**arguments_in(operator, inputs, attrs), profile=profile)
+    result = function(
+        **arguments_in(operator, inputs, attrs), profile=operator.graph_profile or profile
+    )
     return dict(zip(returned, result if len(returned) > 1 else [result]))
 
 

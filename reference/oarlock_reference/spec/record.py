@@ -48,6 +48,7 @@ class Operator(NamedTuple):
     outputs: tuple[Output, ...] = ()
     profiles: tuple[Profile, ...] = tuple(Profile)
     executable: bool = True  # if not, `run_op` refuses it without a look at its slots
+    graph_profile: Profile | None = None  # the one that its node follows under every profile
 
     def read_profile(self, name: Any) -> Profile:
         """The profile of this name, which must have the operator."""

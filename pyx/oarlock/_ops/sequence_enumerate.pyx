@@ -113,7 +113,7 @@ cdef tuple as_levels(lod):
     if lod is None:
         return ()
     if cnp.PyArray_Check(lod) and (<cnp.ndarray>lod).ndim:
-        return tuple(lod)
+        return tuple(lod if lod.size else lod[:1])  # empty levels may be countless, and are alike
     return as_tuple(OP, "lod", lod)
 
 

@@ -49,7 +49,10 @@ def _held_in(place: Input | Attribute, value: Any) -> Any:
     """The value as this slot or attribute holds it, or None if it cannot."""
     entries = value if isinstance(value, list) else [value]
     if isinstance(place, Attribute):
-        return value if all(map(_is_int32, entries)) else None
+        # split has one attribute for a count and another for a list.
+        usual = place.default if place.unset is None else place.unset
+        has_form = usual is None or isinstance(usual, list | tuple) == isinstance(value, list)
+        return value if has_form and all(map(_is_int32, entries)) else None
     if place.form == "integer":
         return np.array([value], "int32") if _is_int32(value) else None
     if place.form == "tensor":

@@ -1,5 +1,6 @@
 """expand_v2_grad sums the gradient of expand_v2's result over every axis that was broadcast."""
 
+import math
 from collections import defaultdict
 from typing import Any
 
@@ -62,7 +63,10 @@ def _narrowed(total: Any, dtype: np.dtype[Any]) -> Any:
     if dtype.kind == "i":  # integers wrap
         half = 1 << 8 * dtype.itemsize - 1
         return (total + half) % (2 * half) - half
-    return np.float32(total) if dtype.itemsize == 2 else total  # 16 bits are summed in 32
+    if dtype.kind == "V" and math.isfinite(total):  # bfloat16, which a cast would round twice
+        last_place = 2.0 ** max(math.frexp(total)[1] - 8, -133)
+        return round(total / last_place) * last_place
+    return np.float32(total) if dtype == np.float16 else total  # float16 is summed in float32
 
 
 OPERATOR = Operator(

@@ -28,8 +28,8 @@ ONLY_MINUS_ONE = Rule(f"{OP}.only_minus_one", "source", "A negative size is -1."
 UNAMBIGUOUS = Rule(
     f"{OP}.unambiguous",
     "source",
-    "Beside a -1, no size is still 0 once sizes are copied. From paddle-3.3 on, as many may be 0 "
-    "as in the shape of `x`.",
+    "Beside a -1, no size is still 0 once sizes are copied. From paddle-3.3 on, some may be, if "
+    "exactly as many are 0 as in the shape of `x`.",
 )
 COUNT_DIVIDES = Rule(
     f"{OP}.count_divides",

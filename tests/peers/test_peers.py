@@ -88,12 +88,21 @@ def test_paddle_2_refuses_for_the_reason_that_the_table_gives(cases):
     # set_lod refuses these before the operator sees them. Others reach its own check of the rows.
     rows = "one-row-too-many one-row-too-few rows-but-empty-sequence row-vector rows-before-rank"
     early = [f"sequence_enumerate/{name}" for name in [*rows.split(), "last-offset-wraps-32-bits"]]
-    # Each of these has two faults, and shape inference finds the later one first.
+    # Each of these has two faults, and Paddle finds the later one first.
     assert differing == dict.fromkeys(early) | {
         "expand_v2/mismatch-left-of-zero": "expand_v2.size_not_zero",
         "expand_v2/new-axis-left-of-zero": "expand_v2.size_not_zero",
         "gather_tree/only-ids-empty": "gather_tree.same_shape",
         "gather_tree/only-parents-empty": "gather_tree.same_shape",
+        "set_value/axis-before-step": "set_value.step_not_zero",
+        "slice/axis-before-bounds": "slice.bounds_in_order",
+        "stack/dtype-before-empty": "stack.not_empty",
+        # One check of Paddle's is two rules of ours.
+        "index_select/bad-index-of-empty-rows": "index_select.index_in_range",
+        "index_select/bad-index-of-an-empty-batch": "index_select.index_in_range",
+        # Paddle misses its own check, and refuses by accident. Both are known failures.
+        "gather/axis-below-minus-rank": "gather.index_in_range",
+        "slice/end-before-start-at-run-time": None,
     }
 
 

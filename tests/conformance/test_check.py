@@ -178,9 +178,9 @@ def test_checks_only(oarlock, backend, trio):
 
 def test_a_large_case_is_judged_by_its_samples(oarlock, backend):
     port = backend("return np.broadcast_to(x, [size % 2**32 for size in shape])")
-    run = oarlock("check", port, "--large", "-k", "size-past-3")
+    run = oarlock("check", port, "--large", "-k", "expand_v2/size-past-3")
     assert run.verdicts == {"size-past-31-bits": "pass", "size-past-32-bits": "wrong-result"}
-    assert oarlock("check", port, "-k", "size-past-3").verdicts == {}
+    assert oarlock("check", port, "-k", "expand_v2/size-past-3").verdicts == {}
 
 
 @pytest.mark.parametrize(

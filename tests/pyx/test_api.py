@@ -101,11 +101,13 @@ def test_messages_name_the_value_and_its_place(call, message):
 
 def test_results_are_new_native_arrays(cases):
     for case, args in valid_calls(cases):
+        given = arrays_in(args)
         for result in arrays_in(getattr(oarlock, case.call)(**args)):
-            assert (result.flags.c_contiguous, result.flags.writeable, result.dtype.isnative) == (
-                True,
-            ) * 3
-            assert not any(np.may_share_memory(result, given) for given in arrays_in(args)), case.id
+            flags = result.flags
+            assert (flags.c_contiguous, flags.writeable, result.dtype.isnative) == (True,) * 3
+            # What owns its memory shares none with an input, unless it is that input.
+            assert flags.owndata, case.id
+            assert id(result) not in map(id, given), case.id
 
 
 def test_out_is_filled_whatever_it_held_and_wherever_it_lies(cases, path):

@@ -64,4 +64,9 @@ NOTES = Notes(
         "refuses int32 ids": refuses(lambda ids, **_: ids.dtype == np.int32),
         "refuses empty ids": refuses(lambda ids, **_: ids.size == 0),
     },
+    equivalent={
+        "Ids are integers, and no backend owes a table of integers.": [
+            "one tensor as two arguments is refused"
+        ],
+    },
 )

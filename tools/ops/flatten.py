@@ -22,6 +22,7 @@ def through_reshape(x: Tensor, start_axis: int = 0, stop_axis: int = -1) -> Tens
 
 refuses = partial(refusing, flatten)
 NOTES = Notes(
+    bounded=["start_axis", "stop_axis"],
     misreadings={
         "gives a matrix, as ONNX does": to_matrix,
         "hands its sizes to reshape": through_reshape,

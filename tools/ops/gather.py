@@ -6,6 +6,7 @@ from tools.ops._taking import misreadings_of
 
 TABLE = np.zeros((2, 2), np.float32)
 NOTES = Notes(
+    bounded=["axis", "last axis of index"],
     races={
         "index": lambda index: gather(TABLE, index),
         "index of columns": lambda index: gather(TABLE, index, 1, profile="paddle-3.3"),
@@ -22,8 +23,9 @@ NOTES = Notes(
         "refuses an empty index": refusing(gather, lambda index, **_: index.size == 0),
     },
     equivalent={
+        "An index has rank 2 at most.": ["channels-last strides of index misread"],
         "A 0-d index has one entry, so first is last.": [
             "gather: at[axis] if taken else 0 -> at[axis] if taken else -1"
-        ]
+        ],
     },
 )

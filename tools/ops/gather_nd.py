@@ -24,6 +24,7 @@ def first_axis_is_a_batch(x: Tensor, index: Tensor) -> Tensor:
 refuses = partial(refusing, gather_nd)
 TABLE = np.zeros((2, 2, 2), np.float32)
 NOTES = Notes(
+    bounded=["last axis of index"],
     races={"index": lambda index: gather_nd(TABLE, index.reshape(-1, 2))},
     misreadings={
         "checks only the offset": checks_only_the_offset,

@@ -48,6 +48,7 @@ def as_numpy(x: Tensor, shape: Any) -> Tensor:
 
 refuses = partial(refusing, reshape)
 NOTES = Notes(
+    bounded=["length of shape"],
     misreadings={
         "NumPy's wherever that takes it": as_numpy,
         "0 copies from the right": partial(reading, copied_from_the_right),

@@ -30,6 +30,7 @@ def in_memory_order(x: Tensor, shifts: Any, axis: Any = ()) -> Tensor:
 rewrites = partial(rewriting, roll)
 refuses = partial(refusing, roll)
 NOTES = Notes(
+    bounded=["axis", "length of shifts"],
     misreadings={
         "rolls the other way": rewrites(lambda shift: -max(shift, 1 - 2**63), "shifts"),
         "shifts cut to 32 bits": rewrites(as_int32, "shifts"),

@@ -39,6 +39,14 @@ def filling_forwards(x: Tensor, value: Tensor, **args: Any) -> Tensor:
 rewrites = partial(rewriting, set_value)
 refuses = partial(refusing, set_value)
 NOTES = Notes(
+    bounded=[
+        "axes",
+        "decrease_axes",
+        "none_axes",
+        "length of starts",
+        "length of ends",
+        "length of steps",
+    ],
     misreadings={
         "works in place": in_place,
         "masks and adds": masked,

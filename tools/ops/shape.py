@@ -10,6 +10,7 @@ def in_memory_order(x: Tensor) -> Tensor:
 
 
 NOTES = Notes(
+    bounded=["first axis of the result"],
     unread=["x"],
     misreadings={
         "gives int64, as ONNX does": lambda x: shape(x).astype("int64"),

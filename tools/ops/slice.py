@@ -15,6 +15,7 @@ def reshaping(shape_for: Function, **args: Any) -> Tensor:
 rewrites = partial(rewriting, oarlock.slice)
 refuses = partial(refusing, oarlock.slice)
 NOTES = Notes(
+    bounded=["axes", "decrease_axis", "length of starts", "length of ends"],
     misreadings={
         "bounds cut to 32 bits": rewrites(as_int32, "starts", "ends"),
         "an end of -1 is the size": rewrites(lambda end: 2**31 if end == -1 else end, "ends"),

@@ -47,6 +47,7 @@ def flat_runs(x: Tensor, num_or_sections: Any, axis: int = 0) -> list[Tensor]:
 
 refuses = partial(refusing, split)
 NOTES = Notes(
+    bounded=["axis"],
     misreadings={
         "sections are places to cut, as in NumPy": with_sections(
             lambda sections, size: np.diff([0, *sections, size]).tolist()

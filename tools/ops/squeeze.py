@@ -22,6 +22,7 @@ def sizes_named(x: Tensor, axes: Any) -> list[int]:
 
 refuses = partial(refusing, squeeze)
 NOTES = Notes(
+    bounded=["axes"],
     misreadings={
         "removes one axis at a time": one_at_a_time,
         "ignores the axes": lambda x, axes=(): squeeze(squeeze(x, axes)),
@@ -40,5 +41,8 @@ NOTES = Notes(
         "refuses a scalar's axis": refuses(lambda x, axes=(): x.ndim == 0 and len(axes)),
         "refuses rank 6": refuses(lambda x, **_: x.ndim > 5),
         "refuses empty input": refuses(lambda x, **_: x.size == 0),
+    },
+    equivalent={
+        "Such an x has rank 1, so its one axis is 0.": ["one tensor as two arguments is read once"],
     },
 )

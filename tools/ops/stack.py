@@ -22,6 +22,7 @@ def scalars_as_vectors(xs: list[Tensor], axis: int = 0) -> Tensor:
 
 refuses = partial(refusing, stack)
 NOTES = Notes(
+    bounded=["axis"],
     misreadings={
         "always stacks on axis 0, then reshapes": joined_and_reshaped,
         "counts a negative axis in the inputs": axis_in_the_inputs,

@@ -31,6 +31,7 @@ def rounding_down(x: Tensor, axes: Any, starts: Any, ends: Any, strides: Any) ->
 rewrites = partial(rewriting, strided_slice)
 refuses = partial(refusing, strided_slice)
 NOTES = Notes(
+    bounded=["axes", "length of starts", "length of ends", "length of strides"],
     misreadings={
         "bounds cut to 32 bits": rewrites(as_int32, "starts", "ends"),
         "strides cut to 32 bits": rewrites(as_int32, "strides"),

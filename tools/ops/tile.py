@@ -27,6 +27,7 @@ rewrites = partial(rewriting, tile)
 refuses = partial(refusing, tile)
 returns_x = partial(shortcut, tile, result=lambda x, repeat_times: x)
 NOTES = Notes(
+    bounded=["length of repeat_times"],
     misreadings={
         "short repeats aligned from the left": left_aligned,
         "new axes at the end": with_trailing_axes,

@@ -31,6 +31,7 @@ def first_matrices(count: int, x: Tensor, perm: list[int]) -> Tensor:
 refuses = partial(refusing, transpose)
 returns_x = partial(shortcut, transpose, result=lambda x, perm: x)
 NOTES = Notes(
+    bounded=["perm"],
     misreadings={
         "takes the inverse order": inverse,
         "only reshapes": lambda x, perm: x.reshape(transpose(x, perm).shape),

@@ -25,6 +25,7 @@ def as_list_insert(x: Tensor, axes: Any) -> Tensor:
 
 refuses = partial(refusing, unsqueeze)
 NOTES = Notes(
+    bounded=["axes"],
     misreadings={
         "NumPy's wherever that takes it": as_numpy,
         "-1 goes before the last axis": as_list_insert,

@@ -13,6 +13,8 @@ from oarlock_conformance.fuzz.parts import (
     values,
 )
 
+MAX_INPUTS = 1025  # a table could not hold the next rung, written out
+
 
 @st.composite
 def calls(draw: Draw) -> Call:
@@ -20,6 +22,7 @@ def calls(draw: Draw) -> Call:
     if fault == "run":
         return Call({"xs": [values(draw, shape(draw, 1, 2), "float32")], "axis": 0})
     shapes, dtypes, axis = joinable(draw, fault, MOVED_DTYPES)
+    shapes, dtypes = shapes[:MAX_INPUTS], dtypes[:MAX_INPUTS]
     if not fault and len(shapes[0]) > 1 and draw(st.booleans()):
         for sizes in shapes:
             sizes[axis - 1] = -1  # unknown, off the axis

@@ -101,6 +101,8 @@ def main() -> None:
     ratios: dict[int, list[float]] = {threads: [] for threads in options.threads}
     print(f"{'µs there, µs here, ratio':70}", *(f"{f'threads: {n}':>26}" for n in ratios))
     for name, args in workloads(options.keyword):
+        if not all(function_of(build, name.split()[0]) for build in builds):
+            continue
         calls = [partial(function_of(build, name.split()[0]), *args) for build in builds]
         print(f"{name:70}", end="")
         for threads, column in ratios.items():

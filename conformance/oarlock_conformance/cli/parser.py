@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 import shlex
 import sys
 from collections.abc import Sequence
@@ -92,7 +93,7 @@ def _define_check(command: argparse.ArgumentParser) -> None:
         help="run this table, or folder of tables, in place of the built-in ones (repeatable)",
     )
     add("--maxfail", type=count, metavar="N", help="stop at the Nth case that fails the run")
-    add("--jobs", type=count, default=1, metavar="N", help="run N processes of the backend at once")
+    add("--jobs", type=count, metavar="N", help="run N processes of the backend at once")
     add("--edition", metavar="N", help="a number, or latest (default: that of --known, or latest)")
     add("--known", type=Path, metavar="FILE", help="expect exactly these failures")
     add("--write-known", type=Path, metavar="FILE", help="record the failures, keeping reasons")
@@ -144,7 +145,10 @@ def _check(options: argparse.Namespace) -> Command:
         raise UsageError("a known-failure file belongs to one backend: name just one")
     if options.maxfail and options.write_known:
         raise UsageError("--write-known records every failure, so it takes no --maxfail")
-    if options.jobs > MAX_JOBS:
+    # Ours can always run side by side. Another backend may have its device to itself.
+    is_default = not options.backends and options.command is None
+    jobs = options.jobs or (min(os.cpu_count() or 1, 4) if is_default else 1)
+    if jobs > MAX_JOBS:
         raise UsageError(f"--jobs takes a number from 1 to {MAX_JOBS}")
     reports = {kind: path for kind in REPORTS if (path := getattr(options, kind))}
     check_outputs(
@@ -170,7 +174,7 @@ def _check(options: argparse.Namespace) -> Command:
         write_known=options.write_known,
         reports=reports,
         maxfail=options.maxfail,
-        jobs=options.jobs,
+        jobs=jobs,
     )
 
 

@@ -71,8 +71,8 @@ EXTRAS: dict[str, Callable[[], list[Any]]] = {
     "expand_v2_grad int32 rows": lambda: [ones(512, 1, dtype="i4"), ones(512, 256, dtype="i4")],
     "expand_v2_grad int32 columns": lambda: [ones(768, dtype="i4"), ones(256, 768, dtype="i4")],
     "gather_tree transposed": lambda: [np.zeros((128, 256, 10), int).transpose(1, 0, 2)] * 2,
-    "number_count a column": lambda: [ones(65536, 2, dtype="int64")[:, 0], 64],
-    "number_count tiny, reversed": lambda: [ones(32, 2, dtype="int64")[::-1], 8],
+    "limit_by_capacity columns": lambda: [*ones(65536, 2, dtype="int64").T, 1],
+    "limit_by_capacity tiny, reversed": lambda: [*ones(2, 32, dtype="int64")[:, ::-1], 1],
 }
 
 

@@ -97,6 +97,10 @@ def test_a_name_holds_no_hidden_character(escape, load):
         load({"name": f'"a\\u{escape}b"'})
 
 
+def test_a_name_may_hold_a_joiner(load):
+    assert load({"name": r'"a\u200cb"'})[0].id == "expand_v2/a\u200cb"
+
+
 HUGE_AND_EMPTY = '{ dtype = "int64", shape = [2147483648, 0] }'
 
 

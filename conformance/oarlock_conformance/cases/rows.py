@@ -17,6 +17,7 @@ from oarlock_reference.catalogue import OPERATORS
 
 RUNGS = (1025, 4097, 65537)  # just past a block of threads, a fixed table and a 16-bit grid
 PLACES = ("first", "middle", "last")
+JOINERS = "\u200c\u200d"  # unseen, but part of Persian words and of emoji
 FORMULA = re.compile(r"([0-9]{1,9})?n([+-][0-9]{1,9})?")
 
 
@@ -85,7 +86,7 @@ def _on_rung(value: Any, rung: int) -> Any:
 
 
 def check_row(row: Row, op: str) -> None:
-    if hidden := [character for character in row.name if not character.isprintable()]:
+    if hidden := [each for each in row.name if not (each.isprintable() or each in JOINERS)]:
         raise UsageError(f"`name` holds U+{ord(hidden[0]):04X}, which cannot be seen or typed")
     check_operators([op])
     _check_call(row, op)

@@ -7,7 +7,7 @@ import pytest
 import oarlock
 from oarlock._core.records import OPERATORS
 from oarlock_conformance.run.judge import judge
-from oarlock_conformance.worker.wire import LAYOUTS
+from oarlock_conformance.worker.wire import LAYOUTS, tensors_in
 from tools.in_process import ask, generated_cases
 
 
@@ -27,17 +27,30 @@ def generated(op):
     return generated_cases(op, 150, layouts=list(LAYOUTS))
 
 
+def is_light(case):
+    """Thousands of inputs take seconds to send, and test_strided.py has them on every path."""
+    return len(list(tensors_in([case.args, case.expect["original"].outcomes[0].result]))) < 1000
+
+
 @pytest.mark.parametrize("op", OPERATORS)
-def test_tables(op, cases, path):
+def test_tables_under_every_profile(op, cases):
     own = [case for case in cases if case.op == op and not case.large]
     for profile in OPERATORS[op].profiles:
         assert failures(own, profile.label) == {}, profile.label
 
 
 @pytest.mark.parametrize("op", OPERATORS)
-def test_agrees_with_the_reference_on_generated_input(op, path):
+def test_generated_input_under_every_profile(op):
     for profile in OPERATORS[op].profiles:
         assert failures(generated(op), profile.label) == {}, profile.label
+
+
+@pytest.mark.parametrize("op", OPERATORS)
+def test_both_on_every_path(op, cases, path):
+    """A profile changes only the checks, so the one that takes most input serves."""
+    own = [case for case in cases if case.op == op and not case.large]
+    chosen = filter(is_light, [*own, *generated(op)])
+    assert failures(chosen, OPERATORS[op].profiles[-1].label) == {}
 
 
 @pytest.mark.large

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -56,15 +57,17 @@ class SampledResult(Strict):
 def built_in_cases(ops: Sequence[str] = (), keyword: str = "") -> list[Case]:
     """Those of these operators, or of all, whose id holds the keyword."""
     end_of_op, slash, _ = keyword.partition("/")
-    tables = [
-        folder_of(op) / "cases.toml"
-        for op in OPERATORS
-        if (not ops or op in ops) and (not slash or op.endswith(end_of_op))
-    ]
     return [
         msgspec.structs.replace(case, edition=edition_of(case.op, case.id))
-        for case in _load_tables(tables, keyword)
+        for op in OPERATORS
+        if (not ops or op in ops) and (not slash or op.endswith(end_of_op))
+        for case in _built_in_table(op, keyword)
     ]
+
+
+@cache
+def _built_in_table(op: str, keyword: str) -> list[Case]:
+    return _load_tables([folder_of(op) / "cases.toml"], keyword)
 
 
 def load_cases(paths: Sequence[Path]) -> list[Case]:

@@ -29,7 +29,7 @@ def at(place: object) -> Iterator[None]:
     """Puts `place` in front of any fault that is found inside."""
     try:
         yield
-    except (UsageError, ValueError, OverflowError) as error:
+    except (UsageError, ValueError, OverflowError, msgspec.ValidationError) as error:
         raise UsageError(f"{place}: {error}") from None
     except RecursionError:
         raise UsageError(f"{place}: it is nested too deeply") from None

@@ -5,7 +5,7 @@ import tomllib
 import numpy as np
 import pytest
 
-from oarlock_conformance.cases import editions
+from oarlock_conformance.cases import editions, tables
 from oarlock_conformance.cases.editions import LATEST, locked_cases
 from oarlock_conformance.run import backend as backend_module
 from oarlock_conformance.run import records
@@ -25,6 +25,7 @@ def test_every_case_is_locked_with_its_content(cases):
 
 
 def test_the_lock_notices_a_result_that_the_reference_has_moved(monkeypatch, tmp_path):
+    monkeypatch.setattr(tables, "_built_in_table", tables._built_in_table.__wrapped__)  # uncached
     monkeypatch.setattr(lock, "lock_file", lambda op: tmp_path / op)
     assert lock.lock("number_count", []) == []
     monkeypatch.setattr(number_count, "new_result", lambda _, shape, *__: np.zeros(shape, "int32"))

@@ -9,8 +9,9 @@ import pytest
 
 import oarlock
 from oarlock_conformance.bench.contenders import arrays_in, function_of
-from oarlock_conformance.bench.workloads import ROUTING, WORKLOADS
+from oarlock_conformance.bench.workloads import WORKLOADS
 from oarlock_conformance.worker.wire import decode
+from oarlock_reference.catalogue import OPERATORS
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def test_repeated_calls_leak_neither_memory_nor_references(cases):
     assert later_memory - memory - sys.getsizeof(counts) < 20 * 16  # the least leak of one case
 
 
-@pytest.mark.parametrize("op", sorted({each.op for each in WORKLOADS} - {ROUTING}))
+@pytest.mark.parametrize("op", sorted({each.op for each in WORKLOADS} & OPERATORS.keys()))
 def test_extra_memory_is_a_small_part_of_the_job(op, traced):
     args = [each for each in WORKLOADS if each.op == op][-1].args()
     tracemalloc.reset_peak()

@@ -8,8 +8,6 @@ import numpy as np
 from oarlock_conformance import ops
 from oarlock_conformance.bench.record import Args, Benchmark, MakeArgs
 
-ROUTING = "routing"  # not an operator, but the chain of five that one layer calls
-
 
 @dataclass(frozen=True)
 class Workload:

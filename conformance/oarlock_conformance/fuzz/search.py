@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from oarlock_conformance.cases.case import Case
 from oarlock_conformance.fuzz.generate import cases_of, for_each_case
 from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.run.results import Result
 from oarlock_conformance.run.runner import Runner
+from oarlock_conformance.worker.wire import tensors_in
 
 SHRINK_BUDGET = 600  # calls of the backend for one fault
 RESTART_COST = 30  # a call that kills the backend counts as this many
@@ -76,14 +77,6 @@ class Search:
         result = self.results[case.id]
         if not is_failure(result.verdict):
             return None
-        has_wrong_values = result.differs_in == "values"
-        return Fault(
-            result.verdict, result.rule, _dtype_in(case.args) if has_wrong_values else None
-        )
-
-
-def _dtype_in(value: Any) -> str | None:
-    """That of the first tensor."""
-    if isinstance(value, dict):
-        return value.get("dtype") or _dtype_in([*value.values()])
-    return next(filter(None, map(_dtype_in, value)), None) if isinstance(value, list) else None
+        dtypes = (tensor["dtype"] for tensor in tensors_in(case.args))
+        first_dtype = next(dtypes, None) if result.differs_in == "values" else None
+        return Fault(result.verdict, result.rule, first_dtype)

@@ -64,6 +64,7 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("--edition", default="latest", metavar="N", help="a number, or latest")
     command.set_defaults(build=_export)
     _define_fuzz(commands.add_parser("fuzz", help="search for faults beyond the tables"))
+    _define_harvest(commands.add_parser("harvest", help="turn a Paddle model's nodes into cases"))
     _define_bench(
         commands.add_parser(
             "bench",
@@ -109,6 +110,29 @@ def _define_fuzz(command: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="the same seed makes the same inputs")
     add("--examples", type=count, default=500, metavar="N", help="for each operator (default: 500)")
     add("--save", type=Path, metavar="FILE", help="write the faults as rows for `check --cases`")
+
+
+def _define_harvest(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(build=_harvest)
+    add = command.add_argument
+    add("model", type=Path, metavar="MODEL", help="a .pdmodel or .json file, or its folder")
+    add(
+        "--input",
+        action="append",
+        default=[],
+        metavar="NAME=SHAPE",
+        help="an input's shape, as in x=1,3,48,320, or its data, as in x=file.npy (repeatable)",
+    )
+    add("--params", type=Path, metavar="FILE", help="the parameters (default: those beside MODEL)")
+    add("--python", default=sys.executable, metavar="EXE", help="a Python that has Paddle")
+    add(
+        "--timeout",
+        type=seconds,
+        default=600.0,
+        metavar="S",
+        help="seconds for Paddle to load the model, and again to run it (default: %(default)g)",
+    )
+    add("--save", type=Path, required=True, metavar="FILE", help="the table, for `check --cases`")
 
 
 def _define_bench(command: argparse.ArgumentParser) -> None:
@@ -200,6 +224,14 @@ def _fuzz(options: argparse.Namespace) -> Command:
     (target,) = _targets(options, [options.backend] if options.backend else [])
     check_outputs({}, {"--save": options.save} if options.save else {}, [target])
     return Fuzz(target, options.op, options.seed, options.examples, options.save)
+
+
+def _harvest(options: argparse.Namespace) -> Command:
+    from oarlock_conformance.cli.harvest import Harvest
+
+    return Harvest(
+        options.model, options.params, options.input, options.python, options.timeout, options.save
+    )
 
 
 def _bench(options: argparse.Namespace) -> Command:

@@ -11,7 +11,7 @@ from oarlock_conformance.worker.serve import answer
 
 
 def ask(backend: Any, case: Case) -> Reply:
-    return read_reply(json.dumps(answer(backend, request_for(case, 1))).encode(), 1)
+    return read_reply(json.dumps(answer(backend, {"id": 1, **request_for(case)})).encode(), 1)
 
 
 def generated_cases(

@@ -1,71 +1,144 @@
-"""Saves one-operator Paddle models, for a converter to read."""
+"""Paddle as the maker of a converter's models. The runner keeps it in a process of its own."""
 
 from __future__ import annotations
 
-import tempfile
-from collections.abc import Callable
+import multiprocessing
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
+import numpy as np
 import paddle
-from paddle.base import core
 
-from oarlock_conformance.adapters._arrays import require_dense
+from oarlock_conformance.adapters import _paddle_graph
+from oarlock_conformance.adapters._arrays import arrays_in, as_bfloat16, as_bits, require_dense
 from oarlock_conformance.adapters._paddle_errors import PaddleRefusalError, translated
-from oarlock_conformance.adapters._paddle_graph import Graph, as_list, new_graph
-from oarlock_conformance.adapters._paddle_slots import node_for, returned_outputs
-from oarlock_conformance.worker.load import RECORDS
+from oarlock_conformance.adapters._paddle_graph import IS_PADDLE_3, as_list
+from oarlock_conformance.adapters._paddle_source import (
+    BUILDERS,
+    arguments_of_node,
+    plainest_arguments,
+    source_of,
+)
+from oarlock_conformance.adapters._paddle_tensors import data_and_lod
 
-Run = Callable[[Path, dict[str, Any]], list[Any]]  # from a model and its feed to its outputs
+__version__ = paddle.__version__
+PROFILE = _paddle_graph.PROFILE
+OPERATORS = list(BUILDERS)
+MAX_INPUTS = 1100  # the time that Paddle takes to save a model grows with the square of this
+# What `paddle.shape` gives in each format, and so what a real model computes its sizes in.
+SIZE_DTYPES = {".json": "int64", ".pdmodel": "int32"}
 
-
-def converted(op: str, run: Run) -> Callable[..., Any]:
-    """The backend's function for an operator, which passes through a saved model."""
-
-    def call(**arguments: Any) -> Any:
-        with tempfile.TemporaryDirectory() as folder:
-            model = Path(folder, "model.pdmodel")
-            try:
-                with translated(op):
-                    feed, slots = _save(model, op, arguments)
-            except PaddleRefusalError as error:
-                reason = error.category or error
-                raise NotImplementedError(f"Paddle will not save the model: {reason}") from None
-            arrays = iter(run(model, feed))
-        results = tuple(
-            [next(arrays) for _ in held] if isinstance(held, list) else next(arrays)
-            for held in slots
-        )
-        return results if len(results) > 1 else results[0]
-
-    return call
+paddle.set_device("cpu")
+paddle.disable_signal_handler()
+paddle.enable_static()
+warnings.simplefilter("ignore")  # that a model has no parameters
 
 
-def _save(model: Path, op: str, arguments: dict[str, Any]) -> tuple[dict[str, Any], list[Any]]:
-    """Gives the feed, and what each output slot holds."""
-    node = node_for(op, arguments)
-    required = [node.inputs[slot["name"]] for slot in RECORDS[op]["inputs"] if slot["required"]]
-    if not all(map(as_list, required)):  # Paddle would crash, and the converter be blamed
-        raise NotImplementedError("Paddle cannot build a model with no input")
-    with new_graph() as graph:
-        results = graph.add(node)
-        slots = [results[name] for name in returned_outputs(op)]
-        feed = {name: require_dense(x, "a Paddle model") for name, x in graph.feed.items()}
-        # save_inference_model would also append a `scale`, which rounds large integers.
-        fetched = [variable.name for held in slots for variable in as_list(held)]
-        paddle.static.io.append_fetch_ops(graph.program, fetched)
-        _prepend_feeds(graph)
-        graph.program.desc._set_version()
-        model.write_bytes(graph.program.desc.serialize_to_string())
-    return feed, slots
+def save(model: str, op: str, arguments: Any, dynamic: bool, fed: bool) -> Any:
+    """Gives the model's source and feed, or None if the case has no such form.
+
+    Without `arguments` it is the operator's plainest model.
+    """
+    path = Path(model)
+    if path.suffix == ".json" and not IS_PADDLE_3:
+        return None
+    arguments = plainest_arguments(op) if arguments is None else arguments
+    with _declining("no public function takes these arguments"):
+        if "inputs" in arguments:
+            arguments = arguments_of_node(op, **arguments)
+        for value in arguments.values():
+            if isinstance(value, tuple) and data_and_lod(value)[1]:
+                raise NotImplementedError("a model's feed has no LoD")
+            for array in arrays_in(value):
+                data_and_lod(require_dense(array, "a Paddle model"))
+        source = source_of(op, arguments, dynamic, SIZE_DTYPES[path.suffix] if fed else None)
+    if source is None:
+        return None
+    if len(source.feed) > MAX_INPUTS:
+        raise NotImplementedError(f"a model has at most {MAX_INPUTS} inputs")
+    _apart(_save, path, source.text, list(source.feed))
+    return {"source": source.text, "feed": source.feed}
 
 
-def _prepend_feeds(graph: Graph) -> None:
-    """Paddle's own function takes so long over thousands that the converter would time out."""
-    graph.block.create_var(name="feed", type=core.VarDesc.VarType.FEED_MINIBATCH, persistable=True)
-    for column, name in enumerate(graph.feed):
-        desc = graph.block.desc._prepend_op()
-        desc.set_type("feed")
-        desc.set_input("X", ["feed"])
-        desc.set_output("Out", [name])
-        desc._set_attr("col", column)
+def run_paddle_model(model: str, feed: dict[str, Any]) -> Any:
+    """What Paddle's own executor makes of the saved file."""
+    return _apart(_run, Path(model), feed)
+
+
+def _save(model: Path, source: str, inputs: list[str]) -> None:
+    names: dict[str, Any] = {"paddle": paddle, "np": np}
+    with _program_for(model), _declining("Paddle will not save the model"):
+        exec(source, names)
+        fed, outputs = [names[name] for name in inputs], as_list(names["out"])
+        if any(outputs[0] is each for each in fed):
+            raise NotImplementedError("Paddle's function adds no operator for this call")
+        # Paddle 2 would append a `scale`, and the verdict would be about that.
+        with patch.object(paddle, "scale", lambda x, *_, **__: x):
+            paddle.static.save_inference_model(
+                str(model.with_suffix("")), fed, outputs, _executor()
+            )
+
+
+def _run(model: Path, feed: dict[str, Any]) -> Any:
+    try:
+        with _program_for(model), translated(""):
+            executor = _executor()
+            program, _, fetched = paddle.static.load_inference_model(
+                str(model.with_suffix("")), executor
+            )
+            declared = [(list(each.shape), _dtype_name(each.dtype)) for each in fetched]
+            outputs = executor.run(program, {k: as_bits(x) for k, x in feed.items()}, fetched)
+    except PaddleRefusalError as error:
+        raise ValueError(str(error)) from None  # a class that can be pickled
+    outputs = [as_bfloat16(each) if each.dtype == np.uint16 else each for each in outputs]
+    return {"outputs": outputs, "declared": declared}
+
+
+def _executor() -> Any:
+    return paddle.static.Executor(paddle.CPUPlace())
+
+
+def _dtype_name(dtype: Any) -> str:
+    return str(paddle.base.data_feeder.convert_dtype(dtype)).replace("uint16", "bfloat16")
+
+
+@contextmanager
+def _program_for(model: Path) -> Iterator[None]:
+    is_old = IS_PADDLE_3 and model.suffix == ".pdmodel"
+    with paddle.pir_utils.OldIrGuard() if is_old else nullcontext():
+        main, startup = paddle.static.Program(), paddle.static.Program()
+        scope = paddle.static.scope_guard(paddle.static.Scope())
+        with paddle.static.program_guard(main, startup), paddle.utils.unique_name.guard(), scope:
+            yield
+
+
+@contextmanager
+def _declining(reason: str) -> Iterator[None]:
+    """Whatever stops a user here leaves no model, but a full disk says nothing of the case."""
+    try:
+        yield
+    except (NotImplementedError, OSError, MemoryError):
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise NotImplementedError(f"{reason}\n{cause}") from None
+
+
+def _apart(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Calls it in a fork, which is soon replaced when Paddle crashes, as it does on many cases."""
+    for _ in range(2):  # the first death may be owed to an earlier call
+        with suppress(BrokenProcessPool):
+            return _fork().submit(function, *arguments).result()
+        _fork.cache_clear()
+    raise NotImplementedError("Paddle crashes on the model")
+
+
+@cache
+def _fork() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("fork"))

@@ -1,31 +1,35 @@
-"""A Paddle model, exported by paddle2onnx and run by ONNX Runtime.
-
-gather_tree is left out: paddle2onnx has no mapping for it, and aborts the process.
-"""
+"""A Paddle model, exported by paddle2onnx and run by ONNX Runtime."""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
-import paddle
+import onnx
 import paddle2onnx
 
-from oarlock_conformance.adapters import _onnx, _paddle_graph
-from oarlock_conformance.adapters._paddle_model import converted
+from oarlock_conformance.adapters import _onnx
 
 __version__ = paddle2onnx.__version__
-VERSIONS = {"paddle2onnx": __version__, "paddle": paddle.__version__, **_onnx.VERSIONS}
-PROFILE = _paddle_graph.PROFILE
-REFUSALS = _onnx.REFUSALS
+VERSIONS = {"paddle2onnx": __version__, **_onnx.VERSIONS}
+# paddle2onnx logs an exception and goes on, and then finds that it has no model to return.
+REFUSALS = (*_onnx.REFUSALS, UnboundLocalError)
+REFUSES_BY_ABORTING = True
 
 
-def _run(model: Path, feed: dict[str, Any]) -> list[Any]:
-    exported = model.with_suffix(".onnx")
-    # With an optimising tool named, as by default, it would run `pip install`.
-    paddle2onnx.export(str(model), "", str(exported), opset_version=_onnx.OPSET, optimize_tool=None)
-    return _onnx.run(str(exported), feed)
+def run_paddle_model(model: str, feed: dict[str, Any]) -> Any:
+    # With an optimising tool named, as by default, it may run `pip install`.
+    exported = paddle2onnx.export(model, "", opset_version=_onnx.OPSET, optimize_tool=None)
+    outputs = _onnx.run(exported, feed)
+    types = [output.type.tensor_type for output in onnx.load_from_string(exported).graph.output]
+    return {"outputs": outputs, "declared": [(_shape(each), _dtype(each)) for each in types]}
 
 
-expand_v2 = converted("expand_v2", _run)
-concat = converted("concat", _run)
+def _shape(tensor_type: Any) -> list[int] | None:
+    sizes = [dim.dim_value if dim.HasField("dim_value") else -1 for dim in tensor_type.shape.dim]
+    return sizes if tensor_type.HasField("shape") else None
+
+
+def _dtype(tensor_type: Any) -> str:
+    if tensor_type.elem_type == onnx.TensorProto.BFLOAT16:
+        return "bfloat16"
+    return str(onnx.helper.tensor_dtype_to_np_dtype(tensor_type.elem_type))

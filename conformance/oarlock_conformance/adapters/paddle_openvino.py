@@ -1,23 +1,31 @@
-"""A Paddle model, read by OpenVINO's Paddle front end. It has no translator for gather_tree."""
+"""A Paddle model, read by OpenVINO's Paddle front end."""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
-import paddle
-
-from oarlock_conformance.adapters import _openvino, _paddle_graph
-from oarlock_conformance.adapters._paddle_model import converted
+from oarlock_conformance.adapters import _openvino
 
 __version__ = _openvino.VERSION
-VERSIONS = {"openvino": __version__, "paddle": paddle.__version__}
-PROFILE = _paddle_graph.PROFILE
+VERSIONS = {"openvino": __version__}
+MODEL_FORMATS = ["pdmodel"]
 
 
-def _run(model: Path, feed: dict[str, Any]) -> list[Any]:
-    return _openvino.run(_openvino.CORE.read_model(model), feed)
+def run_paddle_model(model: str, feed: dict[str, Any]) -> Any:
+    converted = _openvino.CORE.read_model(model)
+    declared = [
+        (_shape(port.partial_shape), _dtype(port.element_type)) for port in converted.outputs
+    ]
+    return {"outputs": _openvino.run(converted, feed), "declared": declared}
 
 
-expand_v2 = converted("expand_v2", _run)
-concat = converted("concat", _run)
+def _shape(shape: Any) -> list[int] | None:
+    if shape.rank.is_dynamic:
+        return None
+    return [size.get_length() if size.is_static else -1 for size in shape]
+
+
+def _dtype(element_type: Any) -> str | None:
+    if element_type.is_dynamic():
+        return None
+    return "bfloat16" if element_type.get_type_name() == "bf16" else str(element_type.to_dtype())

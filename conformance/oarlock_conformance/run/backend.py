@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from oarlock_conformance.cases.case import Case
 from oarlock_conformance.cases.editions import first_edition
@@ -25,7 +25,7 @@ from oarlock_conformance.run.protocol import (
     request_for,
 )
 from oarlock_conformance.run.records import plain_records
-from oarlock_conformance.worker.load import OURS
+from oarlock_conformance.worker.load import MODEL_MAKER, OURS
 
 GREETING_TIMEOUT = 120.0  # a framework's first import can take this long
 DEFAULT_TIMEOUT = 30.0
@@ -49,6 +49,7 @@ class Target:
     command: str | None = None
     profile: str | None = None
     timeout: float = DEFAULT_TIMEOUT
+    paddle_python: str | None = None  # saves a converter's models, if `python` is not to
 
     @property
     def is_ours(self) -> bool:
@@ -70,6 +71,7 @@ class Target:
         """What names this target on the command line."""
         words = [self.backend] if self.command is None else ["--command", self.command]
         words += ["--python", self.python] if self.python else []
+        words += ["--paddle-python", self.paddle_python] if self.paddle_python else []
         words += ["--profile", self.profile] if self.profile else []
         return words + (["--timeout", f"{self.timeout:g}"] * (self.timeout != DEFAULT_TIMEOUT))
 
@@ -102,9 +104,13 @@ class Backend:
         self._asked = 0
         self._cannot_restart = ""
         self._history: list[str] = []  # the cases that this process has been asked
+        self.paddle: Backend | None = None  # what saves a converter's models
         self.greeting = self._start(meanwhile)
         self.name = one_line(target.backend or self.greeting.name)
-        self.profile = target.profile or self.greeting.profile
+        if self.greeting.model_formats and target.backend != MODEL_MAKER:
+            self.paddle = self._start_paddle()
+        default = self.paddle.profile if self.paddle else "original"
+        self.profile: str = target.profile or self.greeting.profile or default
 
     def __enter__(self) -> Self:
         return self
@@ -116,7 +122,12 @@ class Backend:
             self.finish()
 
     def close(self) -> None:
-        """Kills its process. The next case would get a new one."""
+        """Kills its processes. The next case would get new ones."""
+        self._kill()
+        if self.paddle:
+            self.paddle.close()
+
+    def _kill(self) -> None:
         child, self._child, self._history = self._child, None, []
         if child:
             child.close()
@@ -139,6 +150,11 @@ class Backend:
         """The reason that this call is not sent to the backend, if there is one."""
         if op in self.greeting.unsupported:
             return self.greeting.unsupported[op]
+        if self.paddle:
+            if op not in self.paddle.greeting.operators:
+                return "no model of this operator is made"
+            is_claimed = op in (self.greeting.operators or [op])
+            return None if is_claimed else "it is not among the converter's operators"
         # An older backend's run_op refuses a newer operator, which would pass its error cases.
         needed = op if call == "run_op" and first_edition(op) > 1 else call
         for function in (needed, call):
@@ -149,24 +165,28 @@ class Backend:
         return None
 
     def ask(self, case: Case) -> Reply:
-        """A process that dies may owe that to an earlier case, so a new one is asked too."""
         if reason := self.why_unsupported(case.op, case.call):
             return Reply("unsupported", message=reason)
+        return self.send(case.id, request_for(case))
+
+    def send(self, case_id: str, request: dict[str, Any], abort_refuses: bool = False) -> Reply:
+        """A process that dies may owe that to an earlier case, so a new one is asked too."""
+        abort_refuses |= self.greeting.refuses_by_aborting
         earlier, count = self._history, len(self._history)
-        reply = self._ask_once(case)
+        reply = self._send_once(case_id, request, abort_refuses)
         if reply.status not in ("crash", "abort") or not count:
             return reply
-        again = self._ask_once(case)
+        again = self._send_once(case_id, request, abort_refuses)
         if self._cannot_restart:  # so an abort cannot be shown to be this case's refusal
             return Reply("crash", message=reply.message)
         if again.status in ("crash", reply.status):
             return again
-        self.close()  # whatever this case did to the new process, the next is not to suffer it
+        self._kill()  # whatever this case did to the new process, the next is not to suffer it
         return UnrepeatedCrash(
             "crash", message=reply.message, alone=again, suspects=earlier[:count]
         )
 
-    def _ask_once(self, case: Case) -> Reply:
+    def _send_once(self, case_id: str, request: dict[str, Any], abort_refuses: bool) -> Reply:
         if not self._child and not self._cannot_restart:
             try:
                 self._start()
@@ -175,13 +195,13 @@ class Backend:
         if not self._child:
             return Reply("broken", message=self._cannot_restart)
         self._asked += 1
-        self._history.append(case.id)
-        request = json.dumps(request_for(case, self._asked)).encode() + b"\n"
+        self._history.append(case_id)
+        line = json.dumps({"id": self._asked, **request}).encode() + b"\n"
         try:
-            reply = read_reply(self._child.exchange(request, self.target.timeout), self._asked)
+            reply = read_reply(self._child.exchange(line, self.target.timeout), self._asked)
         except ChildDiedError as error:
             is_refusal = (
-                self.greeting.refuses_by_aborting
+                abort_refuses
                 and error.status in ABORTED
                 and not re.search(MEMORY_FAULT, self._child.output)
             )
@@ -191,10 +211,10 @@ class Backend:
         except ProtocolError as error:
             return Reply("broken", message=self._give_up(error))
         except BaseException:  # its reply would be taken for that of the next case
-            self.close()
+            self._kill()
             raise
         if reply.status == "crash":  # the process lives, but its device is lost
-            self.close()
+            self._kill()
         return reply
 
     def _start(self, meanwhile: Callable[[], object] | None = None) -> Greeting:
@@ -210,7 +230,16 @@ class Backend:
             self.close()
             raise
 
+    def _start_paddle(self) -> "Backend":
+        python = self.target.paddle_python or self.target.python
+        timeout = max(self.target.timeout, DEFAULT_TIMEOUT)  # a short one is meant for the backend
+        try:
+            return Backend(Target(MODEL_MAKER, python, timeout=timeout), self._cancelled)
+        except BaseException:
+            self._kill()
+            raise
+
     def _give_up(self, error: Exception) -> str:
         output = self._child.output[-SHOWN_OUTPUT:] if self._child else ""
-        self.close()
+        self._kill()
         return f"{error}. Its last output:\n{output}" if output else str(error)

@@ -1,5 +1,6 @@
 """Gives the verdict on a backend's reply to a case."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from oarlock_conformance.cases.case import Case, Expectation
@@ -51,6 +52,21 @@ def judge(case: Case, profile: str, reply: Reply, strict: bool) -> Judgement:
     if changed and judgement.verdict == "pass":
         return Judgement("changed-input", f"the call changed {', '.join(changed)}")
     return judgement
+
+
+def judge_declared(outputs: Sequence[Tensor], declared: Sequence[tuple[Any, Any]]) -> Judgement:
+    """Holds a model's outputs to their declared shapes and dtypes, of which any may be unknown."""
+    for number, (output, (shape, dtype)) in enumerate(zip(outputs, declared)):
+        where = f"output {number} is declared"
+        if dtype not in (None, output.dtype.name):
+            return Judgement("wrong-result", f"{where} {dtype}, and is {output.dtype}", "dtype")
+        if shape is not None and (
+            len(shape) != output.ndim
+            or any(isinstance(a, int) and a not in (-1, b) for a, b in zip(shape, output.shape))
+        ):
+            text = f"{where} with shape {shape}, and has {list(output.shape)}"
+            return Judgement("wrong-result", text, "shape")
+    return Judgement("pass")
 
 
 def _judge_result(case: Case, expected: Expectation, value: Any, strict: bool) -> Judgement:

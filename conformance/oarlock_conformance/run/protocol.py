@@ -24,10 +24,11 @@ class Greeting(msgspec.Struct):
     name: str
     operators: list[str]
     version: str = ""
-    profile: str = "original"
+    profile: str | None = None
     versions: dict[str, str] = {}
     unsupported: dict[str, str] = {}  # operators that are not to be asked, each with the reason
     refuses_by_aborting: bool = False
+    model_formats: list[Literal["json", "pdmodel"]] = []  # a converter's
 
 
 class Reply(msgspec.Struct):
@@ -42,8 +43,8 @@ class Reply(msgspec.Struct):
     changed: list[str] = []
 
 
-def request_for(case: Case, number: int) -> dict[str, Any]:
-    request: dict[str, Any] = {"id": number, "call": case.call, "args": case.args}
+def request_for(case: Case) -> dict[str, Any]:
+    request: dict[str, Any] = {"call": case.call, "args": case.args}
     request |= {} if case.sample is None else {"sample": case.sample}
     return request | ({} if case.edition in (None, 1) else {"edition": case.edition})
 
@@ -52,7 +53,7 @@ def read_greeting(line: bytes) -> Greeting:
     greeting: Greeting = _read(line, Greeting)
     if greeting.protocol != PROTOCOL:
         raise ProtocolError(f"it speaks protocol {greeting.protocol}, and this release {PROTOCOL}")
-    if greeting.profile not in PROFILES:
+    if greeting.profile not in (None, *PROFILES):
         raise ProtocolError(f"its profile {greeting.profile!r} is none of {', '.join(PROFILES)}")
     return greeting
 

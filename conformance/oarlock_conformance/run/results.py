@@ -14,7 +14,7 @@ from oarlock_reference import RULES
 SHOWN_SUSPECTS = 10
 
 
-class Evidence(msgspec.Struct):
+class Evidence(msgspec.Struct, omit_defaults=True):
     """What a stranger needs to act on a failure, as text."""
 
     why: str
@@ -22,6 +22,7 @@ class Evidence(msgspec.Struct):
     expected: str
     actual: str
     rerun: str
+    model: str = ""  # the Python that built a converter's model
 
 
 class Result(msgspec.Struct, omit_defaults=True):
@@ -40,6 +41,8 @@ class Result(msgspec.Struct, omit_defaults=True):
     surprise: str | None = None  # how it departs from a known-failure file
     alone: Verdict | None = None  # of a crash that did not recur: its verdict in a new process
     suspects: list[str] = []  # the cases that ran before such a crash, in its process
+    form: str | None = None  # of the model that kept a converter from passing
+    forms: dict[str, Verdict] = {}  # a converter's verdict on each form that counts
 
     @property
     def title(self) -> str:
@@ -55,6 +58,9 @@ class Result(msgspec.Struct, omit_defaults=True):
         lines = [("known", self.surprise or self.known)]
         if self.rule:
             lines.append(("rule", f"{self.rule}: {RULES[self.rule].statement}"))
+        if self.form:
+            others = [f"{form}: {got}" for form, got in self.forms.items() if form != self.form]
+            lines.append(("form", self.form + (f" ({', '.join(others)})" if others else "")))
         lines.append(("detail", self.detail))
         if self.alone:
             count, last = len(self.suspects), self.suspects[-SHOWN_SUSPECTS:]

@@ -7,7 +7,9 @@ from pathlib import Path
 from oarlock_conformance.cases.case import Case, Outcome
 from oarlock_conformance.describe import command_line, describe, one_line, printable
 from oarlock_conformance.run.backend import Backend, UnrepeatedCrash
-from oarlock_conformance.run.judge import is_failure, judge
+from oarlock_conformance.run.converter import Converter, Trial
+from oarlock_conformance.run.judge import Judgement, is_failure, judge
+from oarlock_conformance.run.models import judge_model
 from oarlock_conformance.run.protocol import Reply
 from oarlock_conformance.run.results import BackendInfo, Evidence, Result
 from oarlock_conformance.worker.wire import decode
@@ -17,12 +19,15 @@ class Runner:
     def __init__(self, backend: Backend, strict: bool, tables: Sequence[Path] = ()) -> None:
         self.backend = backend
         self.strict = strict or backend.target.is_ours
+        self._converter = backend.paddle and Converter(backend, backend.paddle, self.strict)
         self._command = ["oarlock", "check", *backend.target.arguments(), *["--strict"] * strict]
         self._command += [word for table in tables for word in ("--cases", str(table))]
 
     def info(self) -> BackendInfo:
         greeting = self.backend.greeting
         versions = {one_line(name): one_line(text) for name, text in greeting.versions.items()}
+        if self.backend.paddle:
+            versions["paddle"] = self.backend.paddle.greeting.version
         return BackendInfo(
             self.backend.name,
             one_line(greeting.version),
@@ -33,9 +38,9 @@ class Runner:
 
     def run(self, case: Case) -> Result:
         started = time.perf_counter()
-        reply = self.backend.ask(case)
+        trial, forms = self._converter.try_forms(case) if self._converter else (self._ask(case), {})
         seconds = round(time.perf_counter() - started, 4)
-        verdict, detail, differs_in = judge(case, self.backend.profile, reply, self.strict)
+        reply, (verdict, detail, differs_in), model = trial
         expected = case.expect[self.backend.profile]
         result = Result(
             backend=self.backend.name,
@@ -48,14 +53,20 @@ class Runner:
             rule=expected.outcomes[0].error,
             detail=printable(detail),
             differs_in=differs_in,
-            evidence=self._evidence(case, reply) if is_failure(verdict) else None,
+            evidence=self._evidence(case, trial) if is_failure(verdict) else None,
+            form=model.form if model and verdict != "pass" else None,
+            forms=forms,
         )
         if isinstance(reply, UnrepeatedCrash):
-            result.alone = judge(case, self.backend.profile, reply.alone, self.strict).verdict
+            judged = judge_model if self._converter else _judged
+            result.alone = judged(case, self.backend.profile, reply.alone, self.strict)[1].verdict
             result.suspects = reply.suspects
         return result
 
-    def _evidence(self, case: Case, reply: Reply) -> Evidence:
+    def _ask(self, case: Case) -> Trial:
+        return Trial(*_judged(case, self.backend.profile, self.backend.ask(case), self.strict))
+
+    def _evidence(self, case: Case, trial: Trial) -> Evidence:
         expected = case.expect[self.backend.profile]
         outcomes = [_describe_outcome(outcome) for outcome in expected.outcomes]
         if self.strict:
@@ -67,9 +78,14 @@ class Runner:
             why=printable(case.why),
             input=printable(f"{case.call}({args})"),
             expected=printable("\nor ".join(outcomes)),
-            actual=printable(_describe_reply(reply)),
+            actual=printable(_describe_reply(trial.reply)),
             rerun=command_line([*self._command, *["--large"] * case.large, "-k", case.id]),
+            model=printable(trial.model.source) if trial.model else "",
         )
+
+
+def _judged(case: Case, profile: str, reply: Reply, strict: bool) -> tuple[Reply, Judgement]:
+    return reply, judge(case, profile, reply, strict)
 
 
 def _describe_outcome(outcome: Outcome) -> str:

@@ -19,7 +19,9 @@ ADAPTERS = {
     "paddle": "paddlepaddle setuptools",
     "paddle-openvino": "paddlepaddle setuptools openvino",
     "paddle-onnx": "paddlepaddle setuptools paddle2onnx onnx onnxruntime",
+    "paddle-inference": "paddlepaddle setuptools",
 }
+MODEL_MAKER = "paddle-models"  # no backend of the user's: it saves a converter's models
 # Each operator's record as plain data, for the worker and the adapters. `load_backend` fills it.
 RECORDS: dict[str, Any] = {}
 
@@ -32,8 +34,13 @@ def load_backend(spec: str, records: dict[str, Any]) -> Any:
     RECORDS.update(records)
     if spec.endswith(".py"):
         return _load_file(Path(spec))
+    if spec == MODEL_MAKER:
+        return _load_adapter("_paddle_model", ADAPTERS["paddle"])
     name, _, device = spec.partition(":")
-    backend = _load_adapter(name) if name in ADAPTERS else _load_module(OURS.get(name, name))
+    if name in ADAPTERS:
+        backend = _load_adapter(name, ADAPTERS[name])
+    else:
+        backend = _load_module(OURS.get(name, name))
     if device:
         if not hasattr(backend, "use_device"):
             raise LoadError(f"{name} takes no device")
@@ -54,13 +61,13 @@ def _load_file(path: Path) -> Any:
     return module
 
 
-def _load_adapter(name: str) -> Any:
+def _load_adapter(name: str, packages: str) -> Any:
     try:
         return importlib.import_module(f"oarlock_conformance.adapters.{name.replace('-', '_')}")
     except ModuleNotFoundError as error:
         raise LoadError(
             f"{error.name} is not installed. Install it with: "
-            f"{shlex.quote(sys.executable)} -m pip install {ADAPTERS[name]}"
+            f"{shlex.quote(sys.executable)} -m pip install {packages}"
         ) from None
 
 

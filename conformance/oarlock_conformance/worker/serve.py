@@ -11,7 +11,14 @@ from typing import IO, Any
 import numpy as np
 
 from oarlock_conformance.worker.load import LoadError, load_backend
-from oarlock_conformance.worker.offer import declined_operators, functions_of, mismatch, takes
+from oarlock_conformance.worker.offer import (
+    RUN_MODEL,
+    declined_operators,
+    functions_of,
+    mismatch,
+    model_formats,
+    takes,
+)
 from oarlock_conformance.worker.wire import PROTOCOL, decode, encode
 
 # Running out of stack or memory is no refusal, whatever REFUSALS says. The last is a RuntimeError
@@ -26,9 +33,9 @@ def serve(requests: IO[bytes], replies: IO[bytes], spec: str, profile: str = "")
 
     try:
         backend = load_backend(spec, json.loads(requests.readline()))
+        hello = greeting(backend, spec)
     except LoadError as error:
         sys.exit(str(error))
-    hello = greeting(backend, spec)
     if profile and hasattr(backend, "for_profile"):
         backend = backend.for_profile(profile)
     send(hello)
@@ -43,7 +50,8 @@ def greeting(backend: Any, name: str) -> dict[str, Any]:
         "protocol": PROTOCOL,
         "name": _text(name),
         "version": _text(getattr(backend, "__version__", "")),
-        "profile": getattr(backend, "PROFILE", "original"),
+        **({"profile": backend.PROFILE} if hasattr(backend, "PROFILE") else {}),
+        "model_formats": model_formats(backend),
         "operators": functions_of(backend),
         "unsupported": declined_operators(backend),
         "refuses_by_aborting": getattr(backend, "REFUSES_BY_ABORTING", False),
@@ -63,7 +71,7 @@ def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
         return {"id": request["id"], "status": "unsupported", "message": _text(error)}
     before = {name: encode(value) for name, value in args.items()}
     try:
-        result = function(**args)
+        result = function(*args.values()) if request["call"] == RUN_MODEL else function(**args)
         value = _sampled(result, request["sample"]) if "sample" in request else result
         reply = {"status": "result", "value": encode(value)}
     except Exception as error:

@@ -1,0 +1,106 @@
+"""A case as Paddle models, one for each form, and the judging of what is computed from one."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
+
+from oarlock_conformance.cases.case import Case
+from oarlock_conformance.run.backend import Backend
+from oarlock_conformance.run.judge import Judgement, judge, judge_declared
+from oarlock_conformance.run.protocol import Reply
+from oarlock_conformance.worker.offer import RUN_MODEL
+from oarlock_conformance.worker.wire import DTYPES, Tensor, encode
+from oarlock_reference.catalogue import OPERATORS
+
+Shape = list[Annotated[int, msgspec.Meta(ge=-1)] | str | None] | None
+Dtype = Literal[DTYPES] | None  # type: ignore[valid-type]
+
+
+class Model(NamedTuple):
+    form: str
+    path: Path
+    source: str  # the Python that built it
+    feed: dict[str, Tensor]
+
+
+class Unsaved(NamedTuple):
+    form: str
+    reason: str
+
+
+class PaddleFailedError(Exception):
+    """Paddle gave no answer, as when it times out, so the form is neither judged nor excused."""
+
+
+class Computed(msgspec.Struct, forbid_unknown_fields=True):
+    outputs: list[Any]
+    declared: list[tuple[Shape, Dtype]] | None = None
+
+
+def saved_models(
+    paddle: Backend, case: Case, formats: Sequence[str], folder: Path, plainest: bool = False
+) -> Iterator[Model | Unsaved]:
+    """The case's forms, the simplest first. With `plainest`, those of its operator's plainest."""
+    for fed, dynamic, suffix in product((False, True), (False, True), formats):
+        form = suffix + "-dynamic" * dynamic + "-fed" * fed
+        if case.large and not plainest:
+            yield Unsaved(form, "a large case is not saved as a model")
+            continue
+        path = folder / form / f"model.{suffix}"
+        args = {"model": str(path), "op": case.op, "dynamic": dynamic, "fed": fed}
+        args["arguments"] = None if plainest else {"map": case.args}
+        reply = paddle.send(case.id, {"call": "save", "args": args})
+        if reply.status == "unsupported":
+            yield Unsaved(form, reply.message)
+        elif reply.status != "result":
+            raise PaddleFailedError(f"Paddle failed to save the {form} model: {reply.message}")
+        elif reply.value:
+            yield Model(form, path, **reply.value)
+
+
+def run_model(backend: Backend, case: Case, model: Model, abort_refuses: bool = False) -> Reply:
+    args = {"model": str(model.path), "feed": encode(model.feed)}
+    return backend.send(case.id, {"call": RUN_MODEL, "args": args}, abort_refuses)
+
+
+def judge_model(case: Case, profile: str, reply: Reply, strict: bool) -> tuple[Reply, Judgement]:
+    """Gives the reply too, with the model's outputs as the case's function would return them."""
+    if reply.status != "result":
+        return reply, judge(case, profile, reply, strict)
+    try:
+        value = reply.value if isinstance(reply.value, dict) else {"outputs": reply.value}
+        computed = msgspec.convert(value, Computed)
+        if computed.declared is not None and len(computed.declared) != len(computed.outputs):
+            raise msgspec.ValidationError("`declared` needs one entry for each output")
+    except msgspec.ValidationError as error:
+        message = f"{RUN_MODEL} must give a list of outputs, or `outputs` and `declared`: {error}"
+        return Reply("broken", message=message), Judgement("broken", message)
+    reply = msgspec.structs.replace(reply, value=_as_result(case, computed.outputs))
+    judgement = judge(case, profile, reply, strict)
+    if judgement.verdict == "pass":
+        judgement = judge_declared(computed.outputs, computed.declared or [])
+    return reply, judgement
+
+
+def paddles_objection(paddle: Backend, case: Case, profile: str, model: Model) -> str | None:
+    """How Paddle itself departs from the case on this model, if it does."""
+    reply = run_model(paddle, case, model)
+    if reply.status == "unsupported":
+        return reply.message
+    if reply.status in ("crash", "timeout"):
+        raise PaddleFailedError(f"Paddle failed to run the {model.form} model: {reply.message}")
+    if reply.status == "refusal" and not case.expect[profile].outcomes[0].error:
+        return f"Paddle refuses the model\n{reply.message}"
+    _, judgement = judge_model(case, profile, reply, strict=False)
+    if judgement.verdict == "pass":
+        return None
+    return f"Paddle's own run of the model gets {judgement.verdict}\n{judgement.detail}"
+
+
+def _as_result(case: Case, outputs: list[Any]) -> Any:
+    slot = OPERATORS[case.op].outputs[0]
+    result = outputs[0] if slot.form == "tensor" and len(outputs) == 1 else outputs
+    return {slot.name: result} if case.call == "run_op" else result

@@ -41,7 +41,8 @@ def test_a_function_is_exported_and_takes_what_its_record_feeds(operator, functi
     last = [*parameters.values()][-1]
     assert (last.name, last.kind, last.default) == ("profile", last.KEYWORD_ONLY, "original")
     fed = {slot.argument for slot in operator.inputs + operator.attributes}
-    assert fed - {None} <= parameters.keys()
+    own = inspect.signature(operator.node).parameters.keys() if operator.node else set()
+    assert fed - {None} <= parameters.keys() | own
 
 
 def parameters_of(function):

@@ -290,15 +290,10 @@ def test_messages_name_the_value_and_its_place(call, message):
         call()
 
 
-def test_an_unset_attribute_is_absent_and_another_value_is_not_passed_over():
+def test_an_unset_attribute_is_absent():
     for sections, lengths in ([], [2, 2]), ([1, 3], [1, 3]):
         pieces = oarlock.run_op("split", {"X": np.ones(4)}, {"sections": sections, "num": 2})
         assert [*map(len, pieces["Out"])] == lengths
-    graph = "strided_slice", {"Input": np.ones(1)}
-    assert oarlock.run_op(*graph, {"axes": [], "decrease_axis": []})["Out"].shape == (1,)
-    for value in ([0], (), None, np.zeros(0, int)):
-        with pytest.raises(oarlock.InvalidArgumentError, match=r"decrease_axis is .*known_name"):
-            oarlock.run_op(*graph, {"axes": [], "decrease_axis": value})
 
 
 @pytest.mark.large

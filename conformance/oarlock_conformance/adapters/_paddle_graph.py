@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+import numpy as np
 import paddle
 from paddle.base import core
-from paddle.base.proto.framework_pb2 import AttrType
+from paddle.base.proto.framework_pb2 import AttrType, ProgramDesc
 
 from oarlock_conformance.adapters._arrays import once_each
 from oarlock_conformance.adapters._paddle_slots import Node
@@ -16,6 +17,15 @@ from oarlock_conformance.adapters._paddle_tensors import data_and_lod, is_tensor
 
 IS_PADDLE_3 = int(paddle.__version__.split(".")[0]) >= 3
 PROFILE = "paddle-3.3" if IS_PADDLE_3 else "paddle-2.6"
+# The attributes in which set_value held a constant up to its version 3, each with its field.
+OLDER_VALUES = {
+    "bool_values": "ints",
+    "int32_values": "ints",
+    "int64_values": "longs",
+    "fp16_values": "floats",
+    "fp32_values": "floats",
+    "fp64_values": "float64s",
+}
 
 
 class Graph:
@@ -39,9 +49,7 @@ class Graph:
         for slot, held in results.items():
             names = [core.kEmptyVarName() if each is None else each.name for each in as_list(held)]
             desc.set_output(slot, names)
-        wide = _int64_attributes(node.type)
-        for name, value in node.attrs.items():
-            (desc._set_int64_attr if name in wide else desc._set_attr)(name, value)
+        _set_attributes(desc, node.attrs)
         desc.check_attrs()
         desc.infer_var_type(self.block.desc)
         desc.infer_shape(self.block.desc)
@@ -78,6 +86,32 @@ def as_list(held: Any) -> list[Any]:
     return held if isinstance(held, list) else [held]
 
 
-def _int64_attributes(graph_type: str) -> list[str]:
-    proto = paddle.base.framework.OpProtoHolder.instance().op_proto_map.get(graph_type)
-    return [each.name for each in proto.attrs if each.type == AttrType.LONG] if proto else []
+def _set_attributes(desc: Any, attrs: dict[str, Any]) -> None:
+    proto = paddle.base.framework.OpProtoHolder.instance().op_proto_map.get(desc.type())
+    types = {each.name: each.type for each in proto.attrs} if proto else {}
+    if desc.type() == "set_value" and attrs.keys() & OLDER_VALUES:
+        attrs = _upgraded(attrs)
+    for name, value in attrs.items():
+        if types.get(name) == AttrType.LONG:
+            desc._set_int64_attr(name, value)
+        elif types.get(name) == AttrType.SCALARS:
+            desc._set_scalars_attr(name, [core.Scalar(item) for item in _numbers(value)])
+        else:
+            desc._set_attr(name, value)
+
+
+def _upgraded(attrs: dict[str, Any]) -> dict[str, Any]:
+    """An old set_value's attributes as Paddle reads them, which it does only from a file."""
+    program = ProgramDesc()
+    program.op_version_map.pair.add(op_name="set_value", op_version={"version": 3})
+    node = program.blocks.add(idx=0, parent_idx=-1).ops.add(type="set_value")
+    for name, field in OLDER_VALUES.items():
+        numbers = [+number for number in _numbers(attrs.get(name, []))]  # protobuf refuses bools
+        node.attrs.add(name=name, type=AttrType.Value(field.upper()), **{field: numbers})
+    loaded = core.ProgramDesc(program.SerializeToString())
+    values = [scalar.value() for scalar in loaded.block(0).op(0).attr("values")]
+    return {"values": values} | {name: attrs[name] for name in attrs if name not in OLDER_VALUES}
+
+
+def _numbers(values: Any) -> Any:
+    return values.tolist() if isinstance(values, np.ndarray) else values

@@ -50,6 +50,7 @@ def slice(x: Any, axes: Any, starts: Any, ends: Any, decrease_axis: Any = NO_AXE
         "size of axes attribute": "same_length",
         "stride index": "stride_not_zero",
         "invalid for their": "bounds_in_order",
+        "size of decrease dimension": "decrease_size_one",
     }
 )
 def strided_slice(x: Any, axes: Any, starts: Any, ends: Any, strides: Any) -> Any:

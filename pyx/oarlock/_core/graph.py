@@ -1,6 +1,5 @@
 """run_op: the operators by the type, slot and attribute names of a Paddle graph."""
 
-import reprlib
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -66,10 +65,10 @@ def run_op(
     _check_known(op, "input", operator.inputs, inputs)
     _check_known(op, "attribute", operator.attributes, [a for a in attrs if a not in BOOKKEEPING])
     _check_known(op, "output", operator.outputs, outputs)
-    _check_unset(operator, attrs)
     if operator.graph_profile:
         profile = operator.graph_profile.label
-    result = operator.functions[0](**_arguments(operator, filled, attrs), profile=profile)
+    function = operator.node or operator.functions[0]
+    result = function(**_arguments(operator, filled, attrs), profile=profile)
     return dict(zip(returned, result if len(returned) > 1 else [result], strict=True))
 
 
@@ -92,20 +91,14 @@ def _without_unset(operator: Operator, attrs: Mapping[str, Any]) -> Mapping[str,
     return attrs
 
 
-def _check_unset(operator: Operator, attrs: Mapping[str, Any]) -> None:
-    """An attribute that would change the result, but feeds no argument, is not passed over."""
-    for attribute in operator.attributes:
-        if attribute.unset is not None and not attribute.argument and attribute.name in attrs:
-            value = reprlib.repr(attrs[attribute.name])
-            detail = f"the attribute {attribute.name} is {value}, but must be {attribute.unset}"
-            raise refusal(operator.name, "call.known_name", detail)
-
-
 def _check_given(
     operator: Operator, inputs: Collection[str], attrs: Collection[str], outputs: Collection[str]
 ) -> None:
     for slot in operator.inputs:
         if slot.required and slot.name not in inputs:
+            stand_ins = (each.name for each in operator.attributes if each.argument == slot.unless)
+            if slot.unless and any(name in attrs for name in stand_ins):
+                continue
             # To the operator's own rule an absent list is an empty one: invalid, not missing.
             is_empty = slot.missing_rule and slot.form == "list"
             raise refusal(

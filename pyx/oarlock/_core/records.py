@@ -14,6 +14,7 @@ class Input(NamedTuple):
     form: Literal["tensor", "list", "integer"] = "tensor"  # an integer comes as a one-item tensor
     required: bool = True
     missing_rule: str | None = None  # replaces call.slot_given
+    unless: str | None = None  # an argument: an attribute that feeds it can stand in for the slot
 
 
 class Attribute(NamedTuple):
@@ -23,7 +24,7 @@ class Attribute(NamedTuple):
     argument: str | None
     required: bool = True
     default: Any = None  # None leaves the function's own default
-    unset: Any = None  # stands for its absence. If it feeds no argument, it may hold nothing else.
+    unset: Any = None  # stands for its absence
 
 
 class Output(NamedTuple):
@@ -46,6 +47,7 @@ class Operator(NamedTuple):
     profiles: tuple[Profile, ...] = EVERY_PROFILE
     executable: bool = True
     graph_profile: Profile | None = None  # the one that run_op uses, whatever it is asked for
+    node: Callable[..., Any] | None = None  # for run_op, if a node can say more than the function
 
 
 OPERATORS: dict[str, Operator] = {}

@@ -21,6 +21,7 @@ from oarlock._engines.windows cimport (
     view_through,
 )
 
+from oarlock._core.constants import constant_tensor
 from oarlock._core.errors import refusal
 from oarlock._core.profiles import PADDLE_3_3
 from oarlock._core.records import Attribute, Input, Output, declare
@@ -71,13 +72,23 @@ def set_value(
     return result
 
 
+def _node(x, value=None, values=None, shape=(), **others):
+    """With no ValueTensor, the node holds the value as a flat list and a shape."""
+    cdef Sizes sizes
+    if value is None:
+        x, values = as_tensor(OP, "x", x), as_tensor(OP, "values", values)
+        sizes = as_sizes(OP, "shape", shape)
+        value = constant_tensor(OP, values, [sizes.at[i] for i in range(sizes.count)], dtype_of(x))
+    return set_value(x, value, **others)
+
+
 OPERATOR = declare(
     OP,
     functions=(set_value,),
     graph_type="set_value",
     inputs=(
         Input("Input", "x"),
-        Input("ValueTensor", "value"),
+        Input("ValueTensor", "value", unless="values"),
         Input("StartsTensorList", "starts", "list", required=False),
         Input("EndsTensorList", "ends", "list", required=False),
         Input("StepsTensorList", "steps", "list", required=False),
@@ -90,10 +101,14 @@ OPERATOR = declare(
         Attribute("decrease_axes", "decrease_axes", required=False),
         Attribute("none_axes", "none_axes", required=False),
         Attribute("dtype", None, required=False),
-        Attribute("shape", None, required=False),
-        Attribute("values", None, required=False),
+        Attribute("shape", "shape", required=False),
+        *[
+            Attribute(f"{prefix}values", "values", required=False, unset=[])
+            for prefix in ("", "bool_", "int32_", "int64_", "fp16_", "fp32_", "fp64_")
+        ],
     ),
     outputs=(Output("Out"),),
+    node=_node,
 )
 
 

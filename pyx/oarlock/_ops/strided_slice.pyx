@@ -1,13 +1,16 @@
 """strided_slice: a strided copy out of a window."""
 
 cimport numpy as cnp
+from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
 from oarlock._core.arguments cimport as_profile, as_tensor
 from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
 from oarlock._engines.windows cimport (
     REVERSED_ONCE_WRAPPED,
     Window,
+    axis_bits,
     check_axes,
+    check_decreased,
     check_length,
     copy_window,
     narrow,
@@ -35,22 +38,25 @@ def strided_slice(x, axes, starts, ends, strides, *, out=None, profile="original
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes along = as_sizes(OP, "axes", axes), start = as_sizes(OP, "starts", starts)
     cdef Sizes end = as_sizes(OP, "ends", ends), step = as_sizes(OP, "strides", strides)
-    check_axes(along, source.ndim, 0, "axis_in_range", "axis_in_range")
-    check_length(along, start)
-    check_length(along, end)
-    check_length(along, step)
-
     cdef Window window
-    cdef int flags, i
-    open_window(&window, source)
-    for i in range(along.count):
-        if step.at[i] == 0:
-            raise step.bad_entry(i, "stride_not_zero", "a stride cannot be 0")
-        flags = narrow(&window, along.at[i], start.at[i], end.at[i], step.at[i], like_python)
-        if flags & REVERSED_ONCE_WRAPPED and not like_python:
-            raise reversed_bounds(start, end, i, step.at[i], source.shape[along.at[i]])
+    choose_window(&window, source, along, start, end, step, 0, like_python)
     inputs = inputs_for(out, (source, axes, starts, ends, strides))
     return copy_window(OP, source, &window, 0, out, inputs)
+
+
+def _node(x, axes, starts, ends, strides, decrease_axis, profile):
+    """A node may also drop axes, though it keeps one."""
+    cdef bint like_python = as_profile(OP, profile) >= PADDLE_3_3
+    cdef cnp.ndarray source = as_tensor(OP, "x", x)
+    cdef Sizes along = as_sizes(OP, "axes", axes), start = as_sizes(OP, "starts", starts)
+    cdef Sizes end = as_sizes(OP, "ends", ends), step = as_sizes(OP, "strides", strides)
+    cdef Sizes decreased = as_sizes(OP, "decrease_axis", decrease_axis)
+    cdef uint64_t dropped = axis_bits(decreased, source.ndim)
+    cdef Window window
+    choose_window(&window, source, along, start, end, step, dropped, like_python)
+    check_decreased(decreased, &window)
+    result = copy_window(OP, source, &window, dropped, None, ())
+    return result.reshape(1) if dropped and not result.ndim else result
 
 
 OPERATOR = declare(
@@ -72,7 +78,37 @@ OPERATOR = declare(
         Attribute("ends", "ends", required=False, default=()),
         Attribute("strides", "strides", required=False, default=()),
         Attribute("infer_flags", None, required=False),
-        Attribute("decrease_axis", None, required=False, unset=[]),
+        Attribute("decrease_axis", "decrease_axis", required=False, default=()),
     ),
     outputs=(Output("Out"),),
+    node=_node,
 )
+
+
+cdef int choose_window(
+    Window* window,
+    cnp.ndarray x,
+    Sizes axes,
+    Sizes start,
+    Sizes end,
+    Sizes step,
+    uint64_t dropped,
+    bint like_python,
+) except -1:
+    cdef int64_t stop
+    cdef int flags, i
+    check_axes(axes, x.ndim, 0, "axis_in_range", "axis_in_range")
+    check_length(axes, start)
+    check_length(axes, end)
+    check_length(axes, step)
+    open_window(window, x)
+    for i in range(axes.count):
+        if step.at[i] == 0:
+            raise step.bad_entry(i, "stride_not_zero", "a stride cannot be 0")
+        stop = end.at[i]
+        if dropped >> axes.at[i] & 1 and start.at[i] == -1 and stop == 0 and step.at[i] == 1:
+            stop = INT64_MAX  # this is x[-1], whose end was found by adding 1
+        flags = narrow(window, axes.at[i], start.at[i], stop, step.at[i], like_python)
+        if flags & REVERSED_ONCE_WRAPPED and not like_python:
+            raise reversed_bounds(start, end, i, step.at[i], x.shape[axes.at[i]])
+    return 0

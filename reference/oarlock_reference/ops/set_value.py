@@ -1,9 +1,13 @@
 """set_value copies a tensor, with a strided slice of it replaced by a value that broadcasts."""
 
+import math
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from oarlock_reference.spec import (
+    ARGUMENT_FORM,
     PADDLE_3_3,
     Attribute,
     Input,
@@ -59,6 +63,8 @@ VALUE_BROADCASTS = Rule(
     "Aligned from the right, each size of `value` is 1 or that of the target.",
 )
 SAME_DTYPE = Rule(f"{OP}.same_dtype", "framework", "`value` has the dtype of `x`.")
+# Before Paddle 2.5, a node had one attribute for each type of constant.
+OLDER_VALUES = [f"{kind}_values" for kind in ("bool", "int32", "int64", "fp16", "fp32", "fp64")]
 
 
 def set_value(
@@ -155,6 +161,34 @@ def _target_shape(sizes: list[int], decrease_axes: list[int], none_axes: list[in
     return target + [1 for axis in none_axes if axis >= len(sizes)]
 
 
+def _node(x: Any, value: Any = None, values: Any = None, shape: Any = (), **others: Any) -> Tensor:
+    if value is None:
+        value = _constant(dtype_of(as_tensor(OP, "x", x)), values, shape)
+    return set_value(x, value, **others)
+
+
+def _constant(dtype: np.dtype[Any], values: Any, shape: Any) -> Tensor:
+    """A node's own numbers as a tensor, each converted as C converts it."""
+    values = as_tensor(OP, "values", values)
+    shape = as_sizes(OP, "shape", shape)
+    kinds = ["f" if each.name == "bfloat16" else each.kind for each in (values.dtype, dtype)]
+    if kinds[0] not in ("biufc" if dtype.kind == "c" else "biuf") or kinds[1] not in "biufc":
+        raise ARGUMENT_FORM.broken(f"values of {values.dtype} cannot become {dtype}", OP)
+    if len(shape) > 32 or min(shape, default=1) < 1 or values.shape != (math.prod(shape),):
+        raise ARGUMENT_FORM.broken(f"values has shape {values.shape}, and shape is {shape}", OP)
+
+    constant = np.zeros(shape, dtype)
+    for index, item in zip(indices(shape), values):
+        if dtype.kind in "iu":
+            limits = np.iinfo(dtype)
+            if not (math.isfinite(item) and limits.min <= int(item) <= limits.max):
+                raise ARGUMENT_FORM.broken(f"values holds {item}, which {dtype} cannot", OP)
+            item = int(item)
+        with np.errstate(over="ignore"):
+            constant[index] = item
+    return constant
+
+
 OPERATOR = Operator(
     name=OP,
     functions=(set_value,),
@@ -174,7 +208,7 @@ OPERATOR = Operator(
     graph_type=OP,
     inputs=(
         Input("Input", "x"),
-        Input("ValueTensor", "value"),
+        Input("ValueTensor", "value", unless="values"),
         Input("StartsTensorList", "starts", "list", required=False),
         Input("EndsTensorList", "ends", "list", required=False),
         Input("StepsTensorList", "steps", "list", required=False),
@@ -186,10 +220,12 @@ OPERATOR = Operator(
         Attribute("steps", "steps", required=False, default=()),
         Attribute("decrease_axes", "decrease_axes", required=False),
         Attribute("none_axes", "none_axes", required=False),
-        # These three describe a constant value, which ValueTensor overrides.
+        # The rest describe a constant value, which ValueTensor overrides.
         Attribute("dtype", None, required=False),
-        Attribute("shape", None, required=False),
-        Attribute("values", None, required=False),
+        Attribute("shape", "shape", required=False),
+        Attribute("values", "values", required=False, unset=[]),
+        *(Attribute(name, "values", required=False, unset=[]) for name in OLDER_VALUES),
     ),
     outputs=(Output("Out"),),
+    node=_node,
 )

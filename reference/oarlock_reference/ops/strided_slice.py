@@ -17,6 +17,7 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.slicing import (
+    check_decreased,
     check_lengths,
     indices_among,
     is_against_step,
@@ -38,6 +39,12 @@ BOUNDS_IN_ORDER = Rule(
     "Once wrapped, and before they are clamped, a start is at most its end for a positive stride, "
     "and at least its end for a negative one.",
     origin_from={PADDLE_3_3: None},
+)
+DECREASE_IN_RANGE = Rule(
+    f"{OP}.decrease_in_range", "guard", "An entry of `decrease_axis` is from 0 to rank - 1."
+)
+DECREASE_SIZE_ONE = Rule(
+    f"{OP}.decrease_size_one", "source", "The slice has one item along a decreased axis."
 )
 
 
@@ -84,10 +91,41 @@ def strided_slice(
     return result
 
 
+def _node(
+    x: Any, axes: Any, starts: Any, ends: Any, strides: Any, decrease_axis: Any, profile: str
+) -> Tensor:
+    x = as_tensor(OP, "x", x)
+    axes = as_sizes(OP, "axes", axes)
+    starts = as_sizes(OP, "starts", starts)
+    ends = as_sizes(OP, "ends", ends)
+    strides = as_sizes(OP, "strides", strides)
+    decrease_axis = as_sizes(OP, "decrease_axis", decrease_axis)
+
+    for i, (axis, start, end, stride) in enumerate(zip(axes, starts, ends, strides)):
+        # A graph writes x[i] as the slice from i to i + 1, even where i turns out to be -1.
+        if (start, end, stride) == (-1, 0, 1) and axis in decrease_axis:
+            ends[i] = 2**63 - 1
+    result = strided_slice(x, axes, starts, ends, strides, profile=profile)
+    if not decrease_axis:
+        return result
+    selected = [range(size) for size in result.shape]
+    check_decreased("decrease_axis", decrease_axis, selected, DECREASE_IN_RANGE, DECREASE_SIZE_ONE)
+    shape = [size for axis, size in enumerate(result.shape) if axis not in decrease_axis]
+    return result.reshape(shape or [1])  # where slice would give rank 0
+
+
 OPERATOR = Operator(
     name=OP,
     functions=(strided_slice,),
-    rules=(AXIS_IN_RANGE, AXES_DISTINCT, SAME_LENGTH, STRIDE_NOT_ZERO, BOUNDS_IN_ORDER),
+    rules=(
+        AXIS_IN_RANGE,
+        AXES_DISTINCT,
+        SAME_LENGTH,
+        STRIDE_NOT_ZERO,
+        BOUNDS_IN_ORDER,
+        DECREASE_IN_RANGE,
+        DECREASE_SIZE_ONE,
+    ),
     graph_type=OP,
     inputs=(
         Input("Input", "x"),
@@ -104,7 +142,8 @@ OPERATOR = Operator(
         Attribute("ends", "ends", required=False, default=()),
         Attribute("strides", "strides", required=False, default=()),
         Attribute("infer_flags", None, required=False),
-        Attribute("decrease_axis", None, required=False, unset=[]),
+        Attribute("decrease_axis", "decrease_axis", required=False, default=()),
     ),
     outputs=(Output("Out"),),
+    node=_node,
 )

@@ -21,7 +21,7 @@ BOOKKEEPING = {
 def run_graph(
     operator: Operator, inputs: Any, attrs: Any, outputs: Any, profile: str
 ) -> dict[str, Any]:
-    op, function = operator.name, operator.functions[0]
+    op, function = operator.name, operator.node or operator.functions[0]
     if not operator.executable:
         function(inputs, attrs, profile=profile)
     attrs = {} if attrs is None else attrs
@@ -52,8 +52,9 @@ def _set_attributes(operator: Operator, attrs: Any) -> dict[str, Any]:
 
 def _check_given(operator: Operator, inputs: Any, attrs: Any, outputs: Any) -> None:
     op = operator.name
+    fed = [each.argument for each in operator.attributes if each.argument and each.name in attrs]
     for slot in operator.inputs:
-        if slot.required and _is_absent(inputs.get(slot.name)):
+        if slot.required and slot.unless not in fed and _is_absent(inputs.get(slot.name)):
             raise (slot.missing_rule or SLOT_GIVEN).broken(f"{slot.name} is missing", op)
     for attribute in operator.attributes:
         if attribute.required and attribute.name not in attrs:
@@ -67,7 +68,7 @@ def _check_given(operator: Operator, inputs: Any, attrs: Any, outputs: Any) -> N
 def _check_known(operator: Operator, inputs: Any, attrs: Any, outputs: Any) -> None:
     for known, used in [
         ([slot.name for slot in operator.inputs], inputs),
-        ([each.name for each in operator.attributes if each.argument or each.unset is None], attrs),
+        ([attribute.name for attribute in operator.attributes], attrs),
         ([output.name for output in operator.outputs], outputs),
     ]:
         for name in used:

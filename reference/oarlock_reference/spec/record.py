@@ -19,6 +19,7 @@ class Input(NamedTuple):
     form: Literal["tensor", "list", "integer"] = "tensor"
     required: bool = True
     missing_rule: Rule | None = None  # in place of call.slot_given
+    unless: str | None = None  # it is not required if an attribute feeds this argument
 
 
 class Attribute(NamedTuple):
@@ -26,8 +27,7 @@ class Attribute(NamedTuple):
     argument: str | None
     required: bool = True
     default: Any = None  # None leaves the function's own
-    # A value that stands for its absence. If it feeds no argument, it may hold nothing else.
-    unset: Any = None
+    unset: Any = None  # a value that stands for its absence
 
 
 class Output(NamedTuple):
@@ -49,6 +49,8 @@ class Operator(NamedTuple):
     profiles: tuple[Profile, ...] = tuple(Profile)
     executable: bool = True  # if not, `run_op` refuses it without a look at its slots
     graph_profile: Profile | None = None  # the one that its node follows under every profile
+    # `run_op` calls this in place of the first function, if a node has arguments of its own.
+    node: Callable[..., Any] | None = None
 
     def read_profile(self, name: Any) -> Profile:
         """The profile of this name, which must have the operator."""

@@ -80,7 +80,10 @@ class Reader:
         return copies
 
     def _copies(self, of: Any, count: int) -> list[Any]:
-        """Thousands of inputs must load quickly, so the two plain kinds are made all at once."""
+        """Thousands of inputs must load quickly, so the plain kinds are made all at once."""
+        if not isinstance(of, list | dict):
+            self.budget.spend(count)
+            return [self.read(of)] * count
         keys = set(of) if isinstance(of, dict) and count else set()
         if "start" in keys and keys <= {"dtype", "shape", "start", "step", "modulo"}:
             first = replace(self, copy=0).read(of)

@@ -16,6 +16,7 @@ from oarlock_reference.spec import (
     dtype_of,
     indices,
     new_result,
+    repeated_indices,
 )
 
 OP = "expand_v2"
@@ -70,8 +71,7 @@ def expand_v2(
     shape_parts = shape if isinstance(shape, list | tuple) else [shape]
     result = new_result(OP, sizes, dtype_of(x), out, [x, *shape_parts])
 
-    for index in indices(sizes):
-        source = tuple(0 if size == 1 else i for i, size in zip(index[new_axes:], x.shape))
+    for index, source in zip(indices(sizes), repeated_indices(x.shape, sizes)):
         result[index] = x[source]
     return result
 

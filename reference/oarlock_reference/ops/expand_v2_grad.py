@@ -17,6 +17,7 @@ from oarlock_reference.spec import (
     dtype_of,
     indices,
     new_result,
+    repeated_indices,
 )
 
 OP = "expand_v2_grad"
@@ -50,9 +51,9 @@ def expand_v2_grad(
     result = new_result(OP, x.shape, dtype_of(x), out, [x, out_grad])
 
     totals: defaultdict[tuple[int, ...], Any] = defaultdict(int)
-    for index in indices(out_grad.shape):
-        source = tuple(0 if size == 1 else i for i, size in zip(index[new_axes:], x.shape))
-        totals[source] += out_grad[index].item()  # as a Python int or float, which is wider
+    items = out_grad.ravel().tolist()  # as Python ints or floats, which are wider
+    for item, source in zip(items, repeated_indices(x.shape, out_grad.shape)):
+        totals[source] += item
     with np.errstate(over="ignore"):
         for index in indices(x.shape):
             result[index] = _narrowed(totals[index], result.dtype)

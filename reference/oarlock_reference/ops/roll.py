@@ -1,5 +1,6 @@
 """roll shifts items along axes. Those that leave at one end come back at the other."""
 
+from itertools import product
 from typing import Any
 
 from oarlock_reference.spec import (
@@ -13,7 +14,6 @@ from oarlock_reference.spec import (
     as_sizes,
     as_tensor,
     dtype_of,
-    indices,
     new_result,
 )
 from oarlock_reference.spec.slicing import parts_of
@@ -45,12 +45,13 @@ def roll(
         totals[axis] += shift
     result = new_result(OP, x.shape, dtype_of(x), out, inputs)
 
-    for position, index in enumerate(indices(x.shape)):
-        if axes:
-            target = tuple((i + total) % size for i, total, size in zip(index, totals, x.shape))
-            result[target] = x[index]
-        else:
-            result.flat[(position + shifts[0]) % x.size] = x[index]
+    if not axes:
+        for position, item in enumerate(x.flat):
+            result.flat[(position + shifts[0]) % x.size] = item
+    elif x.size:
+        places = [[(i + total) % size for i in range(size)] for total, size in zip(totals, x.shape)]
+        for target, item in zip(product(*places), x.flat):
+            result[target] = item
     return result
 
 

@@ -21,6 +21,7 @@ from oarlock_reference.spec import (
     dtype_of,
     indices,
     new_result,
+    repeated_indices,
 )
 from oarlock_reference.spec.slicing import (
     check_decreased,
@@ -109,8 +110,7 @@ def set_value(
     for index in indices(x.shape):
         result[index] = x[index]
     # The slice and the target differ only by axes of size 1, so their items pair up in order.
-    for index, in_target in zip(indices_among(selected), indices(target)):
-        source = tuple(0 if size == 1 else i for i, size in zip(in_target[new_axes:], value.shape))
+    for index, source in zip(indices_among(selected), repeated_indices(value.shape, target)):
         result[index] = value[source]
     return result
 

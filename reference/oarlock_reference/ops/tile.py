@@ -15,6 +15,7 @@ from oarlock_reference.spec import (
     dtype_of,
     indices,
     new_result,
+    repeated_indices,
 )
 from oarlock_reference.spec.slicing import parts_of
 
@@ -42,8 +43,8 @@ def tile(
     shape = [size * repeat for size, repeat in zip([1] * new_axes + [*x.shape], repeats)]
     result = new_result(OP, shape, dtype_of(x), out, [x, *parts_of(repeat_times)])
 
-    for index in indices(shape):
-        result[index] = x[tuple(i % size for i, size in zip(index[new_axes:], x.shape))]
+    for index, source in zip(indices(shape), repeated_indices(x.shape, shape)):
+        result[index] = x[source]
     return result
 
 

@@ -14,7 +14,7 @@ from oarlock_reference.spec.arguments import (
 from oarlock_reference.spec.errors import NotFoundError, OutOfRangeError, UnimplementedError
 from oarlock_reference.spec.profiles import ORIGINAL, PADDLE_2_6, PADDLE_3_3, Profile
 from oarlock_reference.spec.record import Attribute, Input, Operator, Output
-from oarlock_reference.spec.results import element_limit, indices, new_result
+from oarlock_reference.spec.results import element_limit, indices, new_result, repeated_indices
 from oarlock_reference.spec.rules import ARGUMENT_FORM, Origin, Rule
 
 __all__ = [
@@ -44,4 +44,5 @@ __all__ = [
     "fits",
     "indices",
     "new_result",
+    "repeated_indices",
 ]

@@ -55,3 +55,15 @@ def new_result(
 def indices(shape: Sequence[int]) -> Iterator[tuple[int, ...]]:
     """Every index of a tensor, in C order."""
     return itertools.product(*map(range, shape)) if all(shape) else iter(())
+
+
+def repeated_indices(own_shape: Sequence[int], shape: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    """For each index of `shape`, the item that lies there when a tensor is repeated to fill it.
+
+    The shapes are aligned from the right. A broadcast is the repeat of a size of 1.
+    """
+    if all(shape):
+        new_axes = len(shape) - len(own_shape)
+        places = [[i % own for i in range(size)] for own, size in zip(own_shape, shape[new_axes:])]
+        for _ in indices(shape[:new_axes]):
+            yield from itertools.product(*places)

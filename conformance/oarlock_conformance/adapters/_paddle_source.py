@@ -6,7 +6,7 @@ literals and names made here go into it.
 
 from __future__ import annotations
 
-import inspect
+import cmath
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -16,13 +16,11 @@ from oarlock_conformance.adapters._arrays import arrays_in
 from oarlock_conformance.adapters._paddle_slots import Named
 from oarlock_conformance.worker.load import RECORDS
 
-# Real models compute these from their inputs' shapes. An axis is a constant in nearly all.
-SIZES = ("shape", "repeat_times", "starts", "ends", "strides", "steps", "shifts", "num_or_sections")
 DATA = ("x", "xs", "value", "index", "ids", "parents", "weight")
 
 
 class Call(NamedTuple):
-    """A function of Paddle's, by name, with its arguments."""
+    """A function's name and its arguments. With no name, the first is indexed by the second."""
 
     function: str
     arguments: tuple[Any, ...]
@@ -37,80 +35,95 @@ class Source(NamedTuple):
     feed: dict[str, Any]
 
 
-def _calls(function: str) -> Callable[..., Call]:
-    return lambda *arguments: Call(f"paddle.{function}", arguments)
+def _paddle(function: str, *arguments: Any) -> Call:
+    return Call(f"paddle.{function}", arguments)
 
 
 def _slice(x: Any, axes: Any, starts: Any, ends: Any, decrease_axis: Any = ()) -> Call:
     if not len(decrease_axis):
-        return _calls("slice")(x, axes, starts, ends)
+        return _paddle("slice", x, axes, starts, ends)
     return Call("", (x, _index(x, axes, starts, ends, [None] * len(axes), decrease_axis, [])))
+
+
+def _strided_slice(
+    x: Any, axes: Any, starts: Any, ends: Any, strides: Any, decrease_axis: Any = ()
+) -> Call:
+    if not len(decrease_axis):
+        return _paddle("strided_slice", x, axes, starts, ends, strides)
+    if all(_is_int(stride, 1) for stride in strides):
+        raise NotImplementedError("an index without a stride makes another operator")
+    return Call("", (x, _index(x, axes, starts, ends, strides, decrease_axis, [])))
 
 
 def _set_value(
     x: Any,
-    value: Any,
     axes: Any,
     starts: Any,
     ends: Any,
     steps: Any,
+    value: Any = None,
     decrease_axes: Any = (),
     none_axes: Any = (),
+    values: Any = None,
+    shape: Any = (),
 ) -> Call:
-    if not (len(decrease_axes) or len(none_axes) or _are_in_order(axes, x.ndim)):
-        return _calls("slice_scatter")(x, value, axes, starts, ends, steps)
+    if value is None:  # the node holds a constant
+        value = Call("np.reshape", (values, shape))
+    elif not (len(decrease_axes) or len(none_axes) or _are_in_order(axes, x.ndim)):
+        return _paddle("slice_scatter", x, value, axes, starts, ends, steps)
     index = _index(x, axes, starts, ends, steps, decrease_axes, none_axes)
-    return _calls("static.setitem")(x, index, value)
+    return _paddle("static.setitem", x, index, value)
 
 
 def _split(x: Any, num_or_sections: Any, axis: Any = 0) -> Call:
     is_tensor = isinstance(num_or_sections, np.ndarray)
-    return _calls("split")(x, _entries(num_or_sections) if is_tensor else num_or_sections, axis)
+    return _paddle("split", x, _entries(num_or_sections) if is_tensor else num_or_sections, axis)
 
 
 # Each operator's public function, from the arguments of ours.
 BUILDERS: dict[str, Callable[..., Call]] = {
-    "concat": lambda xs, axis=0: _calls("concat")(xs, axis),
-    "embedding": lambda ids, weight, padding_idx=-1: _calls("nn.functional.embedding")(
-        ids, weight, None if _is_int(padding_idx, -1) else padding_idx
+    "concat": lambda xs, axis=0: _paddle("concat", xs, axis),
+    "embedding": lambda ids, weight, padding_idx=-1: _paddle(
+        "nn.functional.embedding", ids, weight, None if _is_int(padding_idx, -1) else padding_idx
     ),
-    "expand_v2": lambda x, shape: _calls("expand")(x, shape),
-    "flatten": lambda x, start_axis=0, stop_axis=-1: _calls("flatten")(x, start_axis, stop_axis),
-    "gather": lambda x, index, axis=0: _calls("gather")(x, index, axis),
-    "gather_nd": lambda x, index: _calls("gather_nd")(x, index),
-    "gather_tree": lambda ids, parents: _calls("nn.functional.gather_tree")(ids, parents),
-    "index_select": lambda x, index, axis=0: _calls("index_select")(x, index, axis),
-    "reshape": lambda x, shape: _calls("reshape")(x, shape),
-    "roll": lambda x, shifts, axis=(): _calls("roll")(x, shifts, axis if len(axis) else None),
+    "expand_v2": lambda x, shape: _paddle("expand", x, shape),
+    "flatten": lambda x, start_axis=0, stop_axis=-1: _paddle("flatten", x, start_axis, stop_axis),
+    "gather": lambda x, index, axis=0: _paddle("gather", x, index, axis),
+    "gather_nd": lambda x, index: _paddle("gather_nd", x, index),
+    "gather_tree": lambda ids, parents: _paddle("nn.functional.gather_tree", ids, parents),
+    "index_select": lambda x, index, axis=0: _paddle("index_select", x, index, axis),
+    "reshape": lambda x, shape: _paddle("reshape", x, shape),
+    "roll": lambda x, shifts, axis=(): _paddle("roll", x, shifts, axis if len(axis) else None),
     "set_value": _set_value,
-    "shape": lambda x: _calls("shape")(x),
+    "shape": lambda x: _paddle("shape", x),
     "slice": _slice,
     "split": _split,
-    "squeeze": lambda x, axes=None: _calls("squeeze")(x, axes),
-    "stack": lambda xs, axis=0: _calls("stack")(xs, axis),
-    "strided_slice": lambda x, axes, starts, ends, strides: _calls("strided_slice")(
-        x, axes, starts, ends, strides
-    ),
-    "tile": lambda x, repeat_times: _calls("tile")(x, repeat_times),
-    "transpose": lambda x, perm: _calls("transpose")(x, perm),
-    "unsqueeze": lambda x, axes: _calls("unsqueeze")(x, axes),
+    "squeeze": lambda x, axes=None: _paddle("squeeze", x, axes),
+    "stack": lambda xs, axis=0: _paddle("stack", xs, axis),
+    "strided_slice": _strided_slice,
+    "tile": lambda x, repeat_times: _paddle("tile", x, repeat_times),
+    "transpose": lambda x, perm: _paddle("transpose", x, perm),
+    "unsqueeze": lambda x, axes: _paddle("unsqueeze", x, axes),
 }
 
 
 def plainest_arguments(op: str) -> Named:
     """A call that any converter with this operator can take."""
-    x, index = np.arange(6, dtype="float32").reshape(2, 3), np.array([1, 0])
-    beams, window = np.zeros((2, 1, 2), "int64"), {"axes": [1], "starts": [0], "ends": [2]}
-    arguments = {
-        **{"x": x, "xs": [x, x + 6], "weight": x, "value": x[:, :2] + 6, "index": index},
-        **{"ids": beams, "parents": beams.copy(), "strides": [1], "steps": [1], **window},
-        **{"shape": [1, 2, 3], "repeat_times": [2, 1], "perm": [1, 0]},
-        **{"shifts": [1], "num_or_sections": 2},
-    }
+    x, beams = np.arange(6, dtype="float32").reshape(2, 3), np.zeros((2, 1, 2), "int64")
     if op == "squeeze":
         return {"x": x[:1], "axes": [0]}
-    parameters = inspect.signature(BUILDERS[op]).parameters.values()
-    return {each.name: arguments[each.name] for each in parameters if each.default is each.empty}
+    arguments = {
+        **{"x": x, "xs": [x, x + 6], "weight": x, "value": x[:, :2] + 6, "index": np.array([1, 0])},
+        **{
+            "ids": beams,
+            "parents": beams.copy(),
+            "shifts": [1],
+            "axis": [0] if op == "roll" else 0,
+        },
+        **{"axes": [1], "starts": [0], "ends": [2], "strides": [1], "steps": [1]},
+        **{"shape": [1, 2, 3], "repeat_times": [2, 1], "perm": [1, 0], "num_or_sections": 2},
+    }
+    return {name: arguments[name] for name in RECORDS[op]["functions"][op] if name in arguments}
 
 
 def arguments_of_node(op: str, inputs: Any, attrs: Any = None, **_: Any) -> Named:
@@ -126,6 +139,7 @@ def arguments_of_node(op: str, inputs: Any, attrs: Any = None, **_: Any) -> Name
         arguments[slot["argument"]] = tensors if slot["form"] == "list" else tensors[0]
     for attribute in RECORDS[op]["attributes"]:
         value = (attrs or {}).get(attribute["name"], attribute["default"])
+        value = value.tolist() if isinstance(value, np.ndarray) else value
         if attribute["argument"] and value is not None and value != attribute["unset"]:
             arguments.setdefault(attribute["argument"], value)
     return arguments
@@ -133,16 +147,14 @@ def arguments_of_node(op: str, inputs: Any, attrs: Any = None, **_: Any) -> Name
 
 def source_of(op: str, arguments: Named, dynamic: bool, fed: str | None) -> Source | None:
     """`fed` is the dtype in which sizes are fed. None if that form would only repeat another."""
-    has_tensors = any(_has_arrays(value) for name, value in arguments.items() if name not in DATA)
-    if fed and not has_tensors:
-        sizes = {name: _fed(arguments[name], fed) for name in SIZES if name in arguments}
-        has_tensors, arguments = _has_arrays([*sizes.values()]), arguments | sizes
+    if fed and not any(_has_arrays(arguments[name]) for name in arguments if name not in DATA):
+        arguments = arguments | {name: _fed(arguments[name], fed) for name in _sizes(op, arguments)}
     call = BUILDERS[op](**arguments)
 
     names: dict[int, str] = {}
     feed: Named = {}
-    lines, has_unknown = [], False
-    for argument, array in _inputs(call, arguments):
+    lines, has_unknown, inputs = [], False, _inputs(call, arguments)
+    for argument, array in inputs:
         if id(array) not in names:
             name = names[id(array)] = (
                 argument if argument not in feed else f"{argument}_{len(feed)}"
@@ -150,7 +162,7 @@ def source_of(op: str, arguments: Named, dynamic: bool, fed: str | None) -> Sour
             shape = _dynamic_shape(op, argument, array) if dynamic else list(array.shape)
             feed[name], has_unknown = array, has_unknown or -1 in shape
             lines.append(f'{name} = paddle.static.data("{name}", {shape}, "{array.dtype}")')
-    if (has_unknown, has_tensors) != (dynamic, bool(fed)):
+    if has_unknown != dynamic or any(argument not in DATA for argument, _ in inputs) != bool(fed):
         return None
     return Source("\n".join([*lines, f"out = {_text(call, names)}"]), feed)
 
@@ -172,6 +184,12 @@ def _dynamic_shape(op: str, argument: str, array: Any) -> list[int]:
     if (op, argument) == ("gather_nd", "index"):  # its last size decides the result's rank
         return [*[-1] * (array.ndim - 1), *array.shape[-1:]]
     return [-1] * array.ndim
+
+
+def _sizes(op: str, arguments: Named) -> set[str]:
+    """Those that real models compute from their inputs' shapes. An axis is nearly always fixed."""
+    can_be_fed = {slot["argument"] for slot in RECORDS[op]["inputs"]}
+    return arguments.keys() & can_be_fed - {*DATA, "axis", "axes"}
 
 
 def _fed(sizes: Any, dtype: str) -> Any:
@@ -240,6 +258,8 @@ def _text(value: Any, names: dict[int, str]) -> str:
         return f"[{joined(value)}]"
     if isinstance(value, np.ndarray):
         return names[id(value)]
-    if value is None or isinstance(value, (int, float)):
+    if value is None or isinstance(value, int):
         return repr(value)
+    if isinstance(value, (float, complex)):
+        return repr(value) if cmath.isfinite(value) else f'{type(value).__name__}("{value}")'
     raise NotImplementedError(f"no public function takes a {type(value).__name__} there")

@@ -1,14 +1,18 @@
-"""`oarlock rules` and `oarlock export`: the rules and cases themselves, with nothing run."""
+"""`oarlock rules` and `oarlock export`: the rules and cases themselves."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from oarlock_conformance.cases.case import Case
 from oarlock_conformance.cases.export import export_files
-from oarlock_conformance.cases.selection import up_to_edition
+from oarlock_conformance.cases.selection import Filter, up_to_edition
 from oarlock_conformance.cases.tables import built_in_cases
 from oarlock_conformance.describe import one_line
 from oarlock_conformance.files import write_text
-from oarlock_conformance.reports.terminal import new_console
+from oarlock_conformance.reports.terminal import Screen, new_console
+from oarlock_conformance.run.backend import Backend, Target
+from oarlock_conformance.run.export import INDEX, check_replaceable, export_models
 from oarlock_reference import RULES
 
 
@@ -39,11 +43,33 @@ class Rules:
 class Export:
     folder: Path
     edition: int
+    filter: Filter
+    paddle: Target | None  # saves each case as models too
 
     def run(self) -> int:
-        cases = up_to_edition(built_in_cases(), self.edition)
+        chosen = self.filter
+        cases = [
+            case
+            for case in up_to_edition(chosen.load(), self.edition)
+            if not chosen.ops or case.op in chosen.ops
+        ]
+        if self.paddle:
+            self._write_models(self.paddle, cases)
         for name, text in export_files(cases).items():
             write_text(self.folder / name, text)
         done = f"{len(cases)} cases and their schema are in {one_line(str(self.folder))}"
         new_console().print(done, soft_wrap=True)
         return 0
+
+    def _write_models(self, target: Target, cases: Sequence[Case]) -> None:
+        folder, screen = self.folder / "models", Screen()
+        check_replaceable(folder)
+        with Backend(target) as paddle:
+            cases = Filter().select(cases, paddle.profile, strict=False)
+            with screen.progress("models", len(cases)) as advance:
+                index = export_models(paddle, cases, folder, advance)
+        count = len({model.case for model in index.models})
+        screen.say(
+            f"{len(index.models)} models of {count} cases are in {one_line(str(folder))}. "
+            f"{INDEX} lists them, and why {len(cases) - count} cases have none"
+        )

@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
@@ -16,7 +17,7 @@ from oarlock_conformance.cases.selection import Filter
 from oarlock_conformance.cli.outputs import check_outputs
 from oarlock_conformance.files import UsageError
 from oarlock_conformance.run.backend import DEFAULT_TIMEOUT, Target
-from oarlock_conformance.worker.load import ADAPTERS, OURS
+from oarlock_conformance.worker.load import ADAPTERS, MODEL_MAKER, OURS
 from oarlock_reference import PROFILES
 
 MAX_JOBS = 64
@@ -59,10 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     command = commands.add_parser("rules", help="list the rules, each with its cases")
     command.add_argument("op", nargs="?", metavar="OP")
     command.set_defaults(build=_rules)
-    command = commands.add_parser("export", help="write all cases as JSON, with a schema")
-    command.add_argument("folder", type=Path, metavar="DIR")
-    command.add_argument("--edition", default="latest", metavar="N", help="a number, or latest")
-    command.set_defaults(build=_export)
+    _define_export(commands.add_parser("export", help="write the cases as JSON, or as models"))
     _define_fuzz(commands.add_parser("fuzz", help="search for faults beyond the tables"))
     _define_harvest(commands.add_parser("harvest", help="turn a Paddle model's nodes into cases"))
     _define_bench(
@@ -85,14 +83,7 @@ def _define_check(command: argparse.ArgumentParser) -> None:
     add("--valid-only", action="store_true", help="only cases whose input breaks no rule")
     add("--strict", action="store_true", help="demand exactly the reference's outcome")
     add("--large", action="store_true", help="add the cases that take gigabytes")
-    add(
-        "--cases",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="PATH",
-        help="run this table, or folder of tables, in place of the built-in ones (repeatable)",
-    )
+    _add_cases_option(command, "run")
     add("--maxfail", type=count, metavar="N", help="stop at the Nth case that fails the run")
     add("--jobs", type=count, metavar="N", help="run N processes of the backend at once")
     add("--edition", metavar="N", help="a number, or latest (default: that of --known, or latest)")
@@ -100,6 +91,17 @@ def _define_check(command: argparse.ArgumentParser) -> None:
     add("--write-known", type=Path, metavar="FILE", help="record the failures, keeping reasons")
     for kind, name in REPORTS.items():
         add(f"--{kind}", type=Path, metavar="FILE", help=f"write the report as {name}")
+
+
+def _define_export(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(build=_export)
+    add = command.add_argument
+    add("folder", type=Path, metavar="DIR")
+    add("--edition", default="latest", metavar="N", help="a number, or latest")
+    _add_operator_option(command)
+    _add_cases_option(command, "write")
+    add("--models", action="store_true", help="also save each case as Paddle models, in DIR/models")
+    add("--python", metavar="EXE", help="for --models, a Python that has Paddle")
 
 
 def _define_fuzz(command: argparse.ArgumentParser) -> None:
@@ -212,8 +214,17 @@ def _rules(options: argparse.Namespace) -> Command:
 def _export(options: argparse.Namespace) -> Command:
     from oarlock_conformance.cli.catalogue import Export
 
-    check_outputs({f"the export's {name}": options.folder / name for name in EXPORTED})
-    return Export(options.folder, read_edition(options.edition))
+    check_operators(options.op)
+    if options.python and not options.models:
+        raise UsageError("--python goes with --models")
+    outputs = {f"the export's {name}": options.folder / name for name in EXPORTED}
+    check_outputs(outputs, cases=options.cases)
+    return Export(
+        options.folder,
+        read_edition(options.edition),
+        Filter(tables=options.cases, ops=options.op),
+        Target(MODEL_MAKER, options.python) if options.models else None,
+    )
 
 
 def _fuzz(options: argparse.Namespace) -> Command:
@@ -267,11 +278,23 @@ def _add_operator_option(command: argparse.ArgumentParser) -> None:
     )
 
 
+def _add_cases_option(command: argparse.ArgumentParser, verb: str) -> None:
+    command.add_argument(
+        "--cases",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="PATH",
+        help=f"{verb} this table, or folder of tables, in place of the built-in ones (repeatable)",
+    )
+
+
 def _add_target_options(command: argparse.ArgumentParser) -> None:
     _add_operator_option(command)
     add = command.add_argument
     add("--profile", choices=PROFILES, help="whose rules apply (default: the backend's choice)")
     add("--python", metavar="EXE", help="run the backend under this Python; it needs only NumPy")
+    add("--paddle-python", metavar="EXE", help="save a converter's models under this Python")
     add("--command", metavar="CMD", help="run a program that speaks the protocol as the backend")
     add(
         "--timeout",
@@ -297,13 +320,14 @@ def count(text: str) -> int:
 def _targets(
     options: argparse.Namespace, named: Sequence[str], default: Sequence[str] = ()
 ) -> list[Target]:
+    target = Target(
+        profile=options.profile, timeout=options.timeout, paddle_python=options.paddle_python
+    )
     if options.command is not None:
         if named or options.python:
             raise UsageError("--command is the backend, so it takes no BACKEND and no --python")
-        return [Target(command=options.command, profile=options.profile, timeout=options.timeout)]
+        return [replace(target, command=options.command)]
     backends = dict.fromkeys(named or default)
     if not backends or "" in backends:
         raise UsageError("name a BACKEND, or give --command")
-    return [
-        Target(name, options.python, None, options.profile, options.timeout) for name in backends
-    ]
+    return [replace(target, backend=name, python=options.python) for name in backends]

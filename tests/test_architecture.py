@@ -16,7 +16,7 @@ LAYERS = [
     ["adapters", "files", "describe", "ops"],
     ["cases"],
     ["run"],
-    ["reports", "fuzz", "bench"],
+    ["reports", "fuzz", "bench", "harvest"],
     ["cli", "testing"],
     ["__main__", "__init__"],
 ]

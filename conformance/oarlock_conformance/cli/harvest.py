@@ -1,10 +1,29 @@
 """`oarlock harvest`."""
 
+import sys
+import tempfile
+import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from oarlock_conformance.files import UsageError
+from oarlock_conformance.cli.interrupts import Interrupts
+from oarlock_conformance.cli.outputs import check_outputs
+from oarlock_conformance.describe import command_line, one_line
+from oarlock_conformance.files import (
+    UsageError,
+    is_stream,
+    standard_descriptor,
+    write_text,
+    writing,
+)
+from oarlock_conformance.harvest.calls import OP_OF_TYPE
+from oarlock_conformance.harvest.inputs import read_inputs
+from oarlock_conformance.harvest.model import find_model
+from oarlock_conformance.harvest.table import MARK, Table, title_of
+from oarlock_conformance.harvest.trace import Node, Paddle, describe_feed
+from oarlock_conformance.reports.terminal import Screen
 
 
 @dataclass(frozen=True)
@@ -17,4 +36,66 @@ class Harvest:
     save: Path
 
     def run(self) -> int:
-        raise UsageError("this build cannot harvest a model yet")
+        model, given = find_model(self.model, self.params), read_inputs(self.inputs)
+        self._check_save()
+        screen = Screen(on_stderr=standard_descriptor(self.save) == 1)
+        with Interrupts() as interrupts, tempfile.TemporaryDirectory(prefix="oarlock-") as folder:
+            try:
+                with interrupts.allowed():
+                    paddle = Paddle(self.python or sys.executable, self.timeout)
+                    trace = paddle.trace(model, given, list(OP_OF_TYPE), Path(folder))
+                    table = Table(trace, model.program.name, self.save.stem, screen.progress)
+            except KeyboardInterrupt:
+                screen.complain(f"nothing was written: {interrupts.reason}")
+                return interrupts.status
+            if table.groups:
+                self._check_save()  # the model may have run for minutes
+                write_text(self.save, table.text)
+
+        ran = f"Paddle {trace.version} ran {model.program} on {describe_feed(trace.feed)}"
+        screen.say(one_line(ran), "bold")
+        _show_coverage(table, screen)
+        if not table.groups:
+            raise UsageError(f"no node was harvested, so {self.save} was not written")
+        if not is_stream(self.save):
+            check = command_line(["oarlock", "check", "BACKEND", "--cases", str(self.save)])
+            screen.say(f"\nSaved. To run the cases: {check}")
+        return interrupts.status or screen.status or int(bool(table.departures))
+
+    def _check_save(self) -> None:
+        check_outputs({}, {"--save": self.save})
+        if self.save.exists() and not is_stream(self.save):
+            with writing(self.save), self.save.open("rb") as file:
+                start = file.read(2 * len(MARK))
+            if start and MARK.encode() not in start:
+                raise UsageError(f"--save {self.save} would replace a file that no harvest wrote")
+
+
+def _show_coverage(table: Table, screen: Screen) -> None:
+    harvested = Counter(group.op for group in table.groups for _ in group.nodes)
+    cases = sum(len(group.names) for group in table.groups)
+    screen.say(f"\nHarvested: {_count(harvested.total(), 'node')}, as {_count(cases, 'case')}")
+    _show_counts(harvested, screen)
+    screen.say(f"Of operators that Oarlock lacks: {_count(table.lacking.total(), 'node')}")
+    _show_counts(table.lacking, screen)
+    screen.say(f"Left out: {_count(len(table.left_out), 'node')}")
+    _show_nodes(table.left_out, screen)
+    if table.departures:
+        nodes = _count(len(table.departures), "node")
+        screen.say(f"Paddle departs from the specification: {nodes}", "bold red")
+        _show_nodes(table.departures, screen)
+
+
+def _show_counts(counts: Counter[str], screen: Screen) -> None:
+    text = ", ".join(f"{one_line(name)}={count}" for name, count in counts.most_common())
+    for line in textwrap.wrap(text, 98, break_long_words=False):
+        screen.say(f"  {line}")
+
+
+def _show_nodes(nodes: Sequence[tuple[Node, str]], screen: Screen) -> None:
+    for node, text in nodes:
+        screen.say(f"  {title_of(node)} ({OP_OF_TYPE[node.type]}): {one_line(text)}")
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

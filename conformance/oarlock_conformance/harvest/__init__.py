@@ -1,0 +1,1 @@
+"""Turns the nodes of a user's Paddle model into a case table."""

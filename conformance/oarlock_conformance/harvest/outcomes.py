@@ -1,0 +1,91 @@
+"""What the specification says of a call: for its row, and against what Paddle gave."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from oarlock_conformance.cases.budget import Budget
+from oarlock_conformance.cases.case import reference_for
+from oarlock_conformance.cases.values import Reader, as_written
+from oarlock_conformance.harvest.calls import Call, Named
+from oarlock_conformance.run.compare import difference
+from oarlock_conformance.run.freedoms import is_allowed
+from oarlock_conformance.worker.wire import Tensor, decode, encode
+from oarlock_reference import OperatorError
+from oarlock_reference.catalogue import OPERATORS
+
+
+def paddles_departure(call: Call) -> str | None:
+    """How Paddle's result differs from the reference's. Raises OperatorError if there is none."""
+    expected = getattr(reference_for(call.profile), call.function)(**call.args)
+
+    def allows(wanted: Tensor, found: Tensor) -> bool:
+        return is_allowed(call.op, call.args, wanted, found)
+
+    found = difference(expected, call.result, allows)
+    return found.text if found else None
+
+
+def outcome_fields(op: str, function: str, written: Named, budget: Budget) -> Named:
+    """The keys of a row that give each profile its outcome. Spends what loading the row will."""
+    reader = Reader(budget)
+    budget.start_case()
+    args = decode({"map": reader.read_named(written)})
+    results = {
+        str(profile): _result(str(profile), function, args) for profile in OPERATORS[op].profiles
+    }
+    natural = [each for each in results.values() if not isinstance(each, OperatorError)][-1]
+
+    fields: Named = {}
+    previous = None
+    for profile, result in results.items():
+        prefix = f'profiles."{profile}".' if fields else ""
+        if fields and _is_same(previous, result):
+            continue
+        previous = result
+        if isinstance(result, OperatorError):
+            # The model runs, so a backend that follows older rules may compute the node too.
+            accepted = _like_an_input(natural, args, written) or as_written(encode(natural))
+            reader.read(accepted)
+            fields[f"{prefix}outcomes"] = [{"error": result.rule}, {"result": accepted}]
+        elif copy := _like_an_input(result, args, written):
+            reader.read(copy)
+            fields[f"{prefix}result"] = copy
+        else:
+            budget.spend(sum(each.size for each in tensors_of(result)))
+            fields[f"{prefix}result"] = "reference"
+    return fields
+
+
+def tensors_of(value: Any) -> Iterator[Tensor]:
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, list | dict):
+        for entry in value.values() if isinstance(value, dict) else value:
+            yield from tensors_of(entry)
+
+
+def _result(profile: str, function: str, args: Named) -> Any:
+    try:
+        return getattr(reference_for(profile), function)(**args)
+    except OperatorError as error:
+        return error
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    if isinstance(first, OperatorError) or isinstance(second, OperatorError):
+        return getattr(first, "rule", None) == getattr(second, "rule", None)
+    return difference(first, second, lambda *_: False) is None
+
+
+def _like_an_input(result: Any, args: Named, written: Named) -> Named | None:
+    """A result with the items of `x` is written as `x` is, which loads without the reference."""
+    x = args.get("x")
+    if not (isinstance(result, np.ndarray) and isinstance(x, np.ndarray) and x.size):
+        return None
+    if (result.dtype, result.tobytes()) != (x.dtype, x.tobytes()) or "shape" not in written["x"]:
+        return None
+    return {key: value for key, value in written["x"].items() if key != "object"} | {
+        "shape": list(result.shape)
+    }

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 import oarlock_reference
-from oarlock_conformance.cases.budget import MAX_CASE_ITEMS, Budget
+from oarlock_conformance.cases.budget import MAX_CASE_ITEMS, Budget, check_sendable
 from oarlock_conformance.cases.case import (
     Case,
     Expectation,
@@ -181,11 +181,13 @@ def _computed(case: Case, profile: str, budget: Budget) -> Any:
     args = decode({"map": case.args})
     try:
         with element_limit(MAX_CASE_ITEMS - budget.case):
-            result = encode(getattr(reference_for(profile), case.call)(**args))
+            computed = getattr(reference_for(profile), case.call)(**args)
     except oarlock_reference.OperatorError as error:
         raise UsageError(f"the reference refuses this call: {error}") from None
     except (NotImplementedError, MemoryError):
         raise UsageError(f"a case may hold {MAX_CASE_ITEMS} items at most") from None
+    check_sendable(computed)
+    result = encode(computed)
     budget.spend(sum(map(_count_items, tensors_in(result))))
     return result
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from oarlock_conformance.cases.budget import COPY_COST, VALUE_COST, Budget
+from oarlock_conformance.cases.budget import COPY_COST, VALUE_COST, Budget, check_sendable
 from oarlock_conformance.cases.items import Natural, TensorFields, items_of
 from oarlock_conformance.files import Strict, UsageError, at
 from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, cycled, decode, dtype_named, encode
@@ -152,6 +152,7 @@ class Reader:
             items = cycled(items, math.prod(shape))
         if shape is not None and items.ndim > 1 and list(items.shape) != shape:
             raise UsageError(f"`data` has shape {list(items.shape)}, not {shape}")
+        check_sendable(items)
         return encode(items if shape is None else items.reshape(shape))
 
     def _level(self, written: Any) -> Any:

@@ -61,6 +61,14 @@ def calls_in(trace: Trace) -> Iterator[tuple[Node, Call | None]]:
                 stacks[out.variable] = node.inputs["x"]
 
 
+def tensors_of(value: Any) -> Iterator[Tensor]:
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, list | dict):
+        for entry in value.values() if isinstance(value, dict) else value:
+            yield from tensors_of(entry)
+
+
 class _Translation:
     def __init__(self, trace: Trace, node: Node, stacks: dict[str, Any]) -> None:
         """`stacks` has the parts of each tensor that PIR has stacked so far."""

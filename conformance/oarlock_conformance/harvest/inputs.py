@@ -34,7 +34,7 @@ def read_inputs(options: Sequence[str]) -> dict[str, Given]:
             if name in given:
                 raise UsageError(f"{name} is given twice")
             if name and text.lower().endswith(".npy"):
-                given[name] = _read_array(Path(text).expanduser())
+                given[name] = _read_array(Path(text))
             elif name and SHAPE.fullmatch(text):
                 given[name] = [int(size) for size in re.findall("[0-9]+", text)]
             else:
@@ -46,7 +46,7 @@ def read_inputs(options: Sequence[str]) -> dict[str, Given]:
 
 def _read_array(path: Path) -> Tensor:
     try:
-        array: Tensor = np.lib.format.open_memmap(path, "r")  # which never unpickles
+        array: Tensor = np.lib.format.open_memmap(path.expanduser(), "r")  # which never unpickles
     except OSError as error:
         raise UsageError(error.strerror) from None
     except Exception as error:  # NumPy lets those of its header's parser through

@@ -1,6 +1,5 @@
 """What the specification says of a call: for its row, and against what Paddle gave."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from oarlock_conformance.cases.budget import Budget
 from oarlock_conformance.cases.case import reference_for
 from oarlock_conformance.cases.values import Reader, as_written
-from oarlock_conformance.harvest.calls import Call, Named
+from oarlock_conformance.harvest.calls import Call, Named, tensors_of
 from oarlock_conformance.run.compare import difference
 from oarlock_conformance.run.freedoms import is_allowed
 from oarlock_conformance.worker.wire import Tensor, decode, encode
@@ -56,14 +55,6 @@ def outcome_fields(op: str, function: str, written: Named, budget: Budget) -> Na
             budget.spend(sum(each.size for each in tensors_of(result)))
             fields[f"{prefix}result"] = "reference"
     return fields
-
-
-def tensors_of(value: Any) -> Iterator[Tensor]:
-    if isinstance(value, np.ndarray):
-        yield value
-    elif isinstance(value, list | dict):
-        for entry in value.values() if isinstance(value, dict) else value:
-            yield from tensors_of(entry)
 
 
 def _result(profile: str, function: str, args: Named) -> Any:

@@ -11,8 +11,8 @@ from oarlock_conformance.cases.budget import MAX_CASE_ITEMS, Budget
 from oarlock_conformance.cases.inline import row_text
 from oarlock_conformance.describe import one_line
 from oarlock_conformance.files import MAX_FILE_BYTES, UsageError
-from oarlock_conformance.harvest.calls import OP_OF_TYPE, Call, Named, calls_in
-from oarlock_conformance.harvest.outcomes import outcome_fields, paddles_departure, tensors_of
+from oarlock_conformance.harvest.calls import OP_OF_TYPE, Call, Named, calls_in, tensors_of
+from oarlock_conformance.harvest.outcomes import outcome_fields, paddles_departure
 from oarlock_conformance.harvest.trace import Node, Trace, describe_feed
 from oarlock_conformance.harvest.values import written_arguments
 from oarlock_conformance.worker.wire import DTYPES, MAX_TENSOR_BYTES

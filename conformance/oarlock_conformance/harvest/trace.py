@@ -24,6 +24,11 @@ SHOWN_OUTPUT = 1000
 PADDLES_ERROR = re.compile(r"^\s*(\(\w+\) |\w+Error: )", re.MULTILINE)
 
 
+class Reply(msgspec.Struct):
+    value: Any = None
+    error: str = ""
+
+
 class Recorded(msgspec.Struct):
     """A tensor that a node took or gave."""
 
@@ -104,18 +109,16 @@ class Paddle(NamedTuple):
     def _ask(self, child: Child, request: dict[str, Any]) -> Any:
         try:
             line = child.exchange(json.dumps(request).encode() + b"\n", self.timeout)
-            reply = json.loads(line, object_hook=_with_complex)
+            reply = msgspec.convert(json.loads(line, object_hook=_with_complex), Reply)
         except TimeoutError as error:
             raise UsageError(f"{error}; --timeout allows more") from None
-        except (OSError, ValueError, ChildDiedError, ProtocolError) as error:
+        except (OSError, ValueError, msgspec.MsgspecError, ChildDiedError, ProtocolError) as error:
             output = child.output[-SHOWN_OUTPUT:]
             raise UsageError(f"{error}" + f". Its last output:\n{output}" * bool(output)) from None
-        if "error" in reply:
-            start = max(
-                (each.start() for each in PADDLES_ERROR.finditer(reply["error"])), default=0
-            )
-            raise UsageError(" ".join(reply["error"][start:].split()))
-        return reply["value"]
+        if reply.error:
+            start = max((each.start() for each in PADDLES_ERROR.finditer(reply.error)), default=0)
+            raise UsageError(" ".join(reply.error[start:].split()))
+        return reply.value
 
 
 def describe_feed(feed: Mapping[str, Tensor]) -> str:

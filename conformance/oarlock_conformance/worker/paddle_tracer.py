@@ -42,10 +42,7 @@ class Tracer:
     def load(self, prefix: str) -> list[Named]:
         """The model's inputs."""
         self._program, names, _ = self._paddle.static.load_inference_model(prefix, self._executor)
-        for name, declared in self._format.parameters(self._program):
-            found = self._paddle.static.global_scope().find_var(name).get_tensor().shape()
-            if list(declared) != found and -1 not in declared and np.prod(found) > 1:
-                raise ValueError(f"{name} has shape {found}, where the model has {list(declared)}")
+        self._check_parameters(Path(f"{prefix}.pdiparams"))
         dtype_name = self._paddle.base.data_feeder.convert_dtype
         variables = self._format.inputs(self._program, names)
         return [
@@ -58,10 +55,31 @@ class Tracer:
         nodes = self._format.instrument(self._program, types)
         if self._format.copies:
             arrays = {name: np.load(file) for name, file in feed.items()}
-            fetched = self._executor.run(self._program, arrays, self._format.copies)
-            for number, array in enumerate(fetched):
-                np.save(Path(folder, f"{number}.npy"), array)
+            # Paddle would refuse to make an array of a tensor with a LoD, such as a detector's.
+            fetched = self._executor.run(
+                self._program, arrays, self._format.copies, return_numpy=False
+            )
+            for number, tensor in enumerate(fetched):
+                np.save(Path(folder, f"{number}.npy"), np.array(tensor))
         return nodes
+
+    def _check_parameters(self, file: Path) -> None:
+        """Paddle loads tensors of any shape, and does not notice that the last is cut short."""
+        shapes, scope = (
+            dict(self._format.parameters(self._program)),
+            self._paddle.static.global_scope(),
+        )
+        for name, declared in shapes.items():
+            found = scope.find_var(name).get_tensor().shape()
+            if -1 not in declared and np.prod(found) != np.prod(declared):
+                raise ValueError(f"{name} has shape {found}, where the model has {list(declared)}")
+        if shapes:
+            last = np.array(scope.find_var(max(shapes)).get_tensor()).tobytes()
+            if (
+                np.fromfile(file, "u1", offset=max(file.stat().st_size - len(last), 0)).tobytes()
+                != last
+            ):
+                raise ValueError("it is cut short")
 
 
 class Format:

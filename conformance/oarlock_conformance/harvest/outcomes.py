@@ -16,7 +16,7 @@ from oarlock_reference.catalogue import OPERATORS
 
 
 def paddles_departure(call: Call) -> str | None:
-    """How Paddle's result differs from the reference's. Raises OperatorError if there is none."""
+    """How Paddle's result differs from the reference's. Raises the reference's refusal."""
     expected = getattr(reference_for(call.profile), call.function)(**call.args)
 
     def allows(wanted: Tensor, found: Tensor) -> bool:
@@ -44,7 +44,7 @@ def outcome_fields(op: str, function: str, written: Named, budget: Budget) -> Na
             continue
         previous = result
         if isinstance(result, OperatorError):
-            # The model runs, so a backend that follows older rules may compute the node too.
+            # The model runs, so a backend under this profile may compute the node too.
             accepted = _like_an_input(natural, args, written) or as_written(encode(natural))
             reader.read(accepted)
             fields[f"{prefix}outcomes"] = [{"error": result.rule}, {"result": accepted}]

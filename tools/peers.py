@@ -1,4 +1,7 @@
-"""The real backends: where each runs, and its known-failure file. tools/build-peers makes them."""
+"""The real backends: where each runs, and its known-failure file. tools/build-peers makes them.
+
+`python -m tools.peers [NAME...]` holds each to that file, on every case.
+"""
 
 import json
 import subprocess
@@ -16,6 +19,7 @@ class Peer(NamedTuple):
     backend: str
     environment: str = "current"
     claims_paddle: bool = True  # so that its failures are bugs, and not differences
+    is_converter: bool = False
 
     @property
     def python(self) -> Path:
@@ -25,13 +29,19 @@ class Peer(NamedTuple):
     def known(self) -> Path:
         return ROOT / "peers" / "known" / f"{self.name}.toml"
 
+    @property
+    def reproducers(self) -> Path:
+        return ROOT / "peers" / "reproducers" / self.name
+
+    def command(self, *options: str) -> list[str]:
+        command = [sys.executable, "-m", "oarlock_conformance", "check", self.backend]
+        return [*command, "--python", str(self.python), "--timeout", str(TIMEOUT), *options]
+
     def check(self, *options: str) -> Any:
         """The JSON report of `oarlock check` with these options."""
         with tempfile.TemporaryDirectory() as folder:
             report = Path(folder, "report.json")
-            command = [sys.executable, "-m", "oarlock_conformance", "check", self.backend]
-            command += ["--python", str(self.python), "--json", str(report)]
-            command += ["--timeout", str(TIMEOUT), *options]
+            command = self.command("--json", str(report), *options)
             run = subprocess.run(command, capture_output=True, text=True, check=False)
             if not report.exists():
                 raise RuntimeError(run.stderr)
@@ -41,10 +51,24 @@ class Peer(NamedTuple):
 PEERS = [
     Peer("paddle-2.6", "paddle", "paddle-2.6"),
     Peer("paddle-3.3", "paddle"),
-    Peer("paddle-openvino", "paddle-openvino"),
-    Peer("paddle-onnx", "paddle-onnx"),
+    Peer("paddle-openvino", "paddle-openvino", is_converter=True),
+    Peer("paddle-onnx", "paddle-onnx", is_converter=True),
+    Peer("paddle-inference", "paddle-inference", is_converter=True),
     Peer("openvino", "openvino", claims_paddle=False),
     Peer("onnxruntime", "onnxruntime", claims_paddle=False),
     Peer("torch", "torch", claims_paddle=False),
     Peer("numpy", "numpy", claims_paddle=False),
 ]
+
+
+def named(names: list[str]) -> list[Peer]:
+    """All of them, if none is named."""
+    by_name = {peer.name: peer for peer in PEERS}
+    if unknown := [name for name in names if name not in by_name]:
+        sys.exit(f"there is no peer {unknown[0]}; choose from {', '.join(by_name)}")
+    return [by_name[name] for name in names or by_name]
+
+
+if __name__ == "__main__":
+    commands = [peer.command("--known", str(peer.known)) for peer in named(sys.argv[1:])]
+    sys.exit(any([subprocess.call(command) for command in commands]))  # noqa: C419

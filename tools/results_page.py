@@ -1,23 +1,31 @@
-"""Runs every real backend and rewrites docs/results.md: `python -m tools.results_page`."""
+"""Runs real backends, and rewrites their parts of docs/results.md.
 
+`python -m tools.results_page [NAME...]` takes all of them by default.
+"""
+
+import re
+import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import msgspec
 
 from oarlock_conformance.reports.tally import Tally, by_operator
 from oarlock_conformance.run.judge import is_failure
+from oarlock_conformance.run.known import Known
 from oarlock_conformance.run.results import Report, Result
 from tools.pages import DOCS, table, write_part
-from tools.peers import PEERS, Peer
+from tools.peers import ROOT, Peer, named
+from tools.reproducers import path_for, write_reproducers
+
+PAGE = DOCS / "results.md"
 
 
 def report_of(peer: Peer) -> Report:
     return msgspec.convert(peer.check("--known", str(peer.known)), Report)
 
 
-def counts_row(peer: Peer, report: Report) -> list[Any]:
+def counts_row(peer: Peer, report: Report) -> str:
     backend, total = report.backends[0], Tally(report.results)
     tallies = by_operator(report.results, backend.name)
     computes = [
@@ -27,13 +35,10 @@ def counts_row(peer: Peer, report: Report) -> list[Any]:
     operators = ", ".join(computes) + (f"; checks only: {', '.join(checks)}" if checks else "")
     required = Tally(result for result in report.results if result.level == "required").failed
     counts = total.passed, required, total.failed - required, total.unsupported
-    return [
-        f"[{peer.name}](#{peer.name.replace('.', '')})",
-        backend.version,
-        backend.profile,
-        *counts,
-        operators,
-    ]
+    link = f"[{peer.name}](#{peer.name.replace('.', '')})"
+    return (
+        f"| {' | '.join(map(str, [link, backend.version, backend.profile, *counts, operators]))} |"
+    )
 
 
 def telling_first(result: Result) -> tuple[bool, int]:
@@ -41,42 +46,60 @@ def telling_first(result: Result) -> tuple[bool, int]:
     return result.level != "required", len(result.evidence.input)
 
 
-def faults(peer: Peer, report: Report) -> str:
-    """One row for each recorded reason, with its smallest case."""
-    kinds: dict[str, list[Result]] = defaultdict(list)
+def usual_first(result: Result) -> tuple[bool, bool, bool, int]:
+    """For a script: valid input, and an empty tensor only if the fault needs one."""
+    assert result.evidence
+    is_safety, size = telling_first(result)
+    has_empty = re.search(r"\w\[(\d+, )*0(, \d+)*\]", result.evidence.input)
+    return is_safety, bool(result.rule), bool(has_empty), size
+
+
+def faults_in(peer: Peer, report: Report) -> list[tuple[Result, int]]:
+    """For each recorded reason, its smallest case and the number of its cases."""
+    kinds: dict[str | None, list[Result]] = defaultdict(list)
     for result in report.results:
         if is_failure(result.verdict):
-            kinds[result.known or "**Not in the known-failure file.**"].append(result)
-    rows = []
-    for reason, results in kinds.items():
-        smallest = min(results, key=telling_first)
-        assert smallest.evidence
-        shown = {"missed-error": smallest.evidence.actual, "wrong-result": smallest.detail}
-        outcome: str = smallest.verdict
-        outcome += f": `{shown[outcome]}`" if outcome in shown else ""
-        rows.append(
-            (reason, len(results), f"`{smallest.id}`: `{smallest.evidence.input}`", outcome)
-        )
+            kinds[result.known].append(result)
+    order = usual_first if peer.is_converter else telling_first
+    return [(min(results, key=order), len(results)) for results in kinds.values()]
+
+
+def fault_row(peer: Peer, smallest: Result, count: int) -> tuple[object, ...]:
+    evidence = smallest.evidence
+    assert evidence
+    shown = {"missed-error": evidence.actual, "wrong-result": smallest.detail}
+    outcome: str = smallest.verdict
+    outcome += f": `{shown[outcome]}`" if outcome in shown else ""
+    case = f"`{smallest.id}`: `{evidence.input}`"
+    if peer.is_converter:
+        script = path_for(peer, smallest.id).relative_to(ROOT)
+        call = evidence.model.rpartition("out = ")[2]
+        case = f"[`{smallest.id}`](../{script}), as `{smallest.form}`: `{call}`"
+    return smallest.known or "**Not in the known-failure file.**", count, case, outcome
+
+
+def publish(peer: Peer, report: Report) -> None:
+    faults = faults_in(peer, report)
+    if peer.is_converter:
+        # An entry that starts with another verdict is for a failure that no script can repeat.
+        listed = Known.read(peer.known).by_case
+        erratic = {id_ for id_, each in listed.items() if not is_failure(each.verdicts[0])}
+        faults = [fault for fault in faults if fault[0].id not in erratic]
+        faults.sort(key=lambda fault: fault[0].rule is not None)  # valid input first
+        write_reproducers(peer, report.backends[0], [smallest for smallest, _ in faults])
     heading = "Fault" if peer.claims_paddle else "Difference or fault"
-    return f"### {peer.name}\n\n" + table([heading, "Cases", "Smallest case", "It gives"], rows)
+    rows = [fault_row(peer, *fault) for fault in faults]
+    write_part(PAGE, peer.name, table([heading, "Cases", "Smallest case", "It gives"], rows))
+    old_row = re.compile(rf"^\| \[{re.escape(peer.name)}\].*", re.MULTILINE)
+    text = old_row.sub(lambda _: counts_row(peer, report), PAGE.read_text("utf-8"))
+    PAGE.write_text(text, "utf-8")
 
 
 def main() -> None:
+    peers = named(sys.argv[1:])
     with ThreadPoolExecutor(2) as pool:
-        reports = dict(zip(PEERS, pool.map(report_of, PEERS)))
-    headings = (
-        "Backend",
-        "Version",
-        "Profile",
-        "Pass",
-        "Fail, required",
-        "Fail, safety",
-        "Unsupported",
-        "Operators",
-    )
-    page = DOCS / "results.md"
-    write_part(page, "counts", table(headings, [counts_row(*pair) for pair in reports.items()]))
-    write_part(page, "faults", "\n\n".join(faults(*pair) for pair in reports.items()))
+        for peer, report in zip(peers, pool.map(report_of, peers)):
+            publish(peer, report)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ print(([outcome(backend.concat, xs=[view, view, view.copy()]) for view in views]
     assert seen == [(strides, True, False) for strides in STRIDES[:4]]
 
 
-@pytest.mark.parametrize("name", ["onnxruntime", "openvino", "paddle-onnx", "paddle-openvino"])
+@pytest.mark.parametrize("name", ["onnxruntime", "openvino"])
 def test_a_backend_of_dense_tensors_is_not_given_a_copy(name, beside_adapter):
     code = "print([outcome(backend.concat, xs=[x], axis=0) for x in [dense, *views]])"
     assert beside_adapter("current", name, VIEWS + code) == ["result"] + ["unsupported"] * 6

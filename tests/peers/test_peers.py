@@ -16,7 +16,7 @@ from oarlock_conformance.worker.wire import decode
 from tools.peers import PEERS
 
 pytestmark = pytest.mark.peers
-BY_NAME = {peer.name: peer for peer in PEERS}
+BY_NAME = {peer.name: peer for peer in PEERS if not peer.is_converter}
 
 
 @cache
@@ -61,11 +61,6 @@ def test_known_failures_hold(name):
         ("openvino", "expand_v2/past-32-bits"),
         ("openvino", "concat/past-32-bits"),
         ("openvino", "gather_tree/ids-past-32-bits"),
-        ("paddle-openvino", "expand_v2/shape-as-array-zero"),
-        ("paddle-openvino", "expand_v2/shape-as-array-new-axis-minus-one"),
-        ("paddle-onnx", "expand_v2/shape-as-array-zero"),
-        ("paddle-onnx", "expand_v2/shape-as-array-new-axis-minus-one"),
-        ("paddle-onnx", "expand_v2/shape-as-array-shrinks"),
     ],
 )
 def test_the_tables_find_a_reported_fault(name, case):

@@ -30,9 +30,16 @@ from oarlock_conformance.adapters._paddle_tensors import data_and_lod
 __version__ = paddle.__version__
 PROFILE = _paddle_graph.PROFILE
 OPERATORS = list(BUILDERS)
-MAX_INPUTS = 1100  # the time that Paddle takes to save a model grows with the square of this
+MAX_TENSORS = 1000  # inputs, or outputs: the time that Paddle takes grows with their square
 # What `paddle.shape` gives in each format, and so what a real model computes its sizes in.
 SIZE_DTYPES = {".json": "int64", ".pdmodel": "int32"}
+
+
+class OverLimitError(Exception):
+    """Paddle could save this form, so the case must not pass without it."""
+
+
+REFUSALS = (OverLimitError, PaddleRefusalError)
 
 paddle.set_device("cpu")
 paddle.disable_signal_handler()
@@ -60,15 +67,19 @@ def save(model: str, op: str, arguments: Any, dynamic: bool, fed: bool) -> Any:
         source = source_of(op, arguments, dynamic, SIZE_DTYPES[path.suffix] if fed else None)
     if source is None:
         return None
-    if len(source.feed) > MAX_INPUTS:
-        raise NotImplementedError(f"a model has at most {MAX_INPUTS} inputs")
+    pieces = arguments.get("num_or_sections", 1)
+    if max(len(source.feed), pieces if isinstance(pieces, int) else len(pieces)) > MAX_TENSORS:
+        raise OverLimitError(f"no model with more than {MAX_TENSORS} inputs or outputs is made")
     _apart(_save, path, source.text, list(source.feed))
     return {"source": source.text, "feed": source.feed}
 
 
 def run_paddle_model(model: str, feed: dict[str, Any]) -> Any:
     """What Paddle's own executor makes of the saved file."""
-    return _apart(_run, Path(model), feed)
+    computed = _apart(_run, Path(model), feed)
+    if isinstance(computed, tuple):
+        raise PaddleRefusalError(computed[0], computed[1], None)
+    return computed
 
 
 def _save(model: Path, source: str, inputs: list[str]) -> None:
@@ -95,7 +106,11 @@ def _run(model: Path, feed: dict[str, Any]) -> Any:
             declared = [(list(each.shape), _dtype_name(each.dtype)) for each in fetched]
             outputs = executor.run(program, {k: as_bits(x) for k, x in feed.items()}, fetched)
     except PaddleRefusalError as error:
-        raise ValueError(str(error)) from None  # a class that can be pickled
+        return str(error), error.category  # the error itself cannot be pickled
+    except MemoryError:
+        raise NotImplementedError("Paddle runs out of memory on the model") from None
+    if any(each is None for each in outputs):
+        raise NotImplementedError("Paddle never writes the model's output")
     outputs = [as_bfloat16(each) if each.dtype == np.uint16 else each for each in outputs]
     return {"outputs": outputs, "declared": declared}
 
@@ -123,9 +138,11 @@ def _declining(reason: str) -> Iterator[None]:
     """Whatever stops a user here leaves no model, but a full disk says nothing of the case."""
     try:
         yield
-    except (NotImplementedError, OSError, MemoryError):
+    except (NotImplementedError, MemoryError):
         raise
     except Exception as error:
+        if getattr(error, "errno", None):  # Paddle raises OSError too, but without a number
+            raise
         cause = " ".join(str(error).split()) or type(error).__name__
         raise NotImplementedError(f"{reason}\n{cause}") from None
 

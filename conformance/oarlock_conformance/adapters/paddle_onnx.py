@@ -11,8 +11,7 @@ from oarlock_conformance.adapters import _onnx
 
 __version__ = paddle2onnx.__version__
 VERSIONS = {"paddle2onnx": __version__, **_onnx.VERSIONS}
-# paddle2onnx logs an exception and goes on, and then finds that it has no model to return.
-REFUSALS = (*_onnx.REFUSALS, UnboundLocalError)
+REFUSALS = _onnx.REFUSALS
 REFUSES_BY_ABORTING = True
 
 

@@ -38,7 +38,7 @@ class Converter:
             if reason := self._backend.why_unsupported(case.op, case.call) or self._lacking(case):
                 return _unsupported(reason), {}
             for model in self._models(case):
-                trial = self._try(case, model) if isinstance(model, Model) else model.reason
+                trial = self._try(case, model)
                 if isinstance(trial, str):
                     excuses.append(trial)
                     continue
@@ -59,17 +59,21 @@ class Converter:
         with tempfile.TemporaryDirectory(prefix="oarlock-") as folder:
             yield from saved_models(self._paddle, case, formats, Path(folder), plainest)
 
-    def _try(self, case: Case, model: Model) -> Trial | str:
+    def _try(self, case: Case, model: Model | Unsaved) -> Trial | str:
         """Or the reason that this form does not count."""
+        if isinstance(model, Unsaved):
+            return model.reason if model.is_excused else _unsupported(model.reason)
         profile, reply = self._backend.profile, run_model(self._backend, case, model)
         expected = case.expect[profile]
         is_owed = expected.level == "required" and not expected.outcomes[0].error
         if reply.status == "unsupported" and is_owed:  # since it has the operator
             reply = Reply("refusal", message=reply.message)
         reply, judgement = judge_model(case, profile, reply, self._strict)
-        is_right = reply.status == "result" and judgement.verdict == "pass"
-        objection = None if is_right else paddles_objection(self._paddle, case, profile, model)
-        return objection or Trial(reply, judgement, model)
+        trial = Trial(reply, judgement, model)
+        if reply.status == "result" and judgement.verdict == "pass":
+            return trial
+        in_category = judgement.verdict == "wrong-error"
+        return paddles_objection(self._paddle, case, profile, model, in_category) or trial
 
     def _lacking(self, case: Case) -> str | None:
         """One that does not list its operators lacks those whose plainest model it turns down."""

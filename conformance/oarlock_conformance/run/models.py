@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -15,7 +15,7 @@ from oarlock_conformance.worker.offer import RUN_MODEL
 from oarlock_conformance.worker.wire import DTYPES, Tensor, encode
 from oarlock_reference.catalogue import OPERATORS
 
-Shape = list[Annotated[int, msgspec.Meta(ge=-1)] | str | None] | None
+Shape = list[int | str | None] | None
 Dtype = Literal[DTYPES] | None  # type: ignore[valid-type]
 
 
@@ -29,6 +29,7 @@ class Model(NamedTuple):
 class Unsaved(NamedTuple):
     form: str
     reason: str
+    is_excused: bool = True  # no user could save it either
 
 
 class PaddleFailedError(Exception):
@@ -55,6 +56,8 @@ def saved_models(
         reply = paddle.send(case.id, {"call": "save", "args": args})
         if reply.status == "unsupported":
             yield Unsaved(form, reply.message)
+        elif reply.status == "refusal":
+            yield Unsaved(form, reply.message.partition(": ")[2], is_excused=False)
         elif reply.status != "result":
             raise PaddleFailedError(f"Paddle failed to save the {form} model: {reply.message}")
         elif reply.value:
@@ -85,12 +88,18 @@ def judge_model(case: Case, profile: str, reply: Reply, strict: bool) -> tuple[R
     return reply, judgement
 
 
-def paddles_objection(paddle: Backend, case: Case, profile: str, model: Model) -> str | None:
-    """How Paddle itself departs from the case on this model, if it does."""
+def paddles_objection(
+    paddle: Backend, case: Case, profile: str, model: Model, in_category: bool = False
+) -> str | None:
+    """How Paddle itself departs from the case on this model, if it does.
+
+    Any refusal shows that the input is bad, so its category counts only when that is in question.
+    """
     reply = run_model(paddle, case, model)
+    reply.category = reply.category if in_category else None
     if reply.status == "unsupported":
         return reply.message
-    if reply.status in ("crash", "timeout"):
+    if reply.status not in ("result", "refusal"):
         raise PaddleFailedError(f"Paddle failed to run the {model.form} model: {reply.message}")
     if reply.status == "refusal" and not case.expect[profile].outcomes[0].error:
         return f"Paddle refuses the model\n{reply.message}"

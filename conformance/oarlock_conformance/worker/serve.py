@@ -76,6 +76,11 @@ def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
         reply = {"status": "result", "value": encode(value)}
     except Exception as error:
         reply = _explain(error, getattr(backend, "REFUSALS", (ValueError, RuntimeError)))
+    except SystemExit as error:
+        if request["call"] != RUN_MODEL:
+            raise
+        # A converter is often a command at heart, which exits where a library would raise.
+        reply = {"status": "refusal", "message": _text(f"{error!r}: {error.__context__ or ''}")}
     changed = [name for name, value in args.items() if encode(value) != before[name]]
     return {"id": request["id"], **reply, "changed": changed}
 

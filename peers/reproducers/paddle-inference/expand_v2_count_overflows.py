@@ -1,0 +1,32 @@
+"""expand of a .pdmodel tries to allocate a result whose size overflows.
+
+This script fails on the CPU with python 3.11.7, numpy 2.4.6, paddle 3.3.1.
+"""
+
+import numpy as np
+import paddle
+
+
+def run_in_paddle(feed: dict) -> list:
+    x = paddle.static.data("x", [1], "float32")
+    out = paddle.expand(x, [65536, 65536, 65536, 65536])
+    executor = paddle.static.Executor(paddle.CPUPlace())
+    paddle.static.save_inference_model("model", [x], out, executor)
+    return executor.run(feed=feed, fetch_list=out if isinstance(out, list) else [out])
+
+
+def run_converted(model: str, feed: dict) -> list:
+    paddle.disable_static()
+    predictor = paddle.inference.create_predictor(paddle.inference.Config(model, ""))
+    inputs = [paddle.to_tensor(feed[name]) for name in predictor.get_input_names()]
+    return [tensor.numpy() for tensor in predictor.run(inputs)]
+
+
+feed = {"x": np.array([1.0], "float32")}
+paddle.enable_static()
+with paddle.pir_utils.OldIrGuard(), np.testing.assert_raises(Exception):
+    run_in_paddle(feed)
+print("Paddle refuses this input", flush=True)
+with np.testing.assert_raises(Exception) as refusal:
+    print("The converted model gives", run_converted("model.pdmodel", feed))
+assert not isinstance(refusal.exception, MemoryError)

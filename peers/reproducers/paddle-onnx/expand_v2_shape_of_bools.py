@@ -1,0 +1,40 @@
+"""Tensors of sizes are cast, and their dtype and length are not checked.
+
+This script fails on the CPU with python 3.11.7, numpy 2.4.6, paddle2onnx 2.1.0, onnx 1.17.0,
+onnxruntime 1.32.0, paddle 3.3.1.
+"""
+
+import os
+
+import numpy as np
+import paddle
+
+
+def run_in_paddle(feed: dict) -> list:
+    x = paddle.static.data("x", [1], "float32")
+    shape = paddle.static.data("shape", [1], "bool")
+    out = paddle.expand(x, shape)
+    executor = paddle.static.Executor(paddle.CPUPlace())
+    paddle.static.save_inference_model("model", [x, shape], out, executor)
+    return executor.run(feed=feed, fetch_list=out if isinstance(out, list) else [out])
+
+
+def run_converted(model: str, feed: dict) -> list:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+    import paddle2onnx
+
+    exported = paddle2onnx.export(model, "", opset_version=13, optimize_tool=None)
+    session = onnxruntime.InferenceSession(exported)
+    inputs = {each.name: feed[each.name] for each in session.get_inputs()}
+    return session.run(None, inputs)
+
+
+feed = {"x": np.array([1.0], "float32"), "shape": np.array([True], "bool")}
+paddle.enable_static()
+with np.testing.assert_raises(Exception):
+    run_in_paddle(feed)
+print("Paddle refuses this input", flush=True)
+with np.testing.assert_raises(Exception) as refusal:
+    print("The converted model gives", run_converted("model.json", feed))
+assert not isinstance(refusal.exception, MemoryError)

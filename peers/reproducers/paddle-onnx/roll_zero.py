@@ -1,0 +1,42 @@
+"""roll with shifts that are an input is converted as if it had none: to no node at all, or to two
+reshapes.
+
+This script fails on the CPU with python 3.11.7, numpy 2.4.6, paddle2onnx 2.1.0, onnx 1.17.0,
+onnxruntime 1.32.0, paddle 3.3.1.
+"""
+
+import os
+
+import numpy as np
+import paddle
+
+
+def run_in_paddle(feed: dict) -> list:
+    x = paddle.static.data("x", [5], "float32")
+    shifts = paddle.static.data("shifts", [1], "int64")
+    out = paddle.roll(x, shifts, [0])
+    executor = paddle.static.Executor(paddle.CPUPlace())
+    paddle.static.save_inference_model("model", [x, shifts], out, executor)
+    return executor.run(feed=feed, fetch_list=out if isinstance(out, list) else [out])
+
+
+def run_converted(model: str, feed: dict) -> list:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+    import paddle2onnx
+
+    exported = paddle2onnx.export(model, "", opset_version=13, optimize_tool=None)
+    session = onnxruntime.InferenceSession(exported)
+    inputs = {each.name: feed[each.name] for each in session.get_inputs()}
+    return session.run(None, inputs)
+
+
+feed = {"x": np.array([0.0, 1.0, 2.0, 3.0, 4.0], "float32"), "shifts": np.array([0], "int64")}
+paddle.enable_static()
+expected = run_in_paddle(feed)
+print("Paddle gives", expected, flush=True)
+actual = run_converted("model.json", feed)
+print("The converted model gives", actual)
+for wanted, found in zip(expected, actual, strict=True):
+    assert (found.dtype, found.shape) == (wanted.dtype, wanted.shape)
+    assert found.tobytes() == wanted.tobytes()

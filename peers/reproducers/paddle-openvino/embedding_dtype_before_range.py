@@ -1,0 +1,40 @@
+"""embedding accepts ids of int16 and uint8.
+
+This script fails on the CPU with python 3.11.7, numpy 2.4.6, openvino 2026.5.1, paddle 3.3.1.
+"""
+
+import sys
+
+import numpy as np
+import paddle
+
+
+def run_in_paddle(feed: dict) -> list:
+    ids = paddle.static.data("ids", [1], "int16")
+    weight = paddle.static.data("weight", [3, 2], "float32")
+    out = paddle.nn.functional.embedding(ids, weight, None)
+    executor = paddle.static.Executor(paddle.CPUPlace())
+    paddle.static.save_inference_model("model", [ids, weight], out, executor)
+    return executor.run(feed=feed, fetch_list=out if isinstance(out, list) else [out])
+
+
+def run_converted(model: str, feed: dict) -> list:
+    sys.modules["openvino_telemetry"] = None
+    import openvino
+
+    compiled = openvino.compile_model(model, "CPU", {"EXECUTION_MODE_HINT": "ACCURACY"})
+    inputs = [openvino.Tensor(feed[port.any_name]) for port in compiled.inputs]
+    return list(compiled(inputs).to_tuple())
+
+
+feed = {
+    "ids": np.array([9], "int16"),
+    "weight": np.array([[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]], "float32"),
+}
+paddle.enable_static()
+with paddle.pir_utils.OldIrGuard(), np.testing.assert_raises(Exception):
+    run_in_paddle(feed)
+print("Paddle refuses this input", flush=True)
+with np.testing.assert_raises(Exception) as refusal:
+    print("The converted model gives", run_converted("model.pdmodel", feed))
+assert not isinstance(refusal.exception, MemoryError)

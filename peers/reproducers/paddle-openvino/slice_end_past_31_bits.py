@@ -1,0 +1,44 @@
+"""An int64 size, bound or index that is an input is cut to 32 bits.
+
+This script fails on the CPU with python 3.11.7, numpy 2.4.6, openvino 2026.5.1, paddle 3.3.1.
+"""
+
+import sys
+
+import numpy as np
+import paddle
+
+
+def run_in_paddle(feed: dict) -> list:
+    x = paddle.static.data("x", [4], "float32")
+    starts = paddle.static.data("starts", [1], "int32")
+    ends = paddle.static.data("ends", [1], "int64")
+    out = paddle.slice(x, [0], starts, ends)
+    executor = paddle.static.Executor(paddle.CPUPlace())
+    paddle.static.save_inference_model("model", [x, starts, ends], out, executor)
+    return executor.run(feed=feed, fetch_list=out if isinstance(out, list) else [out])
+
+
+def run_converted(model: str, feed: dict) -> list:
+    sys.modules["openvino_telemetry"] = None
+    import openvino
+
+    compiled = openvino.compile_model(model, "CPU", {"EXECUTION_MODE_HINT": "ACCURACY"})
+    inputs = [openvino.Tensor(feed[port.any_name]) for port in compiled.inputs]
+    return list(compiled(inputs).to_tuple())
+
+
+feed = {
+    "x": np.array([0.0, 1.0, 2.0, 3.0], "float32"),
+    "starts": np.array([1], "int32"),
+    "ends": np.array([2147483648], "int64"),
+}
+paddle.enable_static()
+with paddle.pir_utils.OldIrGuard():
+    expected = run_in_paddle(feed)
+print("Paddle gives", expected, flush=True)
+actual = run_converted("model.pdmodel", feed)
+print("The converted model gives", actual)
+for wanted, found in zip(expected, actual, strict=True):
+    assert (found.dtype, found.shape) == (wanted.dtype, wanted.shape)
+    assert found.tobytes() == wanted.tobytes()

@@ -1,22 +1,12 @@
 """Judges a backend without a child process, for tests and tools that judge thousands of times."""
 
 import json
-from collections.abc import Sequence
 from typing import Any
 
 from oarlock_conformance.cases.case import Case
-from oarlock_conformance.fuzz.generate import COMMON_LAYOUTS, cases_of, for_each_case
 from oarlock_conformance.run.protocol import Reply, read_reply, request_for
 from oarlock_conformance.worker.serve import answer
 
 
 def ask(backend: Any, case: Case) -> Reply:
     return read_reply(json.dumps(answer(backend, {"id": 1, **request_for(case)})).encode(), 1)
-
-
-def generated_cases(
-    op: str, examples: int, seed: int = 0, layouts: Sequence[str] = COMMON_LAYOUTS
-) -> list[Case]:
-    cases: list[Case] = []
-    for_each_case(cases_of(op, layouts), cases.append, seed, examples)
-    return cases

@@ -20,7 +20,7 @@ from oarlock_conformance.bench.contenders import arrays_in
 from oarlock_conformance.cases.tables import built_in_cases
 from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, decode, dtype_named
 from oarlock_reference.catalogue import OPERATORS
-from tools.in_process import generated_cases
+from tools.generated import generated_cases
 from tools.ops import notes_of
 
 EXTREMES = [-(2**63), -(2**32), -(2**31), -2, -1, 0, 1, 2, 3, 255, 2**62, 2**63 - 1]
@@ -102,7 +102,7 @@ def stress(calls: int, seed: int) -> Counter[str]:
         for case in built_in_cases()
         if not (case.large or case.own_api or case.call == "run_op")
     ]
-    cases += [case for op in OPERATORS for case in generated_cases(op, 200, seed)]
+    cases += [case for op in OPERATORS for case in generated_cases(op, seed=seed)]
     seeds = [(getattr(oarlock, case.call), decode({"map": case.args})) for case in cases]
     seeds = [(function, args) for function, args in seeds if is_small(args)]
     for round_ in range(100):

@@ -1,5 +1,3 @@
-from functools import cache
-
 import pytest
 
 from oarlock_conformance.cases.tables import load_cases
@@ -8,17 +6,12 @@ from oarlock_conformance.run.judge import judge
 from oarlock_conformance.run.protocol import Reply
 from oarlock_conformance.worker.wire import decode
 from oarlock_reference.catalogue import OPERATORS
-from tools.in_process import generated_cases
-
-
-@cache
-def batch(op, seed):
-    return generated_cases(op, 150, seed)
+from tools.generated import generated_cases
 
 
 def generated(op):
     """As many as it takes. What a seed gives also depends on the modules that Hypothesis sees."""
-    return (case for seed in range(40) for case in batch(op, seed))
+    return (case for seed in range(40) for case in generated_cases(op, seed=seed))
 
 
 @pytest.mark.parametrize("op", OPERATORS)
@@ -36,7 +29,7 @@ def test_generated_cases_break_every_rule(op):
 @pytest.mark.parametrize("op", OPERATORS)
 def test_generated_cases_survive_saving(op, tmp_path):
     # A table holds the few faults of a run, but not many calls from the ladder.
-    ordered = sorted(batch(op, 0), key=lambda case: len(repr(case)))
+    ordered = sorted(generated_cases(op), key=lambda case: len(repr(case)))
     short = [case for case in ordered if len(repr(case)) < 20_000]
     cases = {case.id: case for case in ordered[: len(short) + 1]}
     save(cases.values(), tmp_path / "saved.toml")

@@ -1,14 +1,15 @@
 """The kernels against the case tables and against the reference, on every tuned path."""
 
-from functools import cache
+from itertools import islice
 
 import pytest
 
 import oarlock
 from oarlock._core.records import OPERATORS
 from oarlock_conformance.run.judge import judge
-from oarlock_conformance.worker.wire import LAYOUTS, tensors_in
-from tools.in_process import ask, generated_cases
+from oarlock_conformance.worker.wire import tensors_in
+from tools.generated import generated_cases
+from tools.in_process import ask
 
 
 def failures(cases, profile="original"):
@@ -22,14 +23,10 @@ def failures(cases, profile="original"):
     return {id_: judgement for id_, judgement in judged.items() if judgement.verdict != "pass"}
 
 
-@cache
-def generated(op):
-    return generated_cases(op, 150, layouts=list(LAYOUTS))
-
-
 def is_light(case):
     """Thousands of inputs take seconds to send, and test_strided.py has them on every path."""
-    return len(list(tensors_in([case.args, case.expect["original"].outcomes[0].result]))) < 1000
+    tensors = tensors_in([case.args, case.expect["original"].outcomes[0].result])
+    return not any(islice(tensors, 1000, None))
 
 
 @pytest.mark.parametrize("op", OPERATORS)
@@ -42,14 +39,14 @@ def test_tables_under_every_profile(op, cases):
 @pytest.mark.parametrize("op", OPERATORS)
 def test_generated_input_under_every_profile(op):
     for profile in OPERATORS[op].profiles:
-        assert failures(generated(op), profile.label) == {}, profile.label
+        assert failures(generated_cases(op), profile.label) == {}, profile.label
 
 
 @pytest.mark.parametrize("op", OPERATORS)
 def test_both_on_every_path(op, cases, path):
     """A profile changes only the checks, so the one that takes most input serves."""
     own = [case for case in cases if case.op == op and not case.large]
-    chosen = filter(is_light, [*own, *generated(op)])
+    chosen = filter(is_light, [*own, *generated_cases(op)])
     assert failures(chosen, OPERATORS[op].profiles[-1].label) == {}
 
 

@@ -10,10 +10,12 @@ from functools import partial
 from types import CodeType, FunctionType
 
 from oarlock_conformance.cases.case import Case, reference_for
+from oarlock_conformance.fuzz.generate import COMMON_LAYOUTS
 from oarlock_conformance.run.judge import judge
 from oarlock_conformance.run.protocol import Reply
 from oarlock_reference.spec import Profile
-from tools.in_process import ask, generated_cases
+from tools.generated import generated_cases
+from tools.in_process import ask
 from tools.mutation.mutants import Mutant
 from tools.mutation.score import CAUGHT, CAUGHT_STRICTLY, SURVIVED, cost_of, fails_plainly
 
@@ -35,7 +37,8 @@ def fates_of(mutants: Sequence[Mutant], tables: Sequence[Case]) -> dict[str, str
     forking = multiprocessing.get_context("fork")
     with forking.Pool() as pool:
         ops = sorted({case.op for case in tables})
-        generated = pool.map(partial(generated_cases, examples=AUDIT_EXAMPLES), ops, 1)
+        generate = partial(generated_cases, examples=AUDIT_EXAMPLES, layouts=COMMON_LAYOUTS)
+        generated = pool.map(generate, ops, 1)
     _mutants[:] = mutants
     _trace(tables, _table_runs)
     _trace((case for cases in generated for case in cases), _generated_runs)

@@ -31,6 +31,8 @@ def difference(
     if isinstance(expected, list | tuple) and isinstance(actual, list | tuple):
         if len(expected) != len(actual):
             return _length_difference(expected, actual, where)
+        if set(map(type, [*expected, *actual])) == {int} and [*expected] == [*actual]:
+            return None  # a long level of a LoD, without a call for each offset
         if isinstance(expected, tuple) and len(expected) == 2 and _is_lod(expected):
             names = [f"{where}.data", f"{where}.lod"]
             expected = (expected[0], [_as_level(level) for level in expected[1]])
@@ -75,9 +77,9 @@ def _tensor_difference(
         return Difference("dtype", f"{where} is {actual.dtype}, not {expected.dtype}")
     if actual.shape != expected.shape:
         return Difference("shape", f"{where} has shape {actual.shape}, not {expected.shape}")
-    wanted, found = (np.frombuffer(tensor.tobytes(), np.uint8) for tensor in (expected, actual))
-    if np.array_equal(wanted, found) or allows(expected, actual):
+    if expected.tobytes() == actual.tobytes() or allows(expected, actual):
         return None
+    wanted, found = (np.frombuffer(tensor.tobytes(), np.uint8) for tensor in (expected, actual))
     position = int(np.argmax(wanted != found)) // expected.itemsize
     index = [int(i) for i in np.unravel_index(position, expected.shape)]
     right, wrong = expected.flat[position], actual.flat[position]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -30,7 +31,7 @@ def encode(value: Any) -> Any:
     if isinstance(value, float) and math.isfinite(value):
         return float(value)
     if isinstance(value, list):
-        return [encode(entry) for entry in value]
+        return [*value] if _are_small_ints(value) else [encode(entry) for entry in value]
     if isinstance(value, tuple):
         return {"tuple": [encode(entry) for entry in value]}
     if isinstance(value, dict):
@@ -39,10 +40,20 @@ def encode(value: Any) -> Any:
         tensor = np.asarray(value)
         if tensor.nbytes > MAX_TENSOR_BYTES:
             return f"{tensor.dtype}{list(tensor.shape)}, too large to send"
-        if tensor.dtype.name in DTYPES:
+        if (name := _name_of(tensor.dtype)) in DTYPES:
             data = tensor.astype(tensor.dtype.newbyteorder("<"), copy=False).tobytes()
-            return {"dtype": tensor.dtype.name, "shape": encode([*tensor.shape]), "hex": data.hex()}
+            return {"dtype": name, "shape": encode([*tensor.shape]), "hex": data.hex()}
     return repr(value)
+
+
+def _are_small_ints(values: list[Any]) -> bool:
+    """Such a list stands for itself. A LoD may have many thousands of them."""
+    return set(map(type, values)) == {int} and max(map(abs, values)) <= SAFE_INTEGER
+
+
+@cache
+def _name_of(dtype: np.dtype[Any]) -> str:
+    return dtype.name  # NumPy works it out anew each time
 
 
 def decode(value: Any, objects: dict[int, Tensor] | None = None) -> Any:
@@ -52,7 +63,7 @@ def decode(value: Any, objects: dict[int, Tensor] | None = None) -> Any:
     """
     objects = {} if objects is None else objects
     if isinstance(value, list):
-        return [decode(entry, objects) for entry in value]
+        return [*value] if _are_small_ints(value) else [decode(entry, objects) for entry in value]
     if not isinstance(value, dict):
         return value
     if "int" in value:
@@ -71,9 +82,11 @@ def tensors_in(value: Any) -> Iterator[dict[str, Any]]:
         yield value
     elif isinstance(value, (dict, list)):
         for entry in value.values() if isinstance(value, dict) else value:
-            yield from tensors_in(entry)
+            if isinstance(entry, (dict, list)):
+                yield from tensors_in(entry)
 
 
+@cache
 def dtype_named(name: str) -> np.dtype[Any]:
     if name not in DTYPES:
         raise ValueError(f"unknown dtype {name!r}")

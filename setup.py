@@ -58,7 +58,7 @@ if __name__ == "__main__":  # the processes that run Cython may import this file
         ext_modules=cythonize(
             extensions,
             include_path=["pyx"],
-            build_dir=f"build/{build}/cython",
+            build_dir="build/checked/cython" if build == "checked" else "build/cython",
             c_line_in_traceback=False,
             compiler_directives=directives,
             nthreads=os.cpu_count(),

@@ -81,7 +81,7 @@ class Reader:
 
     def _copies(self, of: Any, count: int) -> list[Any]:
         """Thousands of inputs must load quickly, so the plain kinds are made all at once."""
-        if not isinstance(of, list | dict):
+        if isinstance(of, int | str | float):
             self.budget.spend(count)
             return [self.read(of)] * count
         keys = set(of) if isinstance(of, dict) and count else set()

@@ -15,6 +15,8 @@ from oarlock_reference.ops.flatten import flatten
 from oarlock_reference.ops.gather import gather
 from oarlock_reference.ops.gather_nd import gather_nd
 from oarlock_reference.ops.gather_tree import gather_tree
+from oarlock_reference.ops.gather_tree_with_end import gather_tree_with_end
+from oarlock_reference.ops.hash import hash
 from oarlock_reference.ops.index_select import index_select
 from oarlock_reference.ops.limit_by_capacity import limit_by_capacity
 from oarlock_reference.ops.number_count import number_count
@@ -23,6 +25,10 @@ from oarlock_reference.ops.random_routing import random_routing
 from oarlock_reference.ops.reshape import reshape
 from oarlock_reference.ops.roll import roll
 from oarlock_reference.ops.sequence_enumerate import sequence_enumerate
+from oarlock_reference.ops.sequence_erase import sequence_erase
+from oarlock_reference.ops.sequence_pad import sequence_pad
+from oarlock_reference.ops.sequence_pool import sequence_pool
+from oarlock_reference.ops.sequence_unpad import sequence_unpad
 from oarlock_reference.ops.set_value import set_value
 from oarlock_reference.ops.shape import shape
 from oarlock_reference.ops.slice import slice
@@ -62,6 +68,8 @@ __all__ = [
     "gather",
     "gather_nd",
     "gather_tree",
+    "gather_tree_with_end",
+    "hash",
     "index_select",
     "infer_concat_p",
     "limit_by_capacity",
@@ -72,6 +80,10 @@ __all__ = [
     "roll",
     "run_op",
     "sequence_enumerate",
+    "sequence_erase",
+    "sequence_pad",
+    "sequence_pool",
+    "sequence_unpad",
     "set_value",
     "shape",
     "slice",

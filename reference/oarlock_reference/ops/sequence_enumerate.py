@@ -16,12 +16,11 @@ from oarlock_reference.spec import (
     Tensor,
     as_indices,
     as_integer,
-    as_integers,
-    as_list,
     dtype_of,
     fits,
     new_result,
 )
+from oarlock_reference.spec.ragged import Ragged, as_batch, check_offsets, check_rows, ragged
 
 OP = "sequence_enumerate"
 WINDOW_AT_LEAST_TWO = Rule(f"{OP}.window_at_least_two", "framework", "`win_size` is 2 or more.")
@@ -48,12 +47,9 @@ def sequence_enumerate(
     *,
     out: Tensor | None = None,
     profile: str = "original",
-) -> tuple[Tensor, tuple[Tensor, ...]]:
+) -> Ragged:
     OPERATOR.read_profile(profile)
-    data, given_lod = x if isinstance(x, tuple) and len(x) == 2 else (x, None)
-    data = as_indices(OP, "x", data)
-    levels = _as_levels(given_lod)
-    lod = [as_integers(OP, f"lod[{i}]", level) for i, level in enumerate(levels)]
+    data, lod, held = as_batch(OP, x, as_indices)
     win_size = as_integer(OP, "win_size", win_size)
     pad_value = as_integer(OP, "pad_value", pad_value)
 
@@ -67,33 +63,20 @@ def sequence_enumerate(
         raise DTYPE.broken(f"x is {data.dtype}")
     if not lod:
         raise LOD_GIVEN.broken("x has no LoD")
-    offsets = lod[0]
-    if not offsets or offsets[0] != 0:
-        raise OFFSETS_VALID.broken("lod[0] does not start at 0")
-    for start, end in pairwise(offsets):
-        if end < start:
-            raise OFFSETS_VALID.broken(f"lod[0] falls from {start} to {end}")
-    if data.ndim > 0 and data.shape[0] != offsets[-1]:
-        raise ROWS_MATCH_LOD.broken(f"x has {data.shape[0]} rows, but lod[0] ends at {offsets[-1]}")
+    check_offsets(OFFSETS_VALID, lod, 0)
+    if data.ndim > 0:
+        check_rows(ROWS_MATCH_LOD, data, lod, 0)
     if data.ndim != 2:
         raise RANK_TWO.broken(f"x has shape {data.shape}; use x.reshape(-1, 1)")
     if data.shape[1] != 1:
         raise WIDTH_ONE.broken(f"x has shape {data.shape}")
-    result = new_result(OP, [len(data), win_size], dtype_of(data), out, [data, *levels])
+    result = new_result(OP, [len(data), win_size], dtype_of(data), out, held)
 
-    for start, end in pairwise(offsets):
+    for start, end in pairwise(lod[0]):
         for row in range(start, end):
             for column in range(win_size):
                 result[row, column] = data[row + column, 0] if row + column < end else pad_value
-    return result, tuple(np.array(level, np.int64) for level in lod)
-
-
-def _as_levels(lod: Any) -> list[Any]:
-    if lod is None:
-        return []
-    if isinstance(lod, np.ndarray) and lod.ndim:
-        return list(lod if lod.size else lod[:1])  # empty levels may be countless, and are alike
-    return as_list(OP, "lod", lod)
+    return ragged(result, lod)
 
 
 OPERATOR = Operator(

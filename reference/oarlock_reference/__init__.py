@@ -1,6 +1,7 @@
 """The rules of each operator, and its slow, obvious implementation.
 
-Everything is computed with Python loops and index arithmetic. NumPy is only the container.
+Everything is computed with Python loops and index arithmetic. NumPy is the container, and at most
+moves or adds whole rows.
 """
 
 from oarlock_reference.catalogue import RULES, for_profile, run_op

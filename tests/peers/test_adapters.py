@@ -135,6 +135,27 @@ def test_a_lack_of_memory_is_no_refusal(name, beside_adapter):
     assert beside_adapter(peer.environment, peer.backend, code) == ["MemoryError"]
 
 
+@on_both_paddles
+def test_a_mistake_of_the_adapter_is_no_refusal_of_paddles(environment, beside_adapter):
+    code = """
+        from oarlock_conformance.adapters._paddle_errors import translated
+        def inside(action):
+            with translated("concat"):
+                action()
+        x = backend.paddle.ones([2])
+        print([outcome(inside, action=action) for action in [
+            lambda: np.ones(3).reshape(2),
+            lambda: np.stack([]),
+            lambda: len(3),
+            lambda: backend.paddle.flatten(x, 5),
+            lambda: x.get_tensor().set_lod([[0, -1]]),
+            lambda: backend._C_ops.concat([x], 5),
+        ]])
+    """
+    mistakes, refusals = ["ValueError", "ValueError", "TypeError"], ["refusal", "refusal"]
+    assert beside_adapter(environment, "paddle", code) == [*mistakes, *refusals, "InvalidArgument"]
+
+
 def test_errors_of_a_torch_device(beside_adapter):
     """There is no such device here, so torch's own hook raises what one would."""
     code = """

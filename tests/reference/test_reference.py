@@ -38,11 +38,14 @@ def test_no_two_cases_make_the_same_call(cases):
         assert calls.setdefault(repr((case.call, case.args)), case.id) == case.id
 
 
-def test_paddle_3_has_lost_two_operators():
+def test_paddle_3_has_lost_five_operators():
     backend = for_profile("paddle-3.3")
     assert [op for op in OPERATORS if not hasattr(backend, op)] == [
         "concat_p",
         "sequence_enumerate",
+        "sequence_erase",
+        "sequence_pad",
+        "sequence_unpad",
     ]
     assert not hasattr(backend, "infer_concat_p")
     with pytest.raises(oarlock_reference.NotFoundError, match="known_type"):

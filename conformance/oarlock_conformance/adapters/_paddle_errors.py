@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -19,6 +20,7 @@ KERNEL_FRAME = re.compile(
 )
 PADDLE_SOURCE = re.compile(r"paddle/(common|fluid|phi|pir|utils)/")
 SOURCE_LINE = re.compile(r"(?:\(at |\[)(\S+):\d+[)\]]")
+BINDING = re.compile(r"incompatible function arguments|Unable to cast Python instance")
 
 # By operator, the words that tell each of Paddle's checks from the others, with the rule's name.
 RULES: dict[str, dict[str, str]] = {}
@@ -60,8 +62,8 @@ def _translation(op: str, error: Exception) -> Exception:
     stack, message = text[:start], " ".join(text[start:].split())
     category = (found[1] or found[2]) if found else None
     source = SOURCE_LINE.search(message)
-    if not (found or source) and type(error) not in (ValueError, RuntimeError, TypeError):
-        return error  # none of Paddle's checks, in C++ or in Python
+    if not (found or source or _is_check_in_python(error)):
+        return error
     if category == "External":
         return DeviceError(message)
     if category == "ResourceExhausted":
@@ -74,3 +76,10 @@ def _translation(op: str, error: Exception) -> Exception:
     if on_device() and not in_kernel:
         return NotImplementedError(f"Paddle refuses it before the device's kernel runs: {message}")
     return PaddleRefusalError(message, category, f"{op}.{rules[0]}" if rules else None)
+
+
+def _is_check_in_python(error: Exception) -> bool:
+    """Those of Paddle's Python code and bindings have the classes of the adapter's own mistakes."""
+    modules = [frame.f_globals["__name__"] for frame, _ in traceback.walk_tb(error.__traceback__)]
+    is_paddles = modules[-1].partition(".")[0] == "paddle" or BINDING.search(str(error))
+    return bool(is_paddles) and type(error) in (ValueError, RuntimeError, TypeError)

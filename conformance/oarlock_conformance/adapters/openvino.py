@@ -62,6 +62,14 @@ def gather_tree(ids: Any, parents: Any) -> FedModel:
 
 
 @_runs
+def gather_tree_with_end(ids: Any, parents: Any, lengths: Any, end_token: int) -> FedModel:
+    end = np.array(end_token).astype(ids.dtype)
+    if end.item() != end_token:
+        raise NotImplementedError("the end token is a tensor of the ids' dtype, and does not fit")
+    return _model(ops.gather_tree, ids, parents, lengths, end)
+
+
+@_runs
 def reshape(x: Any, shape: Any) -> FedModel:
     return _model(lambda *inputs: ops.reshape(*inputs, special_zero=True), x, shape)
 

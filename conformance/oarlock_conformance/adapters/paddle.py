@@ -14,6 +14,7 @@ from paddle.base import core
 from oarlock_conformance.adapters import _paddle_device, _paddle_graph, _paddle_routes
 from oarlock_conformance.adapters._errors import DeviceError
 from oarlock_conformance.adapters._paddle_errors import RULES, PaddleRefusalError, translated
+from oarlock_conformance.adapters._paddle_ragged import *  # noqa: F403
 from oarlock_conformance.adapters._paddle_routes import eager, gradient, require_operator
 from oarlock_conformance.adapters._paddle_rows import *  # noqa: F403
 from oarlock_conformance.adapters._paddle_shapes import *  # noqa: F403
@@ -134,19 +135,6 @@ def prune_gate_by_capacity(gate_idx: Any, expert_count: Any, n_expert: int, n_wo
 )
 def random_routing(topk_idx: Any, topk_value: Any, prob: Any) -> Any:
     return _legacy_C_ops.random_routing(prob, topk_value, topk_idx)
-
-
-@eager(
-    rules={
-        "win_size|window size": "window_at_least_two",
-        "contain LoD": "lod_given",
-        "mismatched": "rows_match_lod",
-        "rank should": "rank_two",
-        "2nd dimension": "width_one",
-    }
-)
-def sequence_enumerate(x: Any, win_size: int, pad_value: int = 0) -> Any:
-    return _legacy_C_ops.sequence_enumerate(x, "win_size", win_size, "pad_value", pad_value)
 
 
 # concat_p has no kernel, so its record has no slots.

@@ -18,7 +18,6 @@ from oarlock_reference.spec import (
     as_integer,
     dtype_of,
     fits,
-    indices,
     new_result,
 )
 
@@ -76,11 +75,14 @@ def gather_tree_with_end(
     for batch, count in enumerate(counts):
         if count < 0:
             raise LENGTH_NOT_NEGATIVE.broken(f"lengths[{batch}] is {count}")
-    for batch, beam in indices([batches, width] if steps else [0]):
-        path = _path(ids, parents, batch, beam, min(counts[batch], steps))
-        end = path.index(end_token) if end_token in path else len(path)
-        for step in range(steps):
-            result[step, batch, beam] = path[step] if step < end else end_token
+    result[...] = end_token
+    for batch, count in enumerate(counts):
+        length = min(count, steps)
+        for beam in range(width if length else 0):
+            for step, id_ in enumerate(_path(ids, parents, batch, beam, length)):
+                if id_ == end_token:
+                    break
+                result[step, batch, beam] = id_
     return result
 
 

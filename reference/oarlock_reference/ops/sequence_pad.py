@@ -19,7 +19,6 @@ from oarlock_reference.spec import (
     as_tensor,
     dtype_of,
     fits,
-    indices,
     new_result,
 )
 from oarlock_reference.spec.ragged import as_batch, check_offsets, check_rows
@@ -77,11 +76,9 @@ def sequence_pad(
         raise SAME_DTYPE.broken(f"pad_value is {pad.dtype}, but x is {data.dtype}")
     result = new_result(OP, [len(lengths), steps, *row_shape], dtype_of(data), None, [])
 
-    pad_row = np.broadcast_to(pad, row_shape)
-    for at in indices(result.shape):
-        sequence, step, in_row = at[0], at[1], at[2:]
-        is_own = step < lengths[sequence]
-        result[at] = data[lod[0][sequence] + step, *in_row] if is_own else pad_row[in_row]
+    result[...] = pad
+    for sequence, (start, end) in enumerate(pairwise(lod[0])):
+        result[sequence, : end - start] = data[start:end]
     return result, np.array(lengths, np.int64)
 
 

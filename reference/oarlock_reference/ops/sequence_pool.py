@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from functools import reduce
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,6 @@ from oarlock_reference.spec import (
     Tensor,
     as_tensor,
     dtype_of,
-    indices,
     new_result,
 )
 from oarlock_reference.spec.ragged import Ragged, as_batch, check_offsets, check_rows, ragged
@@ -57,18 +57,18 @@ LEVELS_NEST = Rule(
 MAX_RANK_TWO = Rule(f"{OP}.max_rank_two", "source", "For MAX, `x` has rank 2 or more.")
 
 
-def _sum(items: Tensor) -> Any:
-    return reduce(operator.add, items)  # in order, and each step rounds to the dtype
+def _sum(rows: Tensor) -> Any:
+    return reduce(operator.add, rows)  # in order, and each step rounds to the dtype
 
 
-# Each takes one column of a sequence that is not empty.
+# Each takes the rows of a sequence that is not empty.
 POOLS: dict[str, Callable[[Tensor], Any]] = {
     "SUM": _sum,
-    "AVERAGE": lambda items: _sum(items) / items.dtype.type(len(items)),
-    "SQRT": lambda items: _sum(items) / np.sqrt(items.dtype.type(len(items))),
-    "MAX": lambda items: reduce(lambda best, item: item if item > best else best, items),
-    "FIRST": lambda items: items[0],
-    "LAST": lambda items: items[-1],
+    "AVERAGE": lambda rows: _sum(rows) / rows.dtype.type(len(rows)),
+    "SQRT": lambda rows: _sum(rows) / np.sqrt(rows.dtype.type(len(rows))),
+    "MAX": lambda rows: reduce(lambda best, row: np.where(row > best, row, best), rows),
+    "FIRST": lambda rows: rows[0],
+    "LAST": lambda rows: rows[-1],
 }
 
 
@@ -102,10 +102,8 @@ def sequence_pool(
 
     with np.errstate(all="ignore"):
         padding = np.float32(float(pad))  # Paddle's attribute has 32 bits, for float64 input too
-        for at in indices(result.shape):
-            column: tuple[Any, ...] = slice(offsets[at[0]], offsets[at[0] + 1]), *at[1:]
-            items = data[column]
-            result[at] = pool(items) if len(items) else padding
+        for sequence, (start, end) in enumerate(pairwise(offsets)):
+            result[sequence] = pool(data[start:end]) if start < end else padding
     return ragged(result, lod[:1]) if len(lod) == 2 else result
 
 

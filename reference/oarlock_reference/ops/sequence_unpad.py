@@ -1,6 +1,6 @@
 """sequence_unpad cuts each padded sequence to its length, and lays them end to end."""
 
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,6 @@ from oarlock_reference.spec import (
     as_indices,
     as_tensor,
     dtype_of,
-    indices,
     new_result,
 )
 from oarlock_reference.spec.ragged import Ragged, ragged
@@ -54,12 +53,11 @@ def sequence_unpad(
         if count > x.shape[1]:
             raise LENGTH_WITHIN_STEPS.broken(f"length[{i}] is {count}, of {x.shape[1]} steps")
     padded = x if x.ndim > 2 else x[:, :, np.newaxis]
-    offsets, row_shape = [0, *accumulate(lengths)], padded.shape[2:]
-    result = new_result(OP, [offsets[-1], *row_shape], dtype_of(x), out, [x, length])
+    offsets = [0, *accumulate(lengths)]
+    result = new_result(OP, [offsets[-1], *padded.shape[2:]], dtype_of(x), out, [x, length])
 
-    for sequence, count in enumerate(lengths):
-        for at in indices([count, *row_shape]):
-            result[offsets[sequence] + at[0], *at[1:]] = padded[sequence, *at]
+    for sequence, (start, end) in enumerate(pairwise(offsets)):
+        result[start:end] = padded[sequence, : end - start]
     return ragged(result, [offsets])
 
 

@@ -24,6 +24,8 @@ from oarlock._ops.flatten import flatten
 from oarlock._ops.gather import gather
 from oarlock._ops.gather_nd import gather_nd
 from oarlock._ops.gather_tree import gather_tree
+from oarlock._ops.gather_tree_with_end import gather_tree_with_end
+from oarlock._ops.hash import hash
 from oarlock._ops.index_select import index_select
 from oarlock._ops.limit_by_capacity import limit_by_capacity
 from oarlock._ops.number_count import number_count
@@ -32,6 +34,10 @@ from oarlock._ops.random_routing import random_routing
 from oarlock._ops.reshape import reshape
 from oarlock._ops.roll import roll
 from oarlock._ops.sequence_enumerate import sequence_enumerate
+from oarlock._ops.sequence_erase import sequence_erase
+from oarlock._ops.sequence_pad import sequence_pad
+from oarlock._ops.sequence_pool import sequence_pool
+from oarlock._ops.sequence_unpad import sequence_unpad
 from oarlock._ops.set_value import set_value
 from oarlock._ops.shape import shape
 from oarlock._ops.slice import slice
@@ -67,7 +73,9 @@ __all__ = [
     "gather",
     "gather_nd",
     "gather_tree",
+    "gather_tree_with_end",
     "get_num_threads",
+    "hash",
     "index_select",
     "infer_concat_p",
     "limit_by_capacity",
@@ -78,6 +86,10 @@ __all__ = [
     "roll",
     "run_op",
     "sequence_enumerate",
+    "sequence_erase",
+    "sequence_pad",
+    "sequence_pool",
+    "sequence_unpad",
     "set_num_threads",
     "set_value",
     "shape",

@@ -1,4 +1,4 @@
-"""Ragged batches as people hold them, to and from rows and offsets."""
+"""Ragged batches as people hold them, to and from rows and levels of offsets."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -7,118 +7,136 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from oarlock._core.arguments import as_tensor, join_numbers
 from oarlock._core.errors import OperatorError, refusal
 
-Batch = tuple[NDArray[Any], tuple[NDArray[np.int64]]]
+Offsets = NDArray[np.int64]
+Batch = tuple[NDArray[Any], tuple[Offsets, ...]]
 
 
-def from_sequences(sequences: Iterable[ArrayLike]) -> Batch:
-    tensors = [_as_rows(f"sequence {i}", sequence) for i, sequence in enumerate(sequences)]
-    # An empty list has no dtype of its own, so it has no say in the batch's.
-    filled = {i: tensor for i, tensor in enumerate(tensors) if len(tensor)}
-    first = next(iter(filled.values()), tensors[0] if tensors else np.empty((0, 1), np.int64))
-    dtype = first.dtype.newbyteorder("=")
-    for i, tensor in filled.items():
-        if (tensor.dtype.newbyteorder("="), tensor.shape[1:]) != (dtype, first.shape[1:]):
-            raise _malformed(
-                f"sequence {i} has {tensor.dtype} rows of shape {tensor.shape[1:]}, but the first "
-                f"has {first.dtype} rows of shape {first.shape[1:]}"
-            )
-    rows = np.concatenate([*filled.values()] or [first], dtype=dtype)
-    return from_lengths(np.ascontiguousarray(rows), [len(tensor) for tensor in tensors])
+def from_sequences(sequences: Iterable[Any], levels: int) -> Batch:
+    if not isinstance(levels, int | np.integer) or not 1 <= levels <= 64:
+        raise malformed(f"levels is {levels!r}, but must be an integer from 1 to 64")
+    entries, lod = _entries_of("sequences", sequences), []
+    places: Sequence[object] = range(len(entries))
+    for _ in range(levels - 1):
+        groups = [_entries_of(f"sequence {at}", entry) for at, entry in zip(places, entries)]
+        lod.append(offsets_of([*map(len, groups)]))
+        places = [f"{at}[{i}]" for at, group in zip(places, groups) for i in range(len(group))]
+        entries = [entry for group in groups for entry in group]
+    values, offsets = join_numbers(entries) or _join_tensors(entries, places)
+    return as_rows("values", values), (*lod, offsets)
 
 
 def from_lengths(values: ArrayLike, lengths: ArrayLike) -> Batch:
-    data, counts = _as_rows("values", values), _as_array("lengths", lengths)
+    data, counts = as_rows("values", values), _as_array("lengths", lengths)
     if counts.ndim != 1 or counts.dtype.kind not in "iu":
-        raise _malformed(
-            f"lengths must be a sequence of integers, not {counts.dtype} {counts.shape}"
-        )
+        found = f"{counts.dtype} of shape {counts.shape}"
+        raise malformed(f"lengths is {found}, but must be a sequence of integers")
     faulty = np.flatnonzero((counts < 0) | (counts > len(data)))
     if faulty.size:
-        raise _malformed(f"lengths[{faulty[0]}] is {counts[faulty[0]]}, of {len(data)} values")
-    offsets = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, dtype=np.int64, out=offsets[1:])
+        at = faulty[0]
+        raise malformed(f"lengths[{at}] is {counts[at]}, but must be from 0 to {len(data)}")
+    offsets = offsets_of(counts)
     if offsets[-1] != len(data):
-        raise _malformed(f"the lengths add up to {offsets[-1]}, but there are {len(data)} values")
+        raise malformed(f"the lengths add up to {offsets[-1]}, but there are {len(data)} values")
     return data, (offsets,)
 
 
-def from_arrow(array: Any) -> Batch:
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    kinds = (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list)
-    if not isinstance(array, pa.Array | pa.ChunkedArray) or not any(k(array.type) for k in kinds):
-        found = getattr(array, "type", type(array).__name__)
-        raise _malformed(f"an Arrow list array is needed, not {found}")
-    if array.null_count:
-        raise _malformed(f"sequence {pc.index(array.is_null(), True)} is null")
-    lengths = pc.list_value_length(array).to_numpy()
-
-    values, shape = pc.list_flatten(array), [int(lengths.sum())]
-    while not values.null_count and pa.types.is_fixed_size_list(values.type):
-        shape.append(values.type.list_size)
-        values = pc.list_flatten(values)
-    if values.null_count:
-        row = pc.index(values.is_null(), True).as_py() // (len(values) // shape[0])
-        raise _malformed(f"sequence {np.searchsorted(lengths.cumsum(), row, 'right')} holds a null")
-    if pa.types.is_null(values.type):  # the type of lists that are all empty
-        values = values.cast(pa.int64())
-    if not (pa.types.is_integer(values.type) or pa.types.is_floating(values.type)):
-        raise _malformed(f"the lists hold {values.type}, but must hold numbers")
-    return from_lengths(values.to_numpy().reshape(shape), lengths)
-
-
 def to_lists(data: Any, lod: Sequence[Any]) -> list[list[Any]]:
-    rows, offsets = _divided(data, lod)
-    items = rows.tolist()
-    return [items[start:end] for start, end in pairwise(offsets.tolist())]
+    rows, levels = divided(data, lod)
+    items: list[Any] = rows.tolist()
+    for offsets in reversed(levels):
+        items = [items[start:end] for start, end in pairwise(offsets.tolist())]
+    return items
 
 
-def to_arrow(data: Any, lod: Sequence[Any]) -> Any:
-    import pyarrow as pa
+def divided(data: Any, lod: Sequence[Any]) -> Batch:
+    """The rows, with those of one item as scalars, and the levels that divide them.
 
-    rows, offsets = _divided(data, lod)
-    values = pa.array(rows.astype(rows.dtype.newbyteorder("="), copy=False).reshape(-1))
-    for size in reversed(rows.shape[1:]):
-        if size == 0:
-            raise _malformed(f"Arrow cannot hold rows of shape {rows.shape[1:]}")
-        values = pa.FixedSizeListArray.from_arrays(values, size)
-    return pa.LargeListArray.from_arrays(offsets, values)
-
-
-def _divided(data: Any, lod: Sequence[Any]) -> tuple[NDArray[Any], NDArray[np.int64]]:
-    """The rows, with those of one item as scalars, and level 0, which must divide them."""
-    rows = _as_rows("data", data)
-    offsets = _as_array("lod[0]", lod[0] if lod is not None and len(lod) else [])
-    if (
-        offsets.ndim != 1
-        or offsets.dtype.kind not in "iu"
-        or offsets[:1].tolist() != [0]
-        or offsets[-1] != len(rows)
-        or (offsets[1:] < offsets[:-1]).any()
-    ):
-        raise _malformed(f"lod[0] is {offsets}, but must rise from 0 to the {len(rows)} rows")
-    return rows[:, 0] if rows.shape[1:] == (1,) else rows, offsets.astype(np.int64)
+    Each level counts the sequences of the next, and the last counts rows. sequence_enumerate also
+    takes a LoD whose level 0 counts rows itself, whatever follows it, so that is read as it does.
+    """
+    rows = as_rows("data", data)
+    given = [[]] if lod is None or len(lod) == 0 else lod
+    levels = [_as_array(f"lod[{i}]", level) for i, level in enumerate(given)]
+    count, counted = len(rows), "rows"
+    for i, level in reversed([*enumerate(levels)]):
+        if not _divides(level, count):
+            if not _divides(levels[0], len(rows)):
+                fault = f"must rise from 0 to the {count} {counted}"
+                raise malformed(f"lod[{i}] is {level}, but {fault}")
+            del levels[1:]
+            break
+        count, counted = len(level) - 1, f"sequences of lod[{i}]"
+    rows = rows[:, 0] if rows.shape[1:] == (1,) else rows
+    return rows, tuple(level.astype(np.int64) for level in levels)
 
 
-def _as_rows(name: str, value: ArrayLike) -> NDArray[Any]:
-    tensor = _as_array(name, value)
-    if tensor.ndim == 0:
-        raise _malformed(f"{name} is {value!r}, but must be a sequence")
+def offsets_of(lengths: Any) -> Offsets:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
+    return offsets
+
+
+def as_rows(name: str, value: ArrayLike) -> NDArray[Any]:
+    tensor = _as_sequence(name, value)
     return tensor[:, np.newaxis] if tensor.ndim == 1 else tensor
 
 
-def _as_array(name: str, value: ArrayLike) -> NDArray[Any]:
-    try:
-        array = np.asarray(value)
-    except ValueError as error:
-        raise _malformed(f"{name} is not rectangular: {error}") from error
-    if array.dtype.hasobject:
-        raise _malformed(f"{name} holds None, other objects, or integers past 64 bits")
-    return array.astype(np.int64) if array.size == 0 and isinstance(value, Sequence) else array
-
-
-def _malformed(detail: str) -> OperatorError:
+def malformed(detail: str) -> OperatorError:
     return refusal("LoDTensor", "call.argument_form", detail)
+
+
+def _entries_of(name: str, value: Any) -> list[Any]:
+    try:
+        entries = iter(value)
+    except TypeError:
+        raise malformed(f"{name} is {value!r}, but must hold sequences") from None
+    return list(entries)
+
+
+def _join_tensors(entries: list[Any], places: Sequence[object]) -> tuple[NDArray[Any], Offsets]:
+    tensors = [_as_sequence(f"sequence {at}", entry) for at, entry in zip(places, entries)]
+    lengths = [*map(len, tensors)]
+    # An empty list has no dtype of its own, so it has no say in the batch's.
+    filled = {at: tensor for at, tensor, length in zip(places, tensors, lengths) if length}
+    if len({(tensor.dtype, tensor.shape[1:]) for tensor in filled.values()}) > 1:
+        filled = {at: as_rows("sequence", tensor) for at, tensor in filled.items()}
+        _check_alike(filled)
+    pieces = [*filled.values()] or tensors[:1]
+    values = np.concatenate(pieces, dtype=pieces[0].dtype.newbyteorder("="))
+    return np.ascontiguousarray(values), offsets_of(lengths)
+
+
+def _check_alike(tensors: dict[object, NDArray[Any]]) -> None:
+    (first_at, first), *others = tensors.items()
+    kind = first.dtype.newbyteorder("="), first.shape[1:]
+    for at, tensor in others:
+        if (tensor.dtype.newbyteorder("="), tensor.shape[1:]) != kind:
+            raise malformed(
+                f"sequence {at} has {tensor.dtype} rows of shape {tensor.shape[1:]}, but sequence "
+                f"{first_at} has {first.dtype} rows of shape {first.shape[1:]}"
+            )
+
+
+def _divides(offsets: NDArray[Any], count: int) -> bool:
+    return bool(
+        offsets.ndim == 1
+        and offsets.dtype.kind in "iu"
+        and offsets[:1].tolist() == [0]
+        and offsets[-1] == count
+        and (offsets[1:] >= offsets[:-1]).all()
+    )
+
+
+def _as_sequence(name: str, value: ArrayLike) -> NDArray[Any]:
+    tensor = _as_array(name, value)
+    if tensor.ndim == 0:
+        raise malformed(f"{name} is {value!r}, but must be a sequence")
+    return tensor
+
+
+def _as_array(name: str, value: ArrayLike) -> NDArray[Any]:
+    array = as_tensor("LoDTensor", name, value)
+    return array.astype(np.int64) if array.size == 0 and isinstance(value, Sequence) else array

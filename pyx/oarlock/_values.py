@@ -1,14 +1,19 @@
 """The operators' composite values. They validate nothing, so that the operators' rules fire."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from oarlock import _ragged
+from oarlock._core.arguments import as_tensor
 
+# An int, a NumPy integer, or an integer tensor of one item.
+Integer: TypeAlias = SupportsIndex | NDArray[Any]
 # Sizes, bounds or axes, as a graph may give them.
-Integers: TypeAlias = Sequence[int | NDArray[Any]] | ArrayLike
+Integers: TypeAlias = Sequence[Integer] | ArrayLike
+# A LoDTensor, a plain pair of data and LoD, or one of Paddle's tensors with its LoD.
+Ragged: TypeAlias = tuple[ArrayLike, Sequence[ArrayLike]] | ArrayLike
 
 
 class LoDTensor(NamedTuple):
@@ -18,14 +23,16 @@ class LoDTensor(NamedTuple):
     lod: Sequence[Any]
 
     @classmethod
-    def from_sequences(cls, sequences: Iterable[ArrayLike]) -> "LoDTensor":
+    def from_sequences(cls, sequences: Iterable[Any], *, levels: int = 1) -> "LoDTensor":
         """Join sequences of one dtype. A sequence of numbers becomes rows of one item.
+
+        With `levels=2` each entry is a list of sequences, such as a document's sentences.
 
         >>> batch = LoDTensor.from_sequences([[1, 2], [], [3]])
         >>> batch.data.tolist(), batch.lod[0].tolist()
         ([[1], [2], [3]], [0, 2, 2, 3])
         """
-        return cls(*_ragged.from_sequences(sequences))
+        return cls(*_ragged.from_sequences(sequences, levels))
 
     @classmethod
     def from_lengths(cls, values: ArrayLike, lengths: ArrayLike) -> "LoDTensor":
@@ -38,16 +45,28 @@ class LoDTensor(NamedTuple):
 
     @classmethod
     def from_arrow(cls, array: Any) -> "LoDTensor":
-        """Read a PyArrow list array without nulls. Only several chunks need a copy."""
-        return cls(*_ragged.from_arrow(array))
+        """Read a column of lists without nulls, from PyArrow, Polars, pandas or awkward.
+
+        Anything else with Arrow's C interface will do. Lists of lists give a level each.
+        """
+        from oarlock import _arrow
+
+        return cls(*_arrow.from_arrow(array))
+
+    def astype(self, dtype: DTypeLike) -> "LoDTensor":
+        """The same sequences in another dtype. The data is copied only if it has to change."""
+        data = as_tensor("LoDTensor", "data", self.data)
+        return self._replace(data=data.astype(dtype, copy=False))
 
     def to_lists(self) -> list[list[Any]]:
-        """The sequences of level 0. A row of one item becomes a number, and a wider one a list."""
+        """Lists, nested once for each level. A row of one item becomes a number."""
         return _ragged.to_lists(self.data, self.lod)
 
     def to_arrow(self) -> Any:
         """As `to_lists`, but a PyArrow large-list array that shares the data's memory."""
-        return _ragged.to_arrow(self.data, self.lod)
+        from oarlock import _arrow
+
+        return _arrow.to_arrow(*_ragged.divided(self.data, self.lod))
 
 
 class VarDesc(NamedTuple):

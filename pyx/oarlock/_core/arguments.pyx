@@ -3,14 +3,15 @@
 An ndarray that is fit for use goes through NumPy's C API alone, with no Python call.
 """
 
+cimport cython
 cimport numpy as cnp
 from cpython.long cimport PyLong_AsLongLongAndOverflow
-from cpython.number cimport PyNumber_Index
+from cpython.number cimport PyIndex_Check, PyNumber_Index
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from oarlock._core.results cimport new_array
-from oarlock._core.tensors cimport is_signed, nbytes_of, size_of
+from oarlock._core.tensors cimport is_signed, nbytes_of, shape_of, size_of
 
 import reprlib
 
@@ -18,6 +19,7 @@ import numpy as np
 
 from oarlock._core.dispatch import BY_LABEL, find_profile_with
 from oarlock._core.errors import refusal
+from oarlock._core.foreign import to_array
 from oarlock._core.profiles import ORIGINAL
 from oarlock._core.records import OPERATORS
 
@@ -31,7 +33,7 @@ cdef object default_profile = ORIGINAL
 cdef str default_label = "original"  # interned, and so the very object in each signature
 cdef dict by_label = BY_LABEL, operators = OPERATORS
 cdef object ndarray = np.ndarray
-cdef object numpy_bool = np.bool_
+cdef object numpy_bool = np.bool_, numpy_integer = np.integer
 cdef cnp.dtype INT64 = np.dtype(np.int64)
 
 
@@ -56,15 +58,7 @@ cdef inline bint is_plain_tensor(value) noexcept:
 cpdef cnp.ndarray as_tensor(str op, str name, value):
     if is_plain_tensor(value):
         return <cnp.ndarray>value
-    try:
-        tensor = np.asarray(value)
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise malformed(op, f"{name} is not a rectangular tensor: {error}") from error
-    if not is_plain_tensor(tensor):
-        raise malformed(
-            op, f"{name} holds Python objects or integers past 64 bits: {reprlib.repr(value)}"
-        )
-    return tensor
+    return to_array(op, name, value)
 
 
 cdef cnp.ndarray as_indices(str op, str name, value):
@@ -99,18 +93,29 @@ cdef bint is_int64(value) noexcept:
 cdef int64_t as_integer(str op, str name, value) except? -1:
     cdef int overflow
     if type(value) is not int:
-        if isinstance(value, (bool, numpy_bool)):
-            raise malformed(op, f"{name} is the bool {value}, but must be an integer")
-        try:
-            value = PyNumber_Index(value)
-        except TypeError:
-            raise malformed(
-                op, f"{name} is {reprlib.repr(value)}, but must be an integer"
-            ) from None
+        value = to_int(op, name, value)
     cdef int64_t integer = PyLong_AsLongLongAndOverflow(value, &overflow)
     if overflow:
-        raise malformed(op, f"{name} is an integer of {value.bit_length() + 1} bits; 64 fit")
+        bits = value.bit_length() + 1
+        raise malformed(op, f"{name} is an integer of {bits} bits, but must fit 64")
     return integer
+
+
+cdef to_int(str op, str name, value):
+    cdef cnp.ndarray tensor
+    if isinstance(value, (bool, numpy_bool)):
+        raise malformed(op, f"{name} is the bool {value}, but must be an integer")
+    if isinstance(value, numpy_integer) or not hasattr(value, "__array__"):
+        if PyIndex_Check(value):
+            return PyNumber_Index(value)
+        raise malformed(op, f"{name} is {reprlib.repr(value)}, but must be an integer")
+    tensor = as_tensor(op, name, value)  # a tensor's own __index__ may take a float or a bool
+    if size_of(tensor) != 1 or not cnp.PyArray_ISINTEGER(tensor):
+        found = f"the {tensor.descr} {tensor.item()!r}" if size_of(tensor) == 1 else (
+            f"a tensor of shape {shape_of(tensor)}"
+        )
+        raise malformed(op, f"{name} is {found}, but must be one integer")
+    return tensor.item()
 
 
 cdef cnp.ndarray as_integers(str op, str name, values):
@@ -129,11 +134,44 @@ cdef cnp.ndarray as_integers(str op, str name, values):
     given = as_tensor(op, name, values)
     if given.ndim != 1 or not cnp.PyArray_ISINTEGER(given):
         raise malformed(op, f"{name} is {reprlib.repr(values)}, but must be a sequence of integers")
-    if not is_signed(given, 8):
+    if cnp.PyArray_ISUNSIGNED(given) and cnp.PyArray_ITEMSIZE(given) == 8:  # which may not fit
         return as_integers(op, name, given.tolist())
     integers = new_array(1, given.shape, INT64)
-    if cnp.PyArray_ISCARRAY_RO(given):
+    if is_signed(given, 8) and cnp.PyArray_ISCARRAY_RO(given):
         memcpy(integers.data, given.data, nbytes_of(integers))
     else:
         cnp.PyArray_CopyInto(integers, given)
     return integers
+
+
+@cython.boundscheck(True)  # allocating may run a finalizer that shortens a list
+def join_numbers(list sequences):
+    """The values and offsets of lists that hold only ints, or only floats. Otherwise None."""
+    cdef cnp.npy_intp count = len(sequences) + 1, total = 0, i, at
+    cdef cnp.ndarray offsets = new_array(1, &count, INT64), values
+    cdef int64_t* starts = <int64_t*>offsets.data
+    cdef bint has_floats = False
+    cdef int overflow
+    starts[0] = 0
+    for i in range(count - 1):
+        sequence = sequences[i]
+        if type(sequence) is not list and type(sequence) is not tuple:
+            return None
+        if total == 0 and sequence:
+            has_floats = type(sequence[0]) is float
+        total += len(sequence)
+        starts[i + 1] = total
+    values = new_array(1, &total, np.dtype(np.float64) if has_floats else INT64)
+    for i in range(count - 1):
+        sequence = sequences[i]
+        for at in range(starts[i], starts[i + 1]):
+            item = sequence[at - starts[i]]
+            if has_floats and type(item) is float:
+                (<double*>values.data)[at] = item
+            elif has_floats or type(item) is not int:
+                return None
+            else:
+                (<int64_t*>values.data)[at] = PyLong_AsLongLongAndOverflow(item, &overflow)
+                if overflow:
+                    return None
+    return values, offsets

@@ -1,5 +1,7 @@
 """The errors that the operators raise. Each is also the built-in type that Paddle raises."""
 
+from typing import Any
+
 
 class OperatorError(Exception):
     """A refused call: `rule` is the id of the first rule that it broke."""
@@ -46,3 +48,13 @@ def refusal(
     """The error for a rule of `op`, or for a shared one, whose id is given in full."""
     rule = rule if "." in rule else f"{op}.{rule}"
     return kind(f"{op}: {detail} (rule {rule})", rule)
+
+
+def wrong_integers(name: str, dtype: Any, wanted: str) -> str:
+    """The detail for ids or indices of another dtype, with the way to convert other integers."""
+    detail = f"{name} is {dtype}, but must be {wanted}"
+    return f"{detail}: use {conversion(name)}" if dtype.kind in "iu" else detail
+
+
+def conversion(name: str, dtype: object = "int64") -> str:
+    return f"{name}.astype(np.{dtype})"

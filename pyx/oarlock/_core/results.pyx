@@ -48,15 +48,14 @@ cdef cnp.ndarray new_result(
     cdef int64_t size = max(dtype.itemsize, 1)
     cdef Py_ssize_t axis
     if rank > numpy_max_rank:
-        raise refusal(
-            op, "call.result_fits", f"the result has rank {rank}; NumPy allows {numpy_max_rank}"
-        )
+        detail = f"the result has rank {rank}, but NumPy allows at most {numpy_max_rank}"
+        raise refusal(op, "call.result_fits", detail)
     for axis in range(rank):
         if mul_overflows(size, max(shape[axis], 1), &size):
             raise refusal(
                 op,
                 "call.result_fits",
-                f"a {dtype} result of shape {as_shape(rank, shape)} has 2**63 bytes or more",
+                f"a result of shape {as_shape(rank, shape)} in {dtype} has 2**63 bytes or more",
             )
     if out is None:
         return new_array(rank, shape, dtype)
@@ -79,7 +78,7 @@ cdef str fault_of_out(
     if out.descr is not dtype and out.descr != dtype:
         return f"is {out.descr}, but the result is {dtype}"
     if out.ndim != rank or not cnp.PyArray_CompareLists(out.shape, <cnp.npy_intp*>shape, rank):
-        return f"has shape {shape_of(out)}, but the result has {as_shape(rank, shape)}"
+        return f"has shape {shape_of(out)}, but the result has shape {as_shape(rank, shape)}"
     if not cnp.PyArray_ISWRITEABLE(out):
         return "is read-only"
     if not cnp.PyArray_IS_C_CONTIGUOUS(out):

@@ -15,6 +15,7 @@ import reprlib
 import numpy as np
 
 from oarlock._core.errors import InvalidArgumentError, refusal
+from oarlock._core.foreign import library_of
 
 cnp.import_array()
 
@@ -49,7 +50,10 @@ cdef Sizes as_sizes(str op, str name, values, str rule="call.argument_form"):
     cdef Py_ssize_t i
     cdef cnp.ndarray array
     if not isinstance(values, (list, tuple, range)):
-        array = values if cnp.PyArray_CheckExact(values) else np.asarray(values)
+        if cnp.PyArray_CheckExact(values):
+            array = values
+        else:  # NumPy cannot read every library's tensors
+            array = as_tensor(op, name, values) if library_of(type(values)) else np.asarray(values)
         if array.ndim != 1 or not cnp.PyArray_ISINTEGER(array):
             form = "a sequence or a 1-d array of integers"
             raise refusal(op, rule, f"{name} is {reprlib.repr(values)}, but must be {form}")

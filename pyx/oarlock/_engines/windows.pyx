@@ -33,7 +33,7 @@ cdef int check_axes(Sizes axes, int rank, int lowest, str too_high, str too_low)
         if axis < 0:
             axis += rank
         if named >> axis & 1:
-            raise axes.bad_entry(i, "axes_distinct", f"axis {axis} is named before")
+            raise axes.bad_entry(i, "axes_distinct", f"axis {axis} is already named")
         named |= 1ULL << axis
         axes.at[i] = axis
     return 0
@@ -44,7 +44,7 @@ cdef int check_decreased(Sizes decreased, const Window* window) except -1:
     for i in range(decreased.count):
         axis = decreased.at[i]
         if not 0 <= axis < window.rank:
-            reason = f"must be 0 or more, and below the rank {window.rank}"
+            reason = f"must be 0 or more, and below the rank, {window.rank}"
             raise decreased.bad_entry(i, "decrease_in_range", reason)
         if window.count[axis] != 1:
             reason = f"the slice has {window.count[axis]} items along that axis"
@@ -53,7 +53,10 @@ cdef int check_decreased(Sizes decreased, const Window* window) except -1:
 
 
 cdef reversed_bounds(Sizes starts, Sizes ends, Py_ssize_t i, int64_t step, Py_ssize_t size):
-    reason = f"that is before starts[{i}], {starts.at[i]}, in steps of {step} along {size} items"
+    reason = (
+        f"that lies before starts[{i}], which is {starts.at[i]}, "
+        f"for a step of {step} on an axis of size {size}"
+    )
     return ends.bad_entry(i, "bounds_in_order", reason)
 
 

@@ -85,7 +85,7 @@ def assign_pos(x, cum_count, eff_num_len, *, out=None, profile="original"):
         raise refusal(
             OP,
             "length_matches",
-            f"eff_num_len is {length!r}, but must be one integer: {total}, where cum_count ends",
+            f"eff_num_len is {length!r}, but must be the integer {total}, where cum_count ends",
         )
     if total > size_of(gate):  # the counts cannot match: refuse before allocating
         raise fault_in_gate(packed(gate), ends)
@@ -190,7 +190,7 @@ cdef fault_in_gate(cnp.ndarray x, cnp.ndarray cum_count):
             return refusal(
                 OP,
                 "expert_in_range",
-                f"x.flat[{slot}] is {expert}, but cum_count covers {experts} experts",
+                f"x.flat[{slot}] is {expert}, but cum_count has only {experts} experts",
             )
         if expert >= 0:
             (<int64_t*>counts.data)[expert] += 1

@@ -75,14 +75,15 @@ cdef int joined_shape(str op, tuple xs, int64_t axis, cnp.npy_intp* shape) excep
     for i in range(len(xs)):
         x = <cnp.ndarray>xs[i]
         if x.ndim != rank:
-            raise refusal(op, "same_rank", f"input {i + 1} has rank {x.ndim}, but input 1 {rank}")
+            detail = f"input {i + 1} has rank {x.ndim}, but input 1 has rank {rank}"
+            raise refusal(op, "same_rank", detail)
         for dim in range(rank):
             if dim != axis and x.shape[dim] != shape[dim]:
                 raise refusal(
                     op,
                     "same_dims",
-                    f"input {i + 1} has shape {shape_of(x)} and input 1 {shape_of(first)}, "
-                    f"which differ on axis {dim}",
+                    f"input {i + 1} has shape {shape_of(x)}, but input 1 has shape "
+                    f"{shape_of(first)}: they differ on axis {dim}, and only axis {axis} may",
                 )
         overflowed |= add_overflows(total, x.shape[axis], &total)
     if overflowed:

@@ -43,9 +43,8 @@ def concat_grad(xs, out_grad, axis=0, no_grad=(), *, profile="original"):
         raise refusal(OP, "grad_dtype", f"out_grad is {grad.descr}, but the inputs are {x.descr}")
     if grad.ndim != x.ndim or not cnp.PyArray_CompareLists(grad.shape, shape, x.ndim):
         joined = tuple([shape[dim] for dim in range(x.ndim)])
-        raise refusal(
-            OP, "grad_shape", f"out_grad has shape {shape_of(grad)}, but the inputs make {joined}"
-        )
+        detail = f"out_grad has shape {shape_of(grad)}, but the inputs join to shape {joined}"
+        raise refusal(OP, "grad_shape", detail)
 
     cdef list pieces = [None] * len(inputs)
     for position in unwanted:

@@ -87,7 +87,7 @@ OPERATOR = declare(
 
 
 cdef differs(str rule, n, str what, found, wanted):
-    return refusal(OP, rule, f"input {n} has {what} {found}, but input 1 has {wanted}")
+    return refusal(OP, rule, f"input {n} has {what} {found}, but input 1 has {what} {wanted}")
 
 
 cdef as_var_desc(n, x):
@@ -103,6 +103,6 @@ cdef as_var_desc(n, x):
             raise refusal(
                 OP,
                 "call.argument_form",
-                f"input {n} has {field} {value!r}, but it must be a name: {', '.join(names)}",
+                f"input {n} has {field} {value!r}, but must have one of {', '.join(names)}",
             )
     return VarDesc(tuple(as_integers(OP, f"input {n}'s shape", shape).tolist()), dtype, var_type)

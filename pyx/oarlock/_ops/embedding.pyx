@@ -7,7 +7,7 @@ from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, is_signed, shape_of
 from oarlock._engines.rows cimport BadIndex, Lookup, describe, take_rows
 
-from oarlock._core.errors import UnimplementedError, refusal
+from oarlock._core.errors import UnimplementedError, refusal, wrong_integers
 from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
@@ -30,7 +30,7 @@ def embedding(ids, weight, padding_idx=-1, *, out=None, profile="original"):
         detail = f"weight has shape {shape_of(table)}, but must have rank 2"
         raise refusal(OP, "weight_rank_two", detail)
     if not (is_signed(indices, 8) or is_signed(indices, 4)):
-        detail = f"ids is {indices.descr}, but must be int32 or int64"
+        detail = wrong_integers("ids", indices.descr, "int32 or int64")
         raise refusal(OP, "ids_dtype", detail, UnimplementedError)
     cdef cnp.npy_intp[MAX_RANK + 1] shape
     for axis in range(indices.ndim):
@@ -40,8 +40,8 @@ def embedding(ids, weight, padding_idx=-1, *, out=None, profile="original"):
     cdef BadIndex bad
     take_rows(result, table, indices, lookup, &bad)
     if bad.position >= 0:
-        detail = f"{describe('ids', indices, bad)}, but weight has {table.shape[0]} rows, from 0"
-        raise refusal(OP, "id_in_range", detail)
+        reason = "an id cannot be negative" if bad.value < 0 else f"weight has {len(table)} rows"
+        raise refusal(OP, "id_in_range", f"{describe('ids', indices, bad)}, but {reason}")
     return result
 
 

@@ -60,7 +60,7 @@ cdef int resolve(cnp.ndarray x, Sizes sizes, release) except -1:
     cdef Py_ssize_t rank = sizes.count, new_axes = rank - x.ndim, axis, size, own_size
     if new_axes < 0:
         raise refusal(
-            OP, "shape_covers_rank", f"shape has {rank} sizes, too few for x of shape {shape_of(x)}"
+            OP, "shape_covers_rank", f"shape has length {rank}, but x has shape {shape_of(x)}"
         )
     for axis in range(rank):
         size = sizes.at[axis]
@@ -73,7 +73,8 @@ cdef int resolve(cnp.ndarray x, Sizes sizes, release) except -1:
             if release < PADDLE_3_3:
                 raise sizes.bad_entry(axis, "size_not_zero", "a size cannot be 0")
             if own_size > 1:
-                raise sizes.bad_entry(axis, "size_not_zero", f"x has size {own_size} there")
+                reason = f"x has size {own_size} there, and only 0 or 1 can become 0"
+                raise sizes.bad_entry(axis, "size_not_zero", reason)
         elif axis < new_axes:
             raise sizes.bad_entry(axis, "new_axis_positive", "a new axis needs a positive size")
         elif size == -1:

@@ -60,7 +60,7 @@ cdef int check(cnp.ndarray x, cnp.ndarray grad) except -1:
         raise refusal(OP, "same_dtype", f"out_grad is {grad.descr}, but x is {x.descr}")
     if new_axes < 0:
         raise refusal(
-            OP, "grad_covers_rank", f"out_grad has rank {grad.ndim}, below x's rank of {x.ndim}"
+            OP, "grad_covers_rank", f"out_grad has rank {grad.ndim}, but x has rank {x.ndim}"
         )
     for axis in range(x.ndim):
         if x.shape[axis] != 1 and x.shape[axis] != grad.shape[new_axes + axis]:

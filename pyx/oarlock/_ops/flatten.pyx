@@ -29,7 +29,8 @@ def flatten(x, start_axis=0, stop_axis=-1, *, out=None, profile="original"):
     cdef int first = as_axis("start_axis", start, source.ndim)
     cdef int last = as_axis("stop_axis", stop, source.ndim), axis
     if last < first:
-        raise refusal(OP, "axes_ordered", f"stop_axis is {stop}, before start_axis {start}")
+        detail = f"stop_axis is {stop}, which lies before start_axis, {start}"
+        raise refusal(OP, "axes_ordered", detail)
     cdef cnp.npy_intp[MAX_RANK] shape
     shape[0] = 1  # for an x of rank 0
     for axis in range(source.ndim):

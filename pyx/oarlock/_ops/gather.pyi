@@ -3,13 +3,14 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from oarlock._core.records import Operator
+from oarlock._values import Integer
 
 OPERATOR: Operator
 
 def gather(
     x: ArrayLike,
     index: ArrayLike,
-    axis: int = 0,
+    axis: Integer = 0,
     *,
     out: NDArray[Any] | None = None,
     profile: str = "original",

@@ -9,7 +9,7 @@ from oarlock._core.sizes cimport axis_among
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, is_signed, shape_of, size_of
 from oarlock._engines.rows cimport NO_PADDING, BadIndex, Lookup, describe, take_rows
 
-from oarlock._core.errors import OutOfRangeError, refusal
+from oarlock._core.errors import OutOfRangeError, refusal, wrong_integers
 from oarlock._core.profiles import PADDLE_3_3
 from oarlock._core.records import Attribute, Input, Output, declare
 
@@ -31,7 +31,7 @@ def gather(x, index, axis=0, *, out=None, profile="original"):
     cdef int64_t given_axis = as_integer(OP, "axis", axis)
     cdef Py_ssize_t width = indices.shape[1] if indices.ndim == 2 else 1
     if indices.ndim > 2 or width > 1 or width == 0 and not is_recent:
-        detail = f"index has shape {shape_of(indices)}, but must have (), (n,) or (n, 1)"
+        detail = f"index has shape {shape_of(indices)}, but must be (), (n,) or (n, 1)"
         raise refusal(OP, "index_shape", detail)
     cdef int along = axis_among(OP, "axis", given_axis, source.ndim, OutOfRangeError)
     cdef cnp.npy_intp count = size_of(indices)
@@ -64,7 +64,7 @@ cdef cnp.ndarray gathered(
 ):
     """The result, in which `shape` replaces the indexed axes. A bad index raises a `kind`."""
     if not (is_signed(index, 8) or is_signed(index, 4)):
-        raise refusal(op, "index_dtype", f"index is {index.descr}, but must be int32 or int64")
+        raise refusal(op, "index_dtype", wrong_integers("index", index.descr, "int32 or int64"))
     cdef cnp.npy_intp[2 * MAX_RANK] sizes
     cdef int added = rank - lookup.depth, axis
     for axis in range(x.ndim + added):

@@ -29,7 +29,7 @@ def gather_nd(x, index, *, out=None, profile="original"):
         raise refusal(OP, "index_rank", "index has rank 0, but needs an axis for its tuples")
     cdef int rank = indices.ndim - 1
     if indices.shape[rank] > source.ndim:
-        detail = f"index holds tuples of {indices.shape[rank]}, but x has rank {source.ndim}"
+        detail = f"index has tuples of length {indices.shape[rank]}, but x has rank {source.ndim}"
         raise refusal(OP, "depth_within_rank", detail)
     cdef Lookup lookup = Lookup(0, indices.shape[rank], from_end, NO_PADDING)
     return gathered(OP, source, indices, lookup, rank, indices.shape, out, InvalidArgumentError)

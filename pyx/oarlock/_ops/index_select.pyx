@@ -31,7 +31,7 @@ def index_select(x, index, axis=0, *, out=None, profile="original"):
     cdef int64_t given_axis = as_integer(OP, "axis", axis)
     cdef int along = axis_among(OP, "axis", given_axis, source.ndim, OutOfRangeError)
     if not (indices.ndim == 1 or indices.ndim == 2 and indices.shape[1] == 1):
-        detail = f"index has shape {shape_of(indices)}, but must have (n,) or (n, 1)"
+        detail = f"index has shape {shape_of(indices)}, but must be (n,) or (n, 1)"
         raise refusal(OP, "index_shape", detail)
     if indices.shape[0] == 0 and not is_recent:
         raise refusal(OP, "index_not_empty", "index is empty, but needs at least one entry")

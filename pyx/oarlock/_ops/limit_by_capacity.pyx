@@ -52,7 +52,7 @@ def limit_by_capacity(expert_count, capacity, n_worker, *, out=None, profile="or
             OP,
             "size_matches",
             f"expert_count has {given} entries, but there are {workers} workers and "
-            f"{experts} capacities",
+            f"{experts} capacities, and it needs one for each pair",
         )
 
     result = new_result(OP, counts.ndim, counts.shape, dtype_of(counts), out, (counts, room))

@@ -3,12 +3,13 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from oarlock._core.records import Operator
+from oarlock._values import Integer
 
 OPERATOR: Operator
 
 def number_count(
     numbers: ArrayLike,
-    upper_range: int,
+    upper_range: Integer,
     *,
     out: NDArray[Any] | None = None,
     profile: str = "original",

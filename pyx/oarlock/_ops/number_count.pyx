@@ -22,7 +22,7 @@ from oarlock._core.tensors cimport dtype_of, is_signed, nbytes_of
 from oarlock._core.threads cimport parts_for, run, share
 from oarlock._engines.strided cimport packed
 
-from oarlock._core.errors import refusal
+from oarlock._core.errors import refusal, wrong_integers
 from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
@@ -52,7 +52,7 @@ def number_count(numbers, upper_range, *, out=None, profile="original"):
     cdef cnp.ndarray source = as_indices(OP, "numbers", numbers)
     cdef cnp.npy_intp length = as_integer(OP, "upper_range", upper_range)
     if not is_signed(source, 8):
-        raise refusal(OP, "int64", f"numbers is {source.descr}, but must be int64")
+        raise refusal(OP, "int64", wrong_integers("numbers", source.descr, "int64"))
     if length < 0:
         raise refusal(OP, "range_not_negative", f"upper_range is {length}, but cannot be negative")
 

@@ -3,14 +3,15 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from oarlock._core.records import Operator
+from oarlock._values import Integer
 
 OPERATOR: Operator
 
 def prune_gate_by_capacity(
     gate_idx: ArrayLike,
     expert_count: ArrayLike,
-    n_expert: int,
-    n_worker: int,
+    n_expert: Integer,
+    n_worker: Integer,
     *,
     out: NDArray[Any] | None = None,
     profile: str = "original",

@@ -58,14 +58,14 @@ def prune_gate_by_capacity(
         raise refusal(
             OP,
             "sizes_positive",
-            f"n_expert is {experts} and n_worker {workers}, but both must be at least 1",
+            f"n_expert is {experts} and n_worker is {workers}, but both must be at least 1",
         )
     if mul_overflows(experts, workers, &entries) or entries != size_of(quotas):
         raise refusal(
             OP,
             "size_matches",
             f"expert_count has {size_of(quotas)} entries, but n_expert is {experts} and "
-            f"n_worker {workers}",
+            f"n_worker is {workers}, and it needs one for each pair",
         )
 
     result = new_result(OP, gate.ndim, gate.shape, dtype_of(gate), out, (gate, quotas))

@@ -19,7 +19,7 @@ from oarlock._core.tensors cimport dtype_of, is_float, is_signed, nbytes_of, sam
 from oarlock._core.threads cimport Task, has_avx2, parts_for, run, share
 from oarlock._engines.strided cimport packed
 
-from oarlock._core.errors import refusal
+from oarlock._core.errors import refusal, wrong_integers
 from oarlock._core.records import Input, Output, declare
 
 
@@ -80,13 +80,14 @@ OPERATOR = declare(
 
 cdef int check(cnp.ndarray experts, cnp.ndarray values, cnp.ndarray chances) except -1:
     if not is_signed(experts, 8):
-        raise refusal(OP, "int64", f"topk_idx is {experts.descr}, but must be int64")
+        raise refusal(OP, "int64", wrong_integers("topk_idx", experts.descr, "int64"))
     if not is_float(values):
         raise refusal(
             OP, "dtype", f"topk_value is {values.descr}, but must be float16, float32 or float64"
         )
     if not same_dtype(chances, values):
-        raise refusal(OP, "same_dtype", f"prob is {chances.descr}, but topk_value {values.descr}")
+        detail = f"prob is {chances.descr}, but topk_value is {values.descr}"
+        raise refusal(OP, "same_dtype", detail)
     if experts.ndim != 2 or experts.shape[1] != 2:
         raise refusal(
             OP, "two_choices", f"topk_idx has shape {shape_of(experts)}, but must be [N, 2]"
@@ -95,12 +96,11 @@ cdef int check(cnp.ndarray experts, cnp.ndarray values, cnp.ndarray chances) exc
         raise refusal(
             OP,
             "same_shape",
-            f"topk_value has shape {shape_of(values)}, but topk_idx has {shape_of(experts)}",
+            f"topk_value has shape {shape_of(values)}, but topk_idx has shape {shape_of(experts)}",
         )
     if chances.ndim != 1 or chances.shape[0] != experts.shape[0]:
-        raise refusal(
-            OP, "prob_matches", f"prob has shape {shape_of(chances)}, not ({experts.shape[0]},)"
-        )
+        detail = f"prob has shape {shape_of(chances)}, but must be ({experts.shape[0]},)"
+        raise refusal(OP, "prob_matches", detail)
     return 0
 
 

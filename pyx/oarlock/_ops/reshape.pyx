@@ -81,13 +81,13 @@ cdef int resolve(cnp.ndarray x, Sizes sizes, bint zeros_stay) except -1:
             if i < x.ndim:
                 sizes.at[i] = x.shape[i]
             elif items:
-                raise sizes.bad_entry(i, "zero_has_axis", f"x has only {x.ndim} sizes to copy")
+                raise sizes.bad_entry(i, "zero_has_axis", f"x has no axis {i} to copy from")
         zeros += sizes.at[i] == 0
         overflowed |= mul_overflows(product, max(sizes.at[i], 1), &product)
 
     if inferred < 0:
         if items != 0 if zeros else overflowed or product != items:
-            raise mismatch(x, sizes, "count_matches", "holds another number of items than")
+            raise mismatch(x, sizes, "count_matches", "that holds another number")
         return 0
     if zeros:  # both sides then leave their zeros out, so they must have equally many
         items = 1
@@ -95,12 +95,13 @@ cdef int resolve(cnp.ndarray x, Sizes sizes, bint zeros_stay) except -1:
             zeros -= x.shape[i] == 0
             items *= max(x.shape[i], 1)
         if zeros or not zeros_stay:
-            raise mismatch(x, sizes, "unambiguous", "leaves its -1 open, beside a 0, for")
+            raise mismatch(x, sizes, "unambiguous", "its sizes of 0 leave the -1 undecided")
     if items and (overflowed or items % product):
-        raise mismatch(x, sizes, "count_divides", "leaves no whole size for its -1, given")
+        raise mismatch(x, sizes, "count_divides", "no whole size for the -1 holds those")
     sizes.at[inferred] = items // product if items else 0
     return 0
 
 
 cdef mismatch(cnp.ndarray x, Sizes sizes, str rule, str fault):
-    return refusal(OP, rule, f"shape comes to {sizes}, which {fault} x of shape {shape_of(x)}")
+    items = f"x has shape {shape_of(x)} and {size_of(x)} items"
+    return refusal(OP, rule, f"{items}, but shape comes to {sizes}, and {fault}")

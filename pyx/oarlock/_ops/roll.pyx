@@ -45,8 +45,8 @@ def roll(x, shifts, axis=(), *, out=None, profile="original"):
     cdef Sizes steps = as_sizes(OP, "shifts", shifts), axes = as_sizes(OP, "axis", axis)
     cdef Py_ssize_t i
     if steps.count != max(axes.count, 1):
-        detail = f"shifts has length {steps.count}, but axis {axes} needs {max(axes.count, 1)}"
-        raise refusal(OP, "shift_count", detail)
+        reason = f"axis has length {axes.count}" if axes.count else "without an axis it must be 1"
+        raise refusal(OP, "shift_count", f"shifts has length {steps.count}, but {reason}")
     for i in range(axes.count):
         axes.at[i] = axes.axis_at(i, source.ndim, OutOfRangeError)
     inputs = inputs_for(out, (source, shifts, axis))

@@ -1,17 +1,16 @@
-from collections.abc import Sequence
 from typing import Any
 
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from oarlock._core.records import Operator
-from oarlock._values import LoDTensor
+from oarlock._values import Integer, LoDTensor, Ragged
 
 OPERATOR: Operator
 
 def sequence_enumerate(
-    x: tuple[ArrayLike, Sequence[ArrayLike]],
-    win_size: int,
-    pad_value: int = 0,
+    x: Ragged,
+    win_size: Integer,
+    pad_value: Integer = 0,
     *,
     out: NDArray[Any] | None = None,
     profile: str = "original",

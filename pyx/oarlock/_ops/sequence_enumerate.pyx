@@ -6,7 +6,7 @@ That keeps the branches out of the loop that moves most of the bytes.
 cimport numpy as cnp
 from libc.stdint cimport INT32_MAX, INT32_MIN, int64_t, uint64_t
 
-from oarlock._core.arguments cimport as_indices, as_integer, as_integers, as_profile, as_tuple
+from oarlock._core.arguments cimport as_integer, as_profile
 from oarlock._core.memory cimport (
     BLOCK,
     CACHED,
@@ -19,17 +19,22 @@ from oarlock._core.memory cimport (
     items_of,
 )
 from oarlock._core.results cimport new_result
-from oarlock._core.tensors cimport dtype_of, is_signed, nbytes_of, shape_of
+from oarlock._core.tensors cimport dtype_of, nbytes_of, shape_of
 from oarlock._core.threads cimport Task, has_avx2, locality_of, parts_for, run, share
 from oarlock._engines.runs cimport copy, copy_runs, fill, word_of
+from oarlock._engines.segments cimport (
+    as_batch,
+    check_ids,
+    check_lod_given,
+    check_rows,
+    last_offset,
+    lod_tensor,
+)
 from oarlock._engines.strided cimport packed
-
-from numbers import Integral
 
 from oarlock._core.errors import refusal
 from oarlock._core.profiles import ORIGINAL, PADDLE_2_6
 from oarlock._core.records import Attribute, Input, Output, declare
-from oarlock._values import LoDTensor
 
 
 cdef extern from *:
@@ -39,7 +44,6 @@ cdef extern from *:
 cnp.import_array()
 
 cdef str OP = "sequence_enumerate"
-cdef object new_tuple = tuple.__new__
 
 ctypedef fused id_t:
     any_uint32
@@ -67,17 +71,15 @@ def sequence_enumerate(x, win_size, pad_value=0, *, out=None, profile="original"
     [[1, 2], [2, 0], [3, 0]]
     """
     as_profile(OP, profile)
-    given_data, given_lod = x if isinstance(x, tuple) and len(x) == 2 else (x, None)
-    cdef cnp.ndarray data = as_indices(OP, "x", given_data)
-    cdef tuple levels = as_levels(given_lod)
-    cdef tuple lod = copy_levels(levels)
+    cdef cnp.ndarray data
+    cdef tuple lod, inputs
+    data, lod, inputs = as_batch(OP, x, True)
     cdef int64_t window = as_integer(OP, "win_size", win_size)
     cdef int64_t pad = as_integer(OP, "pad_value", pad_value)
     check_attributes(window, pad)
     check_input(data, lod)
 
     cdef cnp.npy_intp[2] shape = [data.shape[0], window]
-    inputs = None if out is None else (data,) + levels
     result = new_result(OP, 2, shape, dtype_of(data), out, inputs)
     data = packed(data)
     cdef Py_ssize_t work = nbytes_of(result) + nbytes_of(data)
@@ -92,7 +94,7 @@ def sequence_enumerate(x, win_size, pad_value=0, *, out=None, profile="original"
         locality=locality_of(work, 0),  # never streamed: the pads need their rows in the cache
     )
     run(write_windows_for(has_avx2()), &job, parts_for(work, job.rows), work)
-    return new_tuple(LoDTensor, (result, lod))  # skips the named tuple's Python constructor
+    return lod_tensor(result, lod)
 
 
 OPERATOR = declare(
@@ -109,27 +111,6 @@ OPERATOR = declare(
 )
 
 
-cdef tuple as_levels(lod):
-    if lod is None:
-        return ()
-    if cnp.PyArray_Check(lod) and (<cnp.ndarray>lod).ndim:
-        return tuple(lod if lod.size else lod[:1])  # empty levels may be countless, and are alike
-    return as_tuple(OP, "lod", lod)
-
-
-cdef tuple copy_levels(tuple levels):
-    if levels and not isinstance(levels[0], (list, cnp.ndarray)):
-        if isinstance(levels[0], Integral):
-            raise refusal(
-                OP,
-                "call.argument_form",
-                "lod is a flat list of offsets, but must be a list of levels: write [lod]",
-            )
-    if len(levels) == 1:  # the common case, with no name to format
-        return (as_integers(OP, "lod[0]", levels[0]),)
-    return tuple([as_integers(OP, f"lod[{i}]", level) for i, level in enumerate(levels)])
-
-
 cdef int check_attributes(int64_t window, int64_t pad) except -1:
     if window < 2:
         raise refusal(OP, "window_at_least_two", f"win_size is {window}, but must be at least 2")
@@ -141,39 +122,15 @@ cdef int check_attributes(int64_t window, int64_t pad) except -1:
 
 
 cdef int check_input(cnp.ndarray data, tuple lod) except -1:
-    if not (is_signed(data, 8) or is_signed(data, 4)):
-        raise refusal(OP, "dtype", f"x is {data.descr}, but must be int32 or int64")
-    if not lod:
-        raise refusal(OP, "lod_given", "x has no LoD: pass LoDTensor(data, [offsets])")
-    cdef int64_t rows = last_offset(items_of(lod[0]))
-    if data.ndim and data.shape[0] != rows:
-        raise refusal(
-            OP, "rows_match_lod", f"x has {data.shape[0]} rows, but lod[0] ends at {rows}"
-        )
+    check_ids(OP, data)
+    check_lod_given(OP, lod)
+    check_rows(OP, data, last_offset(OP, lod, 0), 0)
     if data.ndim != 2:
-        raise refusal(
-            OP, "rank_two", f"x has shape {shape_of(data)}, not [N, 1]: use x.reshape(-1, 1)"
-        )
+        detail = f"x has shape {shape_of(data)}, but must be [N, 1]: use reshape(-1, 1)"
+        raise refusal(OP, "rank_two", detail)
     if data.shape[1] != 1:
         raise refusal(OP, "width_one", f"x has shape {shape_of(data)}, but must be [N, 1]")
     return 0
-
-
-cdef int64_t last_offset(Buffer level) except -1:
-    cdef const int64_t* offsets = <int64_t*>cut(level, 0, level.length)
-    cdef Py_ssize_t i
-    if level.length == 0:
-        raise refusal(OP, "offsets_valid", "lod[0] is empty, but must start at 0")
-    if offsets[0] != 0:
-        raise refusal(OP, "offsets_valid", f"lod[0] starts at {offsets[0]}, but must start at 0")
-    for i in range(1, level.length):
-        if offsets[i] < offsets[i - 1]:
-            raise refusal(
-                OP,
-                "offsets_valid",
-                f"lod[0][{i}] is {offsets[i]}, below the {offsets[i - 1]} before it",
-            )
-    return offsets[level.length - 1]
 
 
 cdef void write_windows "write_windows"(void* shared, int part, int parts) noexcept nogil:

@@ -123,7 +123,7 @@ cdef int check_sorted(Sizes decreased, Sizes inserted) except -1:
         least = inserted.at[i]
     for i in range(1, decreased.count if inserted.count else 0):
         if decreased.at[i] <= decreased.at[i - 1]:
-            raise decreased.bad_entry(i, "axes_sorted", "beside none_axes the entries must rise")
+            raise decreased.bad_entry(i, "axes_sorted", "must rise when none_axes is given")
     return 0
 
 
@@ -153,7 +153,8 @@ cdef int align(
             raise refusal(
                 OP,
                 "value_broadcasts",
-                f"value has shape {shape_of(value)}, but its axis {own} meets a size of {size}",
+                f"value has shape {shape_of(value)}, but its axis {own} does not broadcast to the "
+                f"slice's size there, {size}",
             )
         follows[met] = own
     return 0

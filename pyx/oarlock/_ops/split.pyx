@@ -103,7 +103,7 @@ cdef int resolve(Sizes sections, Py_ssize_t size) except -1:
         if sections.at[i] == -1 and unknown < 0:
             unknown = i
         elif sections.at[i] and size == 0:
-            raise sections.bad_entry(i, "empty_axis", "an empty axis takes zeros and one -1")
+            raise sections.bad_entry(i, "empty_axis", "an empty axis takes only 0 or one -1")
         elif sections.at[i] == -1:
             raise sections.bad_entry(i, "one_unknown", f"so is num_or_sections[{unknown}]")
     for i in range(sections.count):

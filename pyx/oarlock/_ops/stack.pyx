@@ -72,8 +72,8 @@ cdef int check(tuple xs, int64_t axis, release) except -1:
     for i in range(1, len(xs)):
         x = <cnp.ndarray>xs[i]
         if x.ndim != first.ndim or not cnp.PyArray_CompareLists(x.shape, first.shape, x.ndim):
-            detail = f"input {i + 1} has shape {shape_of(x)}, but input 1 {shape_of(first)}"
-            raise refusal(OP, "same_shape", detail)
+            reason = f"input 1 has shape {shape_of(first)}"
+            raise refusal(OP, "same_shape", f"input {i + 1} has shape {shape_of(x)}, but {reason}")
     cdef int along = axis_among(OP, "axis", axis, first.ndim + 1)
     for i in range(1, len(xs)):
         x = <cnp.ndarray>xs[i]
@@ -81,7 +81,8 @@ cdef int check(tuple xs, int64_t axis, release) except -1:
             detail = f"input {i + 1} is {x.descr}, but input 1 is {first.descr}"
             raise refusal(OP, "same_dtype", detail)
     if size_of(first) == 0 and release < PADDLE_3_3:
-        raise refusal(OP, "not_empty", f"the inputs have shape {shape_of(first)}, and so no items")
+        detail = f"the inputs have shape {shape_of(first)}, but must not be empty"
+        raise refusal(OP, "not_empty", detail)
     return along
 
 

@@ -34,7 +34,7 @@ def transpose(x, perm, *, out=None, profile="original"):
     for i in range(order.count):
         axis = order.axis_at(i, rank)
         if named >> axis & 1:
-            raise order.bad_entry(i, "axis_once", f"axis {axis} is named before")
+            raise order.bad_entry(i, "axis_once", f"axis {axis} is already named")
         named |= 1ULL << axis
         order.at[i], shape[i] = axis, source.shape[axis]
     if order.count < rank:

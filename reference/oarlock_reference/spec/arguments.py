@@ -24,7 +24,7 @@ def as_tensor(op: str, name: str, value: Any) -> Tensor:
     try:
         tensor = np.asarray(value)
     except (ValueError, TypeError, RuntimeError) as error:
-        raise ARGUMENT_FORM.broken(f"{name} is not a tensor: {error}", op) from error
+        raise ARGUMENT_FORM.broken(f"{name} cannot be read as an array: {error}", op) from error
     if tensor.dtype.hasobject:
         raise ARGUMENT_FORM.broken(f"{name} holds Python objects", op)
     return tensor
@@ -47,6 +47,11 @@ def as_list(op: str, name: str, value: Any) -> list[Any]:
 def as_integer(op: str, name: str, value: Any) -> int:
     if isinstance(value, bool | np.bool_):
         raise ARGUMENT_FORM.broken(f"{name} is a bool, not an integer", op)
+    if hasattr(value, "__array__"):  # a tensor's own __index__ may take a float or a bool
+        tensor = as_tensor(op, name, value)
+        if tensor.size != 1 or tensor.dtype.kind not in "iu":
+            raise ARGUMENT_FORM.broken(f"{name} is {tensor!r}, not one integer", op)
+        value = tensor.item()
     try:
         integer = operator.index(value)
     except TypeError as error:

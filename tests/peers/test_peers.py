@@ -94,6 +94,10 @@ def test_paddle_2_refuses_for_the_reason_that_the_table_gives(cases):
     # set_lod refuses these before the operator sees them. Others reach its own check of the rows.
     rows = "one-row-too-many one-row-too-few rows-but-empty-sequence row-vector rows-before-rank"
     early = [f"sequence_enumerate/{name}" for name in [*rows.split(), "last-offset-wraps-32-bits"]]
+    early += [f"sequence_erase/one-row-too-{name}" for name in ("many", "few")]
+    early += ["sequence_erase/only-level-zero-matches", "sequence_pad/one-row-too-many"]
+    early += ["sequence_pad/no-sequences"]
+    early += [f"sequence_pool/level-zero-{name}" for name in ("ends-early", "counts-rows")]
     # Each of these has two faults, and Paddle finds the later one first.
     assert differing == dict.fromkeys(early) | {
         "expand_v2/mismatch-left-of-zero": "expand_v2.size_not_zero",

@@ -88,4 +88,11 @@ NOTES = Notes(
             )[1:].any()
         ),
     },
+    equivalent={
+        "A path of no steps writes nothing.": [
+            "gather_tree_with_end: width if length else 0 -> width if length else -1",
+            "gather_tree_with_end: width if length else 0 -> width if length else 1",
+        ],
+        "A step is never negative, so `>` is `!=`.": ["_path: step > 0 -> step != 0"],
+    },
 )

@@ -35,6 +35,7 @@ def wrong_at(size: int) -> Function:
 
 
 NOTES = Notes(
+    bounded=["last axis of the result"],
     misreadings={
         "widens ids to int64": of_message(lambda row: row.astype("<i8").tobytes()),
         "takes 4 bytes for each id": of_message(lambda row: row.tobytes()[: 4 * len(row)]),
@@ -49,5 +50,19 @@ NOTES = Notes(
         "masks for a modulus": of_hash(lambda value, m: value & m - 1),
         "drops the LoD": lambda x, **args: buckets(x[0] if isinstance(x, tuple) else x, **args),
         "refuses a bare array": refusing(buckets, lambda x, **_: not isinstance(x, tuple)),
+    },
+    equivalent={
+        "The axis has one entry, so first is last.": ["hash: (row, seed, 0) -> (row, seed, -1)"],
+        "The first is never the greater, so `<` is `!=`.": [
+            "xxh64: paired < size -> paired != size"
+        ],
+    },
+    beyond_the_tables={
+        "The LoD is only copied, and a second case of so many rows would be slow.": [
+            "sequence count of x past 65,535"
+        ],
+        "So many seeds are slow, and only a large case has them.": [
+            "middle axis of the result past 65,535"
+        ],
     },
 )

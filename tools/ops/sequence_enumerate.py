@@ -45,11 +45,6 @@ NOTES = Notes(
         "The axis has one entry, so first is last.": [
             "sequence_enumerate: (row + column, 0) -> (row + column, -1)"
         ],
-        "Both checks cite the same rule.": [
-            "sequence_enumerate: for start, end in pairwise(offsets), "
-            "before if not offsets or offsets[0] != 0"
-        ],
-        "Level 0 is empty, so the call is refused whatever follows.": ["_as_levels: :1 -> :2"],
         "A rank is never negative, so `>` is `!=`.": [
             "sequence_enumerate: data.ndim > 0 -> data.ndim != 0"
         ],

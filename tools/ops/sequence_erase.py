@@ -44,7 +44,7 @@ NOTES = Notes(
         "tokens": lambda x: erase((x[:, None], [[0, len(x)]]), x),
     },
     # Long lists are slow to load, so the tokens' ladder is an array, for the ports below.
-    bounded=["last axis of x", "length of tokens"],
+    bounded=["last axis of x", "last axis of the result", "length of tokens"],
     misreadings={
         **{f"only {n:,} tokens": partial(with_few_tokens, n) for n in (8, 16, 256, 1024, 4096)},
         **{
@@ -66,5 +66,15 @@ NOTES = Notes(
         "shortcut for no tokens": shortcut(
             erase, lambda tokens, **_: not len(tokens), lambda x, **_: x
         ),
+    },
+    equivalent={
+        "The axis has one entry, so first is last.": [
+            "sequence_erase: (:, 0) -> (:, -1)",
+            "sequence_erase: (:, 0) -> (:, -1) #2",
+        ],
+        "The arguments differ in rank, so they are never one tensor.": [
+            "one tensor as two arguments is refused",
+            "one tensor as two arguments is read once",
+        ],
     },
 )

@@ -61,4 +61,15 @@ NOTES = Notes(
         ),
         "refuses a batch of no rows": refusing(pad, lambda x, **_: not len(x[0])),
     },
+    equivalent={
+        "There is one level by then, so first is last.": [
+            "sequence_pad: lod[0] -> lod[-1]",
+            "sequence_pad: lod[0] -> lod[-1] #2",
+        ],
+        "There is a level by then, so `>` is `!=`.": ["_check_lod: len(lod) > 1 -> len(lod) != 1"],
+        "The arguments differ in rank, so they are never one tensor.": [
+            "one tensor as two arguments is refused",
+            "one tensor as two arguments is read once",
+        ],
+    },
 )

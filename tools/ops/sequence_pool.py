@@ -89,4 +89,11 @@ NOTES = Notes(
         "skips empty sequences": with_lod(pool, without_empty_sequences),
         "refuses rank 1": refusing(pool, lambda x, **_: x[0].ndim == 1),
     },
+    equivalent={
+        "Offsets never fall there, so `<` is `!=`.": ["sequence_pool: start < end -> start != end"],
+        "No LoD breaks both checks, so their order cannot show.": [
+            "_check_lod: if len(lod) > 2, before if not lod"
+        ],
+        "Both dtypes are refused.": ["bfloat16 taken for float16", "bfloat16 through float16"],
+    },
 )

@@ -42,4 +42,13 @@ NOTES = Notes(
         "refuses a length of 0": refusing(unpad, lambda length, **_: not length.all()),
         "refuses a full sequence": refusing(unpad, lambda x, length: x.shape[1] in length),
     },
+    equivalent={
+        "The rank is 2 or more by then, so `>` is `!=`.": [
+            "sequence_unpad: x.ndim > 2 -> x.ndim != 2"
+        ],
+        "The arguments differ in rank, so they are never one tensor.": [
+            "one tensor as two arguments is refused",
+            "one tensor as two arguments is read once",
+        ],
+    },
 )

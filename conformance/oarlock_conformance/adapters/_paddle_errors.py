@@ -80,6 +80,7 @@ def _translation(op: str, error: Exception) -> Exception:
 
 def _is_check_in_python(error: Exception) -> bool:
     """Those of Paddle's Python code and bindings have the classes of the adapter's own mistakes."""
-    modules = [frame.f_globals["__name__"] for frame, _ in traceback.walk_tb(error.__traceback__)]
-    is_paddles = modules[-1].partition(".")[0] == "paddle" or BINDING.search(str(error))
+    *_, (raiser, _) = traceback.walk_tb(error.__traceback__)
+    package = raiser.f_globals.get("__name__", "").partition(".")[0]
+    is_paddles = package == "paddle" or BINDING.search(str(error))
     return bool(is_paddles) and type(error) in (ValueError, RuntimeError, TypeError)

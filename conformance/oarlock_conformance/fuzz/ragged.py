@@ -10,7 +10,7 @@ LOD_FAULTS = ("no lod", "offsets", "rows")
 
 
 def batch(draw: Draw, least_rank: int, most_rank: int) -> tuple[list[int], list[int]]:
-    """The offsets of one or more sequences, and the shape of a row, whose rank is as given."""
+    """The offsets of sequences that are not all empty, and the shape of a row of such a rank."""
     if long := rung(draw):
         lengths = draw(st.sampled_from([[long], [1] * long]))
         return [0, *accumulate(lengths)], [1] * least_rank
@@ -18,8 +18,7 @@ def batch(draw: Draw, least_rank: int, most_rank: int) -> tuple[list[int], list[
     if max(row, default=0) > 1024:
         return [0, 2], row
     lengths = draw(st.lists(SIZES | st.just(0), max_size=4))
-    # Seldom are all of them empty, since that ends Paddle's process.
-    lengths.insert(position(draw, len(lengths) + 1), draw(SIZES) * (draw(st.integers(0, 9)) < 9))
+    lengths.insert(position(draw, len(lengths) + 1), draw(SIZES))
     return [0, *accumulate(lengths)], row
 
 

@@ -38,7 +38,7 @@ def _as_levels(op: str, lod: Any) -> list[Any]:
 def check_offsets(rule: Rule, lod: list[list[int]], level: int) -> None:
     offsets = lod[level]
     if not offsets or offsets[0] != 0:
-        raise rule.broken(f"lod[{level}] starts with {offsets[:1]}, not with 0")
+        raise rule.broken(f"lod[{level}] must start at 0, and starts as {offsets[:3]}")
     for i, (start, end) in enumerate(pairwise(offsets)):
         if end < start:
             raise rule.broken(f"lod[{level}] falls from {start} to {end} after position {i}")

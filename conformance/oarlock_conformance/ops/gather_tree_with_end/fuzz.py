@@ -48,7 +48,8 @@ def calls(draw: Draw) -> Call:
         parents = np.zeros(resized(draw, sizes), dtype)
     elif fault == "count":
         lengths = draw(st.sampled_from([lengths[1:], lengths.repeat(2), lengths[:, None]]))
-    elif fault == "negative":
+    elif fault == "negative":  # which a backend may take as 0
+        ids = natural = np.full(sizes, end_token, dtype)
         lengths[position(draw, len(lengths))] = -draw(st.integers(1, 3))
     elif fault == "parent":  # it may land where no beam passes, and then the call is valid
         excess = draw(EXCESS) % np.iinfo(dtype).max

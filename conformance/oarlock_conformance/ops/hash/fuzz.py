@@ -1,5 +1,6 @@
 """Valid calls of hash, and calls one step outside a rule."""
 
+import numpy as np
 from hypothesis import strategies as st
 
 from oarlock_conformance.fuzz.parts import INDEX_DTYPES, Call, Draw, one_fault, shape, values
@@ -8,7 +9,9 @@ from oarlock_conformance.fuzz.ragged import nested
 
 @st.composite
 def calls(draw: Draw) -> Call:
-    fault = one_fault(draw, "count", "modulus", "dtype", "buckets", "rank", "empty")
+    fault = one_fault(draw, "count", "modulus", "zero", "dtype", "buckets", "rank", "empty")
+    if fault == "zero":  # always the same call, since each new one costs Paddle its process
+        return Call({"x": np.ones((1, 1), "int64"), "num_hash": 1, "mod_by": 0})
     dtype = {"dtype": "float32", "buckets": "int32"}.get(fault, draw(st.sampled_from(INDEX_DTYPES)))
     data = values(draw, shape(draw, 2, 2, items=300), dtype)
     most = 2**31 if dtype == "int32" else 2**63 - 1
@@ -17,7 +20,7 @@ def calls(draw: Draw) -> Call:
     if fault == "count":
         num_hash = draw(st.integers(-2, -1))
     elif fault == "modulus":
-        mod_by = draw(st.integers(-2, 0))
+        mod_by = -draw(st.integers(1, most))
     elif fault == "buckets":  # so many that a bucket past int32 is all but certain
         mod_by = draw(st.sampled_from([2**62, 2**63 - 1]))
     elif fault == "rank":

@@ -9,8 +9,8 @@ from oarlock_conformance.fuzz.ragged import LOD_FAULTS, batch, lod_with, nested
 
 @st.composite
 def calls(draw: Draw) -> Call:
-    fault = one_fault(draw, "token", "dtype", "column", *LOD_FAULTS)
-    offsets, _ = batch(draw, 0, 0)
+    fault = one_fault(draw, "token", "dtype", "column", "no rows", *LOD_FAULTS)
+    offsets = [0] * draw(st.integers(2, 4)) if fault == "no rows" else batch(draw, 0, 0)[0]
     lod, dtype = lod_with(draw, fault, offsets), draw(st.sampled_from(INDEX_DTYPES))
     # Ids and tokens come from one range, so that they meet, at a stride that tests a lookup table.
     stride, span = draw(st.sampled_from([1, -1, 64, 2**16, 2**25])), draw(st.integers(1, 40))

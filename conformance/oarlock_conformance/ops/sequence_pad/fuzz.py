@@ -19,8 +19,13 @@ from oarlock_conformance.fuzz.ragged import LOD_FAULTS, batch, lod_with
 @st.composite
 def calls(draw: Draw) -> Call:
     fault = one_fault(
-        draw, "long", "rank", "pad shape", "no sequences", "nested", "short", "mixed", *LOD_FAULTS
+        draw,
+        *("long", "rank", "pad shape", "no sequences", "no rows", "nested", "short", "mixed"),
+        *LOD_FAULTS,
     )
+    if fault == "no rows":  # always the same call, since each new one costs Paddle its process
+        x = np.ones((0, 2), "float32"), [[0, 0, 0]]
+        return Call({"x": x, "pad_value": np.ones(1, "float32"), "padded_length": 2})
     (offsets, row), dtype = batch(draw, 1, 3), draw(st.sampled_from(MOVED_DTYPES))
     data, lod = values(draw, [offsets[-1], *row], dtype), lod_with(draw, fault, offsets)
     pad_shape = (
@@ -37,6 +42,7 @@ def calls(draw: Draw) -> Call:
         data, lod = data[:0], [[0]]
     elif fault == "nested":  # level 0 ends at the number of rows, and means something else
         lod.append([0] * len(data) + [len(data)])
+        padded_length = len(data) if data.size < 1000 else 0  # or Paddle writes past its result
     elif fault == "short":
-        padded_length = draw(st.sampled_from([longest - 1 if longest else -2, -2]))
+        padded_length = draw(st.sampled_from([longest - 1, -2]))
     return Call({"x": (data, lod), "pad_value": pad, "padded_length": padded_length})

@@ -1,5 +1,6 @@
 """Valid calls of sequence_unpad, and calls one step outside a rule."""
 
+import numpy as np
 from hypothesis import strategies as st
 
 from oarlock_conformance.fuzz.parts import (
@@ -17,13 +18,13 @@ from oarlock_conformance.fuzz.parts import (
 @st.composite
 def calls(draw: Draw) -> Call:
     fault = one_fault(draw, "rank", "count", "column", "int32", "negative", "long", "empty")
+    if fault == "empty":  # few different calls, since each new one can cost Paddle its process
+        x = np.ones(draw(st.sampled_from([(0, 2), (2, 2), (2, 0)])), "float32")
+        return Call({"x": x, "length": np.zeros(len(x), "int64")})
     sizes = shape(draw, 2, 4)
-    if fault == "empty":
-        sizes[position(draw, len(sizes))] = 0
     x = values(draw, sizes, draw(st.sampled_from(MOVED_DTYPES)))
     length = integers(draw, sizes[:1], 0, sizes[1] + 1)
-    if fault != "empty" and not length.any():  # which ends Paddle's process
-        length[0] = sizes[1]
+    length[position(draw, len(length))] = draw(st.integers(1, sizes[1]))
     if fault == "rank":
         x = x.reshape(-1)[: len(x)]
     elif fault == "count":
@@ -32,7 +33,9 @@ def calls(draw: Draw) -> Call:
         length = length[:, None]
     elif fault == "int32":
         length = length.astype("int32")
-    elif fault in ("negative", "long"):  # by little, since Paddle allocates before it checks
-        excess = draw(st.sampled_from([1, 2, 1000]))
-        length[position(draw, len(length))] = sizes[1] + excess if fault == "long" else -excess
+    elif fault == "negative":  # with no row to copy, or Paddle would write past its result
+        length[:] = 0
+        length[position(draw, len(length))] = -draw(st.integers(1, 1000))
+    elif fault == "long":  # by little, since Paddle allocates before it checks
+        length[position(draw, len(length))] = sizes[1] + draw(st.sampled_from([1, 2, 1000]))
     return Call({"x": x, "length": length})

@@ -21,10 +21,11 @@ from oarlock._core.memory cimport (
     bytes_of,
     cut,
     items_of,
+    prefetch,
     read_once,
 )
 from oarlock._core.tensors cimport MAX_RANK, nbytes_of, size_of
-from oarlock._core.threads cimport MAX_THREADS, Task, has_avx2, parts_for, run, share
+from oarlock._core.threads cimport MAX_THREADS, Task, exceeds_cache, has_avx2, parts_for, run, share
 from oarlock._engines.runs cimport copy
 from oarlock._engines.strided cimport Axis, packed, stage_for, unstage
 
@@ -38,6 +39,8 @@ cnp.import_array()
 cdef enum:
     BATCH = 1024  # rows
     SCATTERED_BATCH = 32  # rows of several runs, which stay in the cache from one run to the next
+    ROWS_AHEAD = 16  # by which a prefetch leads the copy
+    SHORT_RUN = 256  # bytes up to which the CPU does not learn to fetch a run's rest by itself
     EVEN_SHARE = 8  # things for each thread, from which the shares are nearly equal
 
 cdef enum Division:  # what the threads divide among them
@@ -60,6 +63,7 @@ cdef struct TakeJob:
     Axis[MAX_RANK] axes  # of the places: merged, and innermost first
     int rank
     Division division
+    bint prefetches  # for short runs from a source that is not in the nearest caches
     Py_ssize_t[BATCH] offsets  # of all rows, unless the division is BY_ROWS
     BadIndex[MAX_THREADS] bad  # the first in each part
 
@@ -85,6 +89,8 @@ cdef int take_rows(
     cdef Py_ssize_t work = 2 * job.target.length + nbytes_of(index)
     cdef int parts = parts_for(work, max(job.rows, job.places, job.run_size)), part
     job.division = division_for(&job, parts)
+    cdef bint is_far = exceeds_cache(8 * min(nbytes_of(source), 1 << 40))  # of random reads
+    job.prefetches = is_far and job.division == BY_ROWS and 16 < job.run_size <= SHORT_RUN
     if job.division != BY_ROWS and not find_offsets(&job, 0, job.rows, job.offsets, bad):
         return 0
     for part in range(parts):
@@ -267,7 +273,10 @@ cdef inline void copy_batch(
     while True:
         if OARLOCK_CHECKED:
             check_runs(job, target, source, offsets, count, size)
-        copy_rows(target, job.row_size, source, offsets, count, size)
+        if job.prefetches:
+            copy_far_rows(target, job.row_size, source, offsets, count, size)
+        else:
+            copy_rows(target, job.row_size, source, offsets, count, size)
         left -= 1
         if left == 0:
             return
@@ -295,6 +304,25 @@ cdef inline void check_runs(
         cut(job.target, target - job.target.data + row * job.row_size, size)
         if offsets[row] != PY_SSIZE_T_MIN:
             cut(job.extent, source - job.extent.data + offsets[row], size)
+
+
+cdef inline void copy_far_rows(
+    char* target,
+    Py_ssize_t stride,
+    const char* source,
+    const Py_ssize_t* offsets,
+    Py_ssize_t count,
+    Py_ssize_t size,
+) noexcept nogil:
+    """A prefetch never faults, so the offset of a padding row needs no test here."""
+    cdef Py_ssize_t row, at
+    for row in range(-ROWS_AHEAD, count):
+        if row + ROWS_AHEAD < count:
+            for at in range(0, size, 64):
+                prefetch(source + at, offsets[row + ROWS_AHEAD])
+            prefetch(source + size - 1, offsets[row + ROWS_AHEAD])
+        if row >= 0:
+            copy_sized_rows(target + row * stride, stride, source, offsets + row, 1, size)
 
 
 cdef inline void copy_rows(

@@ -10,6 +10,8 @@ STRIP(double, 8);
 STRIP(double, 16);
 STRIP(double, 32);
 
+#define add_lanes(held, next) (*(held) += *(next))
+
 /* Replaces each lane of *held with that of *next, if that is greater. */
 #define keep_greater(held, next) do {                                                   \
     typedef __typeof__(*(next) > *(held)) mask;                                         \

@@ -45,13 +45,20 @@ from oarlock._core.records import Attribute, Input, Output, declare
 cdef extern from "strips.h" nogil:
     "VECTORISED(pool_part)"
     Task pool_part_for(bint avx2)
-    # To Cython they are numbers, which is enough to load, add and store them.
-    ctypedef float floats_4
-    ctypedef float floats_16
-    ctypedef float floats_32
-    ctypedef double doubles_8
-    ctypedef double doubles_16
-    ctypedef double doubles_32
+    # As typedefs of a number, Cython would take them all for one type.
+    ctypedef struct floats_4:
+        pass
+    ctypedef struct floats_16:
+        pass
+    ctypedef struct floats_32:
+        pass
+    ctypedef struct doubles_8:
+        pass
+    ctypedef struct doubles_16:
+        pass
+    ctypedef struct doubles_32:
+        pass
+    void add_lanes(void* held, const void* next)
     void keep_greater(void* held, const void* next)
 
 cnp.import_array()
@@ -283,7 +290,7 @@ cdef inline Py_ssize_t fold_strips(
                 if is_max:
                     keep_greater(&held[vector], &row[vector])
                 else:
-                    held[vector] += row[vector]
+                    add_lanes(&held[vector], &row[vector])
         target = <strip_t*>(block.target + at)
         for vector in range(vectors):
             target[vector] = held[vector]

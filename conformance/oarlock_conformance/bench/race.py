@@ -31,13 +31,19 @@ VERSIONS = {"oarlock": oarlock.__version__} | {name: peer.VERSION for name, peer
 SETTLE_SECONDS = 0.05  # for the last contender's threads to stop spinning
 
 
+def without_lod(result: Any) -> Any:
+    """Of a LoDTensor, only the data is compared."""
+    has_lod = isinstance(result, tuple) and isinstance(result[1], list | tuple)
+    return result[0] if has_lod else result
+
+
 class PreparedWorkload:
     """A workload's arguments and right answer, and its contenders."""
 
     def __init__(self, workload: Workload) -> None:
         self.op, self.args = workload.op, workload.args()
         # The reference is too slow for most workloads, so all are checked against NumPy's idiom.
-        self.expected = next(peer_numpy.contenders(self.op, self.args, 1)).call()
+        self.expected = without_lod(next(peer_numpy.contenders(self.op, self.args, 1)).call())
         self.inputs, self.outputs = arrays_in(self.args), arrays_in(self.expected)
         self._faults: dict[tuple[str, int], Difference | None] = {}
 
@@ -74,8 +80,8 @@ class PreparedWorkload:
     def _difference(self, contender: Contender, result: Any) -> Difference | None:
         if isinstance(self.expected, list | tuple):
             result = [contender.as_array(piece) for piece in result]
-        else:  # of a LoDTensor, only the data is compared
-            result = contender.as_array(result[0] if isinstance(result, tuple) else result)
+        else:
+            result = contender.as_array(without_lod(result))
         allows = BENCHMARKS[self.op].allows or partial(is_allowed, self.op)
         return difference(self.expected, result, partial(allows, self.args))
 

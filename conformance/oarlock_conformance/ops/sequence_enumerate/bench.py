@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from oarlock_conformance.bench.ragged import legacy_call
 from oarlock_conformance.bench.record import Args, Benchmark, Call, timed
 
 SIZES = [(1, 20, 20, 3), (128, 5, 30, 2), (50_000, 10, 30, 4), (1000, 900, 1100, 16)]
@@ -28,7 +29,7 @@ def with_numpy(x: Any, window: int, pad: int, by_column: bool = False) -> Any:
         padded[: len(ids)] = ids
         out = np.ndarray((len(ids), window), ids.dtype, padded.data, 0, padded.strides * 2).copy()
     ends = offsets[1:]
-    for left in range(1, window):  # no workload has a sequence shorter than its window
+    for left in range(1, window):  # past a short sequence's start, this hits what is padded anyway
         out[ends - left, left:] = pad
     return out
 
@@ -41,8 +42,7 @@ def with_torch(torch: Any, x: Any, window: int, pad: int) -> Any:
 
 
 def with_paddle(paddle: Any, x: Any, window: int, pad: int) -> Call | None:
-    kernel = getattr(paddle._legacy_C_ops, "sequence_enumerate", None)
-    return partial(kernel, x, "win_size", window, "pad_value", pad) if kernel else None
+    return legacy_call(paddle, "sequence_enumerate", x, win_size=window, pad_value=pad)
 
 
 BENCHMARK = Benchmark(

@@ -62,13 +62,13 @@ def _as_arrow(column: Any) -> Any:
     if isinstance(column, pa.Array | pa.ChunkedArray):
         return column
     try:
-        if library_of(type(column)) == "awkward":  # which has no C interface
+        if library_of(column) == "awkward":  # which has no C interface
             import awkward
 
             return awkward.to_arrow(column, extensionarray=False)
         if hasattr(column, "__arrow_c_stream__"):
             return pa.chunked_array(column)
-        if hasattr(column, "__arrow_c_array__") or library_of(type(column)) == "pandas":
+        if hasattr(column, "__arrow_c_array__") or library_of(column) == "pandas":
             return pa.array(column)
     except (ValueError, TypeError, OverflowError, NotImplementedError) as error:
         raise malformed(f"Arrow cannot read the column: {error}") from error

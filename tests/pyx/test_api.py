@@ -92,6 +92,17 @@ def test_errors_are_built_in_types_and_pickle(module, call, built_in, category):
             "input 2 has rank 2",
         ),
         (lambda: oarlock.prune_gate_by_capacity([0] * 11 + [3] * 9, [1], 1, 1), r"flat\[11\] is 3"),
+        (lambda: oarlock.concat([[1], [[2]]]), "input 2 has rank 2, but input 1 has rank 1"),
+        (lambda: oarlock.stack([[1], [2, 3]]), r"shape \(2,\), but input 1 has shape \(1,\)"),
+        (lambda: oarlock.concat([[1]], np.float32([1])), "axis is the float32 1.0"),
+        (lambda: oarlock.number_count(np.int32([0]), 1), r"use numbers.astype\(np.int64\)"),
+        (lambda: oarlock.assign_pos(np.int32([0]), [1], 1), r"use x.astype\(np.int64\) \("),
+        (
+            lambda: oarlock.prune_gate_by_capacity(np.int32([0]), np.int32([1]), 1, 1),
+            r"use \w+.astype\(np.int64\) and \w+.astype\(np.int64\)",
+        ),
+        (lambda: oarlock.gather([1], np.uint32([0])), r"use index.astype\(np.int64\)"),
+        (lambda: oarlock.sequence_pad((np.float32([[1]]), [[0, 1]]), 0.0), "pad_value, 'float32'"),
     ],
 )
 def test_messages_name_the_value_and_its_place(call, message):
@@ -138,6 +149,11 @@ def test_out_is_filled_whatever_it_held_and_wherever_it_lies(cases, path):
         lambda m, a: m.assign_pos([0], a[1:2], 1, out=a[1:2]),
         lambda m, a: m.assign_pos([0], [1], a[1:2], out=a[1:2]),
         lambda m, a: m.sequence_enumerate(([[5]], [a[:2]]), 2, out=a[:2].reshape(1, 2)),
+        lambda m, a: m.sequence_erase(([[5]], [[0, 1]]), a[:1], out=a[:1, None]),
+        lambda m, a: m.hash(([[5]], [a[:2]]), 1, 9, out=a[:1, None, None]),
+        lambda m, a: m.sequence_pool(([1.0], [a[:2]]), "SUM", out=a[:1].view(float)),
+        lambda m, a: m.sequence_unpad([[5]], a[1:2], out=a[1:2, None]),
+        lambda m, a: m.gather_tree_with_end([[[5]]], [[[0]]], a[:1], 9, out=a[:1, None, None]),
         lambda m, a: m.number_count(a[:2], 2, out=a[1:3]),
         lambda m, a: m.limit_by_capacity([1], a[:1], 1, out=a[:1]),
         lambda m, a: m.prune_gate_by_capacity(a[:1], [1], 1, 1, out=a[:1]),
@@ -178,6 +194,7 @@ def test_anything_that_numpy_takes_is_an_input(module):
 
     assert module.expand_v2(Wrapped(), [np.int8(1), Size(2), Wrapped()]).tolist() == [[[3] * 3] * 2]
     assert module.concat([range(2), Wrapped()], np.int64(0)).tolist() == [0, 1, 3]
+    assert module.number_count([2], Wrapped()).tolist() == [0, 0, 1]
     assert module.concat([np.zeros(1, "long"), np.ones(1, "longlong")]).tolist() == [0, 1]
 
 

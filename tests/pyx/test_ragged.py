@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -21,6 +23,69 @@ def test_an_empty_list_does_not_change_the_dtype():
     assert LoDTensor.from_sequences([[], []]).data.dtype == np.int64
 
 
+@pytest.mark.parametrize(
+    "lists",
+    [
+        [(1, -(2**63)), [], [2**63 - 1]],
+        [[], [0.5, -0.0], (1e300,)],
+        [[1, 2.5], [3.5]],
+        [[0.5, 1]],
+        [[True], [False]],
+        [[2**63]],
+        [[1], range(2), [np.int64(3)], np.array([4], ">i8")],
+    ],
+)
+def test_lists_get_the_dtype_that_numpy_gives_them(lists):
+    expected = np.concatenate([np.array(each) for each in lists if len(each)])
+    data = LoDTensor.from_sequences(lists).data
+    assert (data.dtype, data.tobytes()) == (expected.dtype, expected.tobytes())
+
+
+def test_a_nested_lod_gives_nested_lists():
+    batch = LoDTensor([1, 2, 3, 4, 5], [[0, 2], [0, 3, 5]])
+    assert batch.to_lists() == batch.to_arrow().to_pylist() == [[[1, 2, 3], [4, 5]]]
+    assert LoDTensor([1, 2], [[0, 2], [0, 1, 2]]).to_lists() == [[[1], [2]]]
+
+
+def test_level_0_serves_alone_if_it_counts_rows_and_the_levels_do_not_nest():
+    assert LoDTensor([1, 2, 3], [[0, 2, 3], [7]]).to_lists() == [[1, 2], [3]]
+
+
+@pytest.mark.parametrize(
+    ("levels", "lists"),
+    [(2, [[[1], [2, 3]], [], [[], [4]]]), (2, [[[1, 2]], [[3, 4]]]), (3, [[[[0.5]], []], []])],
+)
+def test_nested_lists_come_back(levels, lists):
+    for batch in (
+        LoDTensor.from_sequences(lists, levels=levels),
+        LoDTensor.from_arrow(pa.array(lists)),
+        LoDTensor.from_arrow(pa.chunked_array([pa.array(lists + lists)[len(lists) :]])),
+    ):
+        assert (len(batch.lod), batch.to_lists()) == (levels, lists)
+        assert batch.to_arrow().to_pylist() == lists
+
+
+@pytest.mark.parametrize(
+    ("method", "arrow"),
+    [
+        ("__arrow_c_array__", pa.array(LISTS)[1:]),
+        ("__arrow_c_stream__", pa.chunked_array([LISTS, LISTS])[3:]),
+    ],
+)
+def test_anything_with_arrows_c_interface(method, arrow):
+    column = SimpleNamespace(**{method: getattr(arrow, method)})
+    assert LoDTensor.from_arrow(column).to_lists() == arrow.to_pylist()
+
+
+def test_other_integers_are_told_how_to_convert():
+    tokens = LoDTensor.from_arrow(pa.array(LISTS, pa.list_(pa.uint16())))
+    with pytest.raises(InvalidArgumentError, match=r"x is uint16.*use x\.astype\(np\.int64\)"):
+        sequence_enumerate(tokens, 2)
+    converted = tokens.astype(np.int64)
+    assert sequence_enumerate(converted, 2).to_lists()[2] == [[4, 0]]
+    assert converted.astype(np.int64).data is converted.data
+
+
 def test_values_are_not_copied():
     values = np.arange(12)[::2]
     assert np.shares_memory(LoDTensor.from_lengths(values, np.uint8([4, 2])).data, values)
@@ -40,6 +105,9 @@ def test_values_are_not_copied():
         pa.array([None, [1, None], [2]])[2:],
         pa.array([[1, 2], [3, 4], [5, 6]], pa.list_(pa.int64(), 2))[1:],
         pa.array([[], []]),
+        pa.array([]),
+        pa.ListViewArray.from_arrays([2, 0, 1], [1, 3, 0], [7, 8, 9]),
+        pa.chunked_array([pa.array([[1, 2], [3, 4]], pa.list_(pa.int32(), 2))] * 2)[1:3],
         pa.chunked_array([pa.array(LISTS)[2:], pa.array(LISTS)[:0], pa.array(LISTS)[:2]]),
         pa.chunked_array([], pa.list_(pa.int32())),
     ],
@@ -57,14 +125,26 @@ def test_arrow_as_people_hold_it(array):
         (lambda: LoDTensor.from_arrow(pa.array([[1], None])), "sequence 1 is null"),
         (
             lambda: LoDTensor.from_arrow(pa.chunked_array([[[1]], [[], [2, None]]])),
-            "sequence 2 holds a null",
+            r"sequence 2 holds a null at \[1\] ",
         ),
         (
             lambda: LoDTensor.from_arrow(
                 pa.array([[[1, 2]], [[3, None]]], pa.list_(pa.list_(pa.int8(), 2)))
             ),
-            "sequence 1 holds",
+            r"sequence 1 holds a null at \[0\]\[1\] ",
         ),
+        (lambda: LoDTensor.from_arrow(pa.array([None])), "sequence 0 is null"),
+        (
+            lambda: LoDTensor.from_arrow(pa.array([None, [[1]], [], [[], None]])[1:]),
+            r"sequence 2 holds a null at \[1\] ",
+        ),
+        (lambda: LoDTensor.from_lengths(pa.array([1, None]), [2]), r"values .* null at \[1\]"),
+        (lambda: LoDTensor.from_sequences([[[1]], [[2], [0.5]]], levels=2), r"1\[1\] has float64"),
+        (lambda: LoDTensor.from_sequences([[[1]], 2], levels=2), "sequence 1 is 2"),
+        (lambda: LoDTensor.from_sequences([], levels=0), "levels is 0"),
+        (lambda: LoDTensor.from_sequences([[1], [2**64]]), "sequence 1 .* past 64 bits"),
+        (lambda: LoDTensor([1], [[0, 2], [0, 1]]).to_lists(), r"1 sequences of lod\[1\]"),
+        (lambda: LoDTensor([1j], [[0, 1]]).to_arrow(), "cannot hold complex128"),
         (lambda: LoDTensor.from_arrow(pa.array([1, 2])), "list array is needed, not int64"),
         (lambda: LoDTensor.from_arrow(LISTS), "list array is needed, not list"),
         (lambda: LoDTensor.from_arrow(pa.array([["a"]])), "hold string"),

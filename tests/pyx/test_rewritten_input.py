@@ -32,6 +32,23 @@ def sequence_enumerate(indices):
     return not windows.lod[0].any()
 
 
+def gather_tree_with_end(indices):
+    ids = np.arange(SLOTS).reshape(64, -1, 4) // 4
+    lengths = indices[: ids.shape[1]]
+    paths = oarlock.gather_tree_with_end(ids, indices.reshape(ids.shape), lengths, -1)
+    return ((paths == ids) | (paths == -1)).all()
+
+
+def sequence_erase(indices):
+    kept, (offsets,) = oarlock.sequence_erase((indices[:, None], [[0, SLOTS]]), [0])
+    return offsets[1] == len(kept) <= SLOTS - STEADY and {*np.unique(kept)} <= {*VALUES}
+
+
+def sequence_unpad(indices):
+    rows, (offsets,) = oarlock.sequence_unpad(np.ones((SLOTS, 2), "int8"), indices)
+    return rows.sum() == len(rows) == offsets[-1]
+
+
 def number_count(indices):
     zeros, ones, *others = oarlock.number_count(indices, 4)
     return STEADY <= zeros <= SLOTS - ones and others == [0, 0]
@@ -53,7 +70,10 @@ def prune_gate_by_capacity(indices):
         gather_tree,
         assign_pos,
         assign_pos_counts,
+        gather_tree_with_end,
         sequence_enumerate,
+        sequence_erase,
+        sequence_unpad,
         number_count,
         limit_by_capacity,
         prune_gate_by_capacity,

@@ -52,7 +52,7 @@ refuses = partial(refusing, trace)
 NOTES = Notes(
     races={
         "parents": lambda x: trace(x.reshape(64, -1, 4), x.reshape(64, -1, 4), [63] * 256, 1),
-        "lengths": lambda x: trace(*np.zeros((2, 2, len(x), 1), int), x, 1),
+        "lengths": lambda x: trace(zeros := np.zeros((2, len(x), 1), int), zeros, x, 1),
     },
     misreadings={
         "masks gather_tree afterwards": masking_afterwards,

@@ -1,6 +1,6 @@
 """Other libraries' tensors and columns, where `numpy.asarray` would refuse or misread them.
 
-A library is known by the name of its package, so reading a value imports no other's.
+A library is known by the name of its package, so that none has to be imported.
 """
 
 import reprlib
@@ -18,8 +18,13 @@ LIBRARIES = ("torch", "paddle", "pyarrow", "polars", "pandas", "awkward")
 NARROW_FLOATS = ("bfloat16", "float8_")
 
 
+def library_of(value: object) -> str | None:
+    kind: type = type(value)
+    return _library_of_type(kind)
+
+
 @lru_cache(maxsize=256)
-def library_of(kind: type) -> str | None:
+def _library_of_type(kind: type) -> str | None:
     packages = (str(base.__module__).partition(".")[0] for base in kind.__mro__)
     return next((package for package in packages if package in LIBRARIES), None)
 
@@ -40,7 +45,7 @@ def to_array(op: str, name: str, value: Any) -> NDArray[Any]:
 
 def lod_of(value: Any) -> Any:
     """The LoD of a Paddle tensor, static or eager, and None for anything else."""
-    if library_of(type(value)) != "paddle":
+    if library_of(value) != "paddle":
         return None
     dense = value.get_tensor() if hasattr(value, "get_tensor") else value
     return dense.lod() if hasattr(dense, "lod") else None
@@ -49,7 +54,7 @@ def lod_of(value: Any) -> Any:
 def _read(value: Any) -> NDArray[Any]:
     if isinstance(value, list | tuple):
         return np.asarray([*map(_read, value)] if _holds_tensors(value) else value)
-    library = library_of(type(value))
+    library = library_of(value)
     if library == "torch" and hasattr(value, "detach"):
         return _from_torch(value)
     if library == "paddle":
@@ -66,7 +71,7 @@ def _holds_tensors(entries: Any) -> bool:
             entries = entries[0]
         else:
             break
-    return library_of(type(entries)) is not None
+    return library_of(entries) is not None
 
 
 def _from_torch(tensor: Any) -> NDArray[Any]:
@@ -86,7 +91,7 @@ def _from_paddle(tensor: Any) -> NDArray[Any]:
     return array.view(dtype) if dtype and not array.dtype.hasobject else array
 
 
-def _narrow_float(dtype: object) -> Any:
+def _narrow_float(dtype: object) -> type[np.generic] | None:
     name = str(dtype).rpartition(".")[2]
     if not name.startswith(NARROW_FLOATS):
         return None

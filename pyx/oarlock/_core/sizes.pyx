@@ -53,7 +53,7 @@ cdef Sizes as_sizes(str op, str name, values, str rule="call.argument_form"):
         if cnp.PyArray_CheckExact(values):
             array = values
         else:  # NumPy cannot read every library's tensors
-            array = as_tensor(op, name, values) if library_of(type(values)) else np.asarray(values)
+            array = as_tensor(op, name, values) if library_of(values) else np.asarray(values)
         if array.ndim != 1 or not cnp.PyArray_ISINTEGER(array):
             form = "a sequence or a 1-d array of integers"
             raise refusal(op, rule, f"{name} is {reprlib.repr(values)}, but must be {form}")

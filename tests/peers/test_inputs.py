@@ -89,8 +89,9 @@ def test_paddles_tensors_and_their_lod(environment, beside_kernels):
     code = """
     import paddle
     floats = paddle.to_tensor([1.5, -2], stop_gradient=False)
-    check_tensors(paddle.to_tensor, floats.astype("bfloat16"))
-    assert oarlock.concat([floats.astype("bfloat16").get_tensor()]).dtype == ml_dtypes.bfloat16
+    bfloat16 = floats.astype("bfloat16")  # held, since get_tensor() does not keep it alive
+    check_tensors(paddle.to_tensor, bfloat16)
+    assert oarlock.concat([bfloat16.get_tensor()]).dtype == ml_dtypes.bfloat16
 
     ids = np.arange(1, 6).reshape(5, 1)
     static = paddle.base.create_lod_tensor(ids, [[2, 3]], paddle.CPUPlace())

@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import re
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +33,12 @@ def test_each_module_of_ops_declares_the_operator_of_its_name():
         assert getattr(oarlock._ops, name).OPERATOR is operator
         assert ORIGINAL in operator.profiles  # a call that names no profile takes this on trust
     assert len({operator.graph_type for operator in OPERATORS.values()}) == len(OPERATORS)
+
+
+def test_no_stub_asks_for_a_plain_int():
+    """Type checkers would reject a numpy.int64 there, which the kernels take."""
+    stubs = (Path(oarlock.__file__).parent / "_ops").glob("*.pyi")
+    assert [stub.name for stub in stubs if re.search(r"\bint\b", stub.read_text())] == []
 
 
 @each_function

@@ -108,7 +108,8 @@ def test_the_first_bad_index_is_reported(shape, count, path):
         (lambda x: oarlock.gather(x, 2), "index is 2, but axis 0 of x has size 2"),
         (lambda x: oarlock.index_select(x, [[0], [-1]]), r"index\[1, 0\] is -1, .* be negative"),
         (lambda x: RECENT.gather_nd(x, [[1, 2], [0, -4]]), r"index\[1, 1\] is -4, but axis 1"),
-        (lambda x: oarlock.embedding([[5, 0], [-1, 9]], x, 5), r"ids\[1, 0\] is -1, .* 2 rows"),
+        (lambda x: oarlock.embedding([[5, 0], [-1, 9]], x, 5), r"ids\[1, 0\] is -1, .* negative"),
+        (lambda x: oarlock.embedding([2], x), r"ids\[0\] is 2, but weight has 2 rows"),
     ],
 )
 def test_messages_name_the_value_and_its_place(call, message):

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from oarlock._core.errors import refusal
 
 MAX_RANK = 64
+SEQUENCES = (list, tuple)
 LIBRARIES = ("torch", "paddle", "pyarrow", "polars", "pandas", "awkward")
 # Floats that NumPy lacks, and that torch, Paddle and ml_dtypes name alike.
 NARROW_FLOATS = ("bfloat16", "float8_")
@@ -34,7 +35,7 @@ def to_array(op: str, name: str, value: Any) -> NDArray[Any]:
     try:
         array = _read(value)
     except (ValueError, TypeError, RuntimeError) as error:
-        is_uneven = isinstance(value, list | tuple) and isinstance(error, ValueError)
+        is_uneven = isinstance(value, SEQUENCES) and isinstance(error, ValueError)
         fault = "is not rectangular" if is_uneven else "cannot be read as an array"
         raise refusal(op, "call.argument_form", f"{name} {fault}: {error}") from error
     if array.dtype.hasobject:
@@ -47,12 +48,12 @@ def lod_of(value: Any) -> Any:
     """The LoD of a Paddle tensor, static or eager, and None for anything else."""
     if library_of(value) != "paddle":
         return None
-    dense = value.get_tensor() if hasattr(value, "get_tensor") else value
+    dense = value.get_tensor() if hasattr(value, "get_tensor") and value.is_dense() else value
     return dense.lod() if hasattr(dense, "lod") else None
 
 
 def _read(value: Any) -> NDArray[Any]:
-    if isinstance(value, list | tuple):
+    if isinstance(value, SEQUENCES):
         return np.asarray([*map(_read, value)] if _holds_tensors(value) else value)
     library = library_of(value)
     if library == "torch" and hasattr(value, "detach"):
@@ -67,7 +68,7 @@ def _read(value: Any) -> NDArray[Any]:
 def _holds_tensors(entries: Any) -> bool:
     """Only the first entry is asked, so that a list of numbers costs nothing."""
     for _ in range(MAX_RANK):  # a list may hold itself
-        if isinstance(entries, list | tuple) and entries:
+        if isinstance(entries, SEQUENCES) and entries:
             entries = entries[0]
         else:
             break
@@ -107,7 +108,7 @@ def _nulls_of(column: Any, library: str) -> NDArray[np.bool_] | None:
         return np.asarray(column.isna()) if is_nullable else None
     if not hasattr(column, "is_null"):
         return None
-    if library == "polars" and hasattr(column.dtype, "shape"):  # rows of a fixed size
+    if library == "polars" and hasattr(getattr(column, "dtype", None), "shape"):  # fixed-size rows
         items = column.reshape((-1,))
         return np.asarray(items.is_null()).reshape(len(column), *column.dtype.shape)
     return np.asarray(column.is_null())

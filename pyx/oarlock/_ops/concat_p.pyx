@@ -67,7 +67,9 @@ def infer_concat_p(xs, axis, *, profile="original"):
             raise differs("same_rank", n, "rank", len(x.shape), rank)
         for dim in range(rank):
             if dim != along and x.shape[dim] != first.shape[dim]:
-                raise differs("same_dims", n, f"on axis {dim} size", x.shape[dim], first.shape[dim])
+                found = f"size {x.shape[dim]} on axis {dim}"
+                detail = f"input {n} has {found}, but input 1 has size {first.shape[dim]}"
+                raise refusal(OP, "same_dims", detail)
     cdef list shape = list(first.shape)
     shape[along] = sum([x.shape[along] for x in inputs])
     if not INT64_MIN <= shape[along] <= INT64_MAX:

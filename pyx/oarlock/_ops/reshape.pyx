@@ -87,7 +87,7 @@ cdef int resolve(cnp.ndarray x, Sizes sizes, bint zeros_stay) except -1:
 
     if inferred < 0:
         if items != 0 if zeros else overflowed or product != items:
-            raise mismatch(x, sizes, "count_matches", "that holds another number")
+            raise mismatch(x, sizes, "count_matches", "does not hold the {} items of x")
         return 0
     if zeros:  # both sides then leave their zeros out, so they must have equally many
         items = 1
@@ -95,13 +95,13 @@ cdef int resolve(cnp.ndarray x, Sizes sizes, bint zeros_stay) except -1:
             zeros -= x.shape[i] == 0
             items *= max(x.shape[i], 1)
         if zeros or not zeros_stay:
-            raise mismatch(x, sizes, "unambiguous", "its sizes of 0 leave the -1 undecided")
+            raise mismatch(x, sizes, "unambiguous", "a size of 0 leaves the -1 open for x")
     if items and (overflowed or items % product):
-        raise mismatch(x, sizes, "count_divides", "no whole size for the -1 holds those")
+        raise mismatch(x, sizes, "count_divides", "its known sizes do not divide the {} items of x")
     sizes.at[inferred] = items // product if items else 0
     return 0
 
 
 cdef mismatch(cnp.ndarray x, Sizes sizes, str rule, str fault):
-    items = f"x has shape {shape_of(x)} and {size_of(x)} items"
-    return refusal(OP, rule, f"{items}, but shape comes to {sizes}, and {fault}")
+    detail = f"shape comes to {sizes}, but {fault.format(size_of(x))}"
+    return refusal(OP, rule, f"{detail}, whose shape is {shape_of(x)}")

@@ -34,8 +34,8 @@ def calls(draw: Draw) -> Call:
     pad = values(draw, pad_shape, other_dtype(draw, dtype) if fault == "mixed" else dtype, 1000)
     longest, spare = int(np.diff(offsets).max()), draw(SIZES) - 1 if data.size < 1000 else 1
     padded_length = draw(st.sampled_from([-1, longest + spare]))
-    if fault == "long":  # negative, so that no backend asks for the memory
-        padded_length = draw(st.sampled_from([-(2**31) - 1, longest - 2**32]))
+    if fault == "long":  # negative, and small when cut to 32 bits, so that it takes no memory
+        padded_length -= 2**32
     elif fault == "rank":
         data = data.reshape(-1)[: offsets[-1]]
     elif fault == "no sequences":

@@ -117,6 +117,18 @@ def test_messages_name_the_value_and_its_place(call, message):
         call(np.zeros((2, 3)))
 
 
+@pytest.mark.parametrize("size", [16, 17, 64, 65, 256, 257])
+def test_short_rows_that_are_prefetched(size, path):
+    chance = np.random.default_rng(size)
+    weight = chance.integers(1, 250, (9, size), "uint8")[::-1]
+    for count in (1, 16, 17, 2100):
+        ids = chance.integers(0, 9, count)
+        assert np.array_equal(oarlock.embedding(ids, weight, 3), weight[ids] * np.c_[ids != 3])
+    ids[[1500, 2099]] = 9
+    with pytest.raises(oarlock.InvalidArgumentError, match=r"ids\[1500\] is 9"):
+        oarlock.embedding(ids, weight)
+
+
 def test_out_of_range_is_an_index_error_and_a_value_error():
     with pytest.raises(IndexError) as caught:
         oarlock.gather([1], [1])

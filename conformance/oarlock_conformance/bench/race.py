@@ -33,7 +33,7 @@ SETTLE_SECONDS = 0.05  # for the last contender's threads to stop spinning
 
 def without_lod(result: Any) -> Any:
     """Of a LoDTensor, only the data is compared."""
-    has_lod = isinstance(result, tuple) and isinstance(result[1], list | tuple)
+    has_lod = isinstance(result, tuple) and isinstance(result[-1], list | tuple)
     return result[0] if has_lod else result
 
 

@@ -4,7 +4,6 @@ A library is known by the name of its package, so that none has to be imported.
 """
 
 import reprlib
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,14 +19,10 @@ NARROW_FLOATS = ("bfloat16", "float8_")
 
 
 def library_of(value: object) -> str | None:
-    kind: type = type(value)
-    return _library_of_type(kind)
-
-
-@lru_cache(maxsize=256)
-def _library_of_type(kind: type) -> str | None:
-    packages = (str(base.__module__).partition(".")[0] for base in kind.__mro__)
-    return next((package for package in packages if package in LIBRARIES), None)
+    for kind in type(value).__mro__[:-1]:
+        if (package := str(kind.__module__).partition(".")[0]) in LIBRARIES:
+            return package
+    return None
 
 
 def to_array(op: str, name: str, value: Any) -> NDArray[Any]:

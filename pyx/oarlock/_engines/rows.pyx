@@ -31,8 +31,9 @@ from oarlock._engines.strided cimport Axis, packed, stage_for, unstage
 
 
 cdef extern from *:
-    "VECTORISED(take_part)"
+    "VECTORISED(take_part) VECTORISED(take_far_part)"
     Task take_part_for(bint avx2)
+    Task take_far_part_for(bint avx2)
 
 cnp.import_array()
 
@@ -63,7 +64,6 @@ cdef struct TakeJob:
     Axis[MAX_RANK] axes  # of the places: merged, and innermost first
     int rank
     Division division
-    bint prefetches  # for short runs from a source that is not in the nearest caches
     Py_ssize_t[BATCH] offsets  # of all rows, unless the division is BY_ROWS
     BadIndex[MAX_THREADS] bad  # the first in each part
 
@@ -89,13 +89,14 @@ cdef int take_rows(
     cdef Py_ssize_t work = 2 * job.target.length + nbytes_of(index)
     cdef int parts = parts_for(work, max(job.rows, job.places, job.run_size)), part
     job.division = division_for(&job, parts)
-    cdef bint is_far = exceeds_cache(8 * min(nbytes_of(source), 1 << 40))  # of random reads
-    job.prefetches = is_far and job.division == BY_ROWS and 16 < job.run_size <= SHORT_RUN
     if job.division != BY_ROWS and not find_offsets(&job, 0, job.rows, job.offsets, bad):
         return 0
     for part in range(parts):
         job.bad[part].position = -1
-    run(take_part_for(has_avx2()), &job, parts, work)
+    if is_far(&job, source):
+        run(take_far_part_for(has_avx2()), &job, parts, work)
+    else:
+        run(take_part_for(has_avx2()), &job, parts, work)
     for part in range(parts):
         if job.bad[part].position >= 0:
             bad[0] = job.bad[part]
@@ -181,6 +182,13 @@ cdef Division division_for(const TakeJob* job, int parts) noexcept:
     return BY_PLACES if job.places > job.run_size else BY_BYTES
 
 
+cdef inline bint is_far(const TakeJob* job, cnp.ndarray source) noexcept:
+    """Whether these are short, whole rows, read at random from beyond the nearest caches."""
+    if job.division != BY_ROWS or job.places != 1 or not 16 < job.run_size <= SHORT_RUN:
+        return False
+    return exceeds_cache(8 * min(nbytes_of(source), 1 << 40))
+
+
 cdef inline Range range_of(Py_ssize_t total, bint divided, int part, int parts) noexcept nogil:
     if divided:
         return Range(share(total, part, parts), share(total, part + 1, parts))
@@ -203,6 +211,31 @@ cdef void take_part "take_part"(void* shared, int part, int parts) noexcept nogi
             return
         if places.first < places.stop:
             copy_batch(job, rows.first, count, offsets, places, piece)
+        rows.first += count
+
+
+cdef void take_far_part "take_far_part"(void* shared, int part, int parts) noexcept nogil:
+    """A task of its own: inside `take_part`, this loop takes registers from the others."""
+    cdef TakeJob* job = <TakeJob*>shared
+    cdef Range rows = range_of(job.rows, True, part, parts)
+    cdef Py_ssize_t size = job.run_size, count, row, at
+    cdef Py_ssize_t[BATCH] offsets
+    cdef const char* source = job.source
+    cdef char* target
+    while rows.first < rows.stop:
+        count = min(<Py_ssize_t>BATCH, rows.stop - rows.first)
+        if not find_offsets(job, rows.first, count, offsets, &job.bad[part]):
+            return
+        target = cut(job.target, rows.first * size, count * size)
+        if OARLOCK_CHECKED:
+            check_runs(job, target, source, offsets, count, size)
+        for row in range(-ROWS_AHEAD, count):
+            if row + ROWS_AHEAD < count:  # a prefetch never faults, not even for a padding row
+                for at in range(0, size, 64):
+                    prefetch(source + at, offsets[row + ROWS_AHEAD])
+                prefetch(source + size - 1, offsets[row + ROWS_AHEAD])
+            if row >= 0:
+                copy_sized_rows(target + row * size, size, source, &offsets[row], 1, size)
         rows.first += count
 
 
@@ -273,10 +306,7 @@ cdef inline void copy_batch(
     while True:
         if OARLOCK_CHECKED:
             check_runs(job, target, source, offsets, count, size)
-        if job.prefetches:
-            copy_far_rows(target, job.row_size, source, offsets, count, size)
-        else:
-            copy_rows(target, job.row_size, source, offsets, count, size)
+        copy_rows(target, job.row_size, source, offsets, count, size)
         left -= 1
         if left == 0:
             return
@@ -304,25 +334,6 @@ cdef inline void check_runs(
         cut(job.target, target - job.target.data + row * job.row_size, size)
         if offsets[row] != PY_SSIZE_T_MIN:
             cut(job.extent, source - job.extent.data + offsets[row], size)
-
-
-cdef inline void copy_far_rows(
-    char* target,
-    Py_ssize_t stride,
-    const char* source,
-    const Py_ssize_t* offsets,
-    Py_ssize_t count,
-    Py_ssize_t size,
-) noexcept nogil:
-    """A prefetch never faults, so the offset of a padding row needs no test here."""
-    cdef Py_ssize_t row, at
-    for row in range(-ROWS_AHEAD, count):
-        if row + ROWS_AHEAD < count:
-            for at in range(0, size, 64):
-                prefetch(source + at, offsets[row + ROWS_AHEAD])
-            prefetch(source + size - 1, offsets[row + ROWS_AHEAD])
-        if row >= 0:
-            copy_sized_rows(target + row * stride, stride, source, offsets + row, 1, size)
 
 
 cdef inline void copy_rows(

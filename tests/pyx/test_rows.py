@@ -108,12 +108,25 @@ def test_the_first_bad_index_is_reported(shape, count, path):
         (lambda x: oarlock.gather(x, 2), "index is 2, but axis 0 of x has size 2"),
         (lambda x: oarlock.index_select(x, [[0], [-1]]), r"index\[1, 0\] is -1, .* be negative"),
         (lambda x: RECENT.gather_nd(x, [[1, 2], [0, -4]]), r"index\[1, 1\] is -4, but axis 1"),
-        (lambda x: oarlock.embedding([[5, 0], [-1, 9]], x, 5), r"ids\[1, 0\] is -1, .* 2 rows"),
+        (lambda x: oarlock.embedding([[5, 0], [-1, 9]], x, 5), r"ids\[1, 0\] is -1, .* negative"),
+        (lambda x: oarlock.embedding([2], x), r"ids\[0\] is 2, but weight has 2 rows"),
     ],
 )
 def test_messages_name_the_value_and_its_place(call, message):
     with pytest.raises(ValueError, match=message):
         call(np.zeros((2, 3)))
+
+
+@pytest.mark.parametrize("size", [16, 17, 64, 65, 256, 257])
+def test_short_rows_that_are_prefetched(size, path):
+    chance = np.random.default_rng(size)
+    weight = chance.integers(1, 250, (9, size), "uint8")[::-1]
+    for count in (1, 16, 17, 2100):
+        ids = chance.integers(0, 9, count)
+        assert np.array_equal(oarlock.embedding(ids, weight, 3), weight[ids] * np.c_[ids != 3])
+    ids[[1500, 2099]] = 9
+    with pytest.raises(oarlock.InvalidArgumentError, match=r"ids\[1500\] is 9"):
+        oarlock.embedding(ids, weight)
 
 
 def test_out_of_range_is_an_index_error_and_a_value_error():

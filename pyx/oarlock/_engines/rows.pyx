@@ -21,23 +21,27 @@ from oarlock._core.memory cimport (
     bytes_of,
     cut,
     items_of,
+    prefetch,
     read_once,
 )
 from oarlock._core.tensors cimport MAX_RANK, nbytes_of, size_of
-from oarlock._core.threads cimport MAX_THREADS, Task, has_avx2, parts_for, run, share
+from oarlock._core.threads cimport MAX_THREADS, Task, exceeds_cache, has_avx2, parts_for, run, share
 from oarlock._engines.runs cimport copy
 from oarlock._engines.strided cimport Axis, packed, stage_for, unstage
 
 
 cdef extern from *:
-    "VECTORISED(take_part)"
+    "VECTORISED(take_part) VECTORISED(take_far_part)"
     Task take_part_for(bint avx2)
+    Task take_far_part_for(bint avx2)
 
 cnp.import_array()
 
 cdef enum:
     BATCH = 1024  # rows
     SCATTERED_BATCH = 32  # rows of several runs, which stay in the cache from one run to the next
+    ROWS_AHEAD = 16  # by which a prefetch leads the copy
+    SHORT_RUN = 256  # bytes up to which the CPU does not learn to fetch a run's rest by itself
     EVEN_SHARE = 8  # things for each thread, from which the shares are nearly equal
 
 cdef enum Division:  # what the threads divide among them
@@ -89,7 +93,10 @@ cdef int take_rows(
         return 0
     for part in range(parts):
         job.bad[part].position = -1
-    run(take_part_for(has_avx2()), &job, parts, work)
+    if is_far(&job, source):
+        run(take_far_part_for(has_avx2()), &job, parts, work)
+    else:
+        run(take_part_for(has_avx2()), &job, parts, work)
     for part in range(parts):
         if job.bad[part].position >= 0:
             bad[0] = job.bad[part]
@@ -175,6 +182,13 @@ cdef Division division_for(const TakeJob* job, int parts) noexcept:
     return BY_PLACES if job.places > job.run_size else BY_BYTES
 
 
+cdef inline bint is_far(const TakeJob* job, cnp.ndarray source) noexcept:
+    """Whether these are short, whole rows, read at random from beyond the nearest caches."""
+    if job.division != BY_ROWS or job.places != 1 or not 16 < job.run_size <= SHORT_RUN:
+        return False
+    return exceeds_cache(8 * min(nbytes_of(source), 1 << 40))
+
+
 cdef inline Range range_of(Py_ssize_t total, bint divided, int part, int parts) noexcept nogil:
     if divided:
         return Range(share(total, part, parts), share(total, part + 1, parts))
@@ -197,6 +211,31 @@ cdef void take_part "take_part"(void* shared, int part, int parts) noexcept nogi
             return
         if places.first < places.stop:
             copy_batch(job, rows.first, count, offsets, places, piece)
+        rows.first += count
+
+
+cdef void take_far_part "take_far_part"(void* shared, int part, int parts) noexcept nogil:
+    """A task of its own: inside `take_part`, this loop takes registers from the others."""
+    cdef TakeJob* job = <TakeJob*>shared
+    cdef Range rows = range_of(job.rows, True, part, parts)
+    cdef Py_ssize_t size = job.run_size, count, row, at
+    cdef Py_ssize_t[BATCH] offsets
+    cdef const char* source = job.source
+    cdef char* target
+    while rows.first < rows.stop:
+        count = min(<Py_ssize_t>BATCH, rows.stop - rows.first)
+        if not find_offsets(job, rows.first, count, offsets, &job.bad[part]):
+            return
+        target = cut(job.target, rows.first * size, count * size)
+        if OARLOCK_CHECKED:
+            check_runs(job, target, source, offsets, count, size)
+        for row in range(-ROWS_AHEAD, count):
+            if row + ROWS_AHEAD < count:  # a prefetch never faults, not even for a padding row
+                for at in range(0, size, 64):
+                    prefetch(source + at, offsets[row + ROWS_AHEAD])
+                prefetch(source + size - 1, offsets[row + ROWS_AHEAD])
+            if row >= 0:
+                copy_sized_rows(target + row * size, size, source, &offsets[row], 1, size)
         rows.first += count
 
 

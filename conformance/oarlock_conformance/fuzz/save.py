@@ -1,12 +1,11 @@
 """Writes cases as rows of a case table."""
 
-import json
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from oarlock_conformance.cases.case import Case, Expectation
+from oarlock_conformance.cases.inline import row_text
 from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.cases.values import as_written
 from oarlock_conformance.files import updating, write_text
@@ -38,7 +37,7 @@ def _row(case: Case) -> str:
         if expectation != previous:
             fields |= {prefix + key: value for key, value in _stated(expectation).items()}
         previous = expectation
-    return "\n[[case]]\n" + "".join(f"{key} = {_inline(value)}\n" for key, value in fields.items())
+    return row_text(fields)
 
 
 def _stated(expectation: Expectation) -> dict[str, Any]:
@@ -53,17 +52,3 @@ def _stated(expectation: Expectation) -> dict[str, Any]:
 def _result(value: Any) -> Any:
     is_long = sum(len(tensor["hex"]) + 64 for tensor in tensors_in(value)) > MAX_WRITTEN_HEX
     return "reference" if is_long else as_written(value)
-
-
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"\w+", name) else json.dumps(name)
-
-
-def _inline(value: Any) -> str:
-    """One line a value, as the tables have it. TOML writers give each number a line of its own."""
-    if isinstance(value, dict):
-        pairs = [f"{_key(key)} = {_inline(entry)}" for key, entry in value.items()]
-        return "{ " + ", ".join(pairs) + " }"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_inline, value))}]"
-    return repr(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)

@@ -57,9 +57,6 @@ NOTES = Notes(
         "refuses empty input": refuses(lambda x, shape: x.size == 0),
     },
     equivalent={
-        "The axis has one entry, so first is last.": [
-            "expand_v2: 0 if size == 1 else i -> -1 if size == 1 else i"
-        ],
         "No value breaks both checks, so their order cannot show.": [
             "expand_v2: if size < 0 and is_new, before if size == 0 and "
             "(not (profile >= PADDLE_3_3 and own_size <= 1))",
@@ -70,12 +67,5 @@ NOTES = Notes(
             "expand_v2: size > 0 -> size >= 0",
             "expand_v2: size > 0 -> size > -1",
         ],
-    },
-    beyond_the_tables={
-        "It takes an `out` that overlaps the shape, or an array of dates: see tests/pyx.": [
-            "expand_v2: shape if isinstance(shape, list | tuple) else [shape] -> always false",
-            "expand_v2: shape if isinstance(shape, list | tuple) else [shape] -> always true",
-            "_as_size: array.size != 1 or array.dtype.kind not in 'iu' -> array.size != 1",
-        ]
     },
 )

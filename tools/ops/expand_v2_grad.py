@@ -20,5 +20,8 @@ def left_aligned(x: Tensor, out_grad: Tensor) -> Tensor:
 NOTES = Notes(
     unread=["x"],
     misreadings={"sums in its own dtype": summed_in_own_dtype, "sums from the left": left_aligned},
-    equivalent={"The two differ by the modulus.": ["_narrowed: total + half -> total - half"]},
+    equivalent={
+        "The two differ by the modulus.": ["_narrowed: total + half -> total - half"],
+        "Every sum of bfloat16 values is a multiple of 2^-133.": ["_narrowed: -133 -> -134"],
+    },
 )

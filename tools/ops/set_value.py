@@ -73,8 +73,11 @@ NOTES = Notes(
             "_selection: if axis < 0, before if axis >= len(shape)",
             "_selection: if axis in axes[:i], before if axis < 0",
         ],
-        "The axis has one entry, so first is last.": [
-            "set_value: 0 if size == 1 else i -> -1 if size == 1 else i"
+        "Any default of 1 or more passes the check.": ["_constant: default=1 -> default=2"],
+        "Both checks cite one rule.": [
+            "_constant: if len(shape) > 32 or min(shape, default=1) < 1 or values.shape != "
+            "(math.prod(shape),), before if kinds[0] not in ('biufc' if dtype.kind == 'c' else "
+            "'biuf') or kinds[1] not in 'biufc'"
         ],
         "Further leading sizes of 1 change nothing.": [
             "set_value: value.ndim - len(target) -> value.ndim + len(target)"

@@ -87,7 +87,7 @@ def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
 
 def _sampled(result: Any, positions: list[int]) -> dict[str, Any]:
     """What travels in place of a result of gigabytes."""
-    tensor = np.asarray(result)
+    tensor = np.asarray(result[0] if isinstance(result, (tuple, list)) else result)
     items = tensor.flat[[position for position in positions if position < tensor.size]]
     return {"shape": list(tensor.shape), "items": items}
 

@@ -25,7 +25,7 @@ from oarlock._ops.gather import gather
 from oarlock._ops.gather_nd import gather_nd
 from oarlock._ops.gather_tree import gather_tree
 from oarlock._ops.gather_tree_with_end import gather_tree_with_end
-from oarlock._ops.hash import hash
+from oarlock._ops.hash import hash as hash
 from oarlock._ops.index_select import index_select
 from oarlock._ops.limit_by_capacity import limit_by_capacity
 from oarlock._ops.number_count import number_count
@@ -40,7 +40,7 @@ from oarlock._ops.sequence_pool import sequence_pool
 from oarlock._ops.sequence_unpad import sequence_unpad
 from oarlock._ops.set_value import set_value
 from oarlock._ops.shape import shape
-from oarlock._ops.slice import slice
+from oarlock._ops.slice import slice as slice
 from oarlock._ops.split import split
 from oarlock._ops.squeeze import squeeze
 from oarlock._ops.stack import stack
@@ -52,6 +52,7 @@ from oarlock._values import LoDTensor, VarDesc
 
 __version__ = "0.1.0"
 
+# Without `hash` and `slice`, so that `import *` does not hide the built-in ones.
 __all__ = [
     "PROFILES",
     "InvalidArgumentError",
@@ -75,7 +76,6 @@ __all__ = [
     "gather_tree",
     "gather_tree_with_end",
     "get_num_threads",
-    "hash",
     "index_select",
     "infer_concat_p",
     "limit_by_capacity",
@@ -93,7 +93,6 @@ __all__ = [
     "set_num_threads",
     "set_value",
     "shape",
-    "slice",
     "split",
     "squeeze",
     "stack",
@@ -110,4 +109,5 @@ def for_profile(name: str) -> SimpleNamespace:
     >>> for_profile("paddle-3.3").expand_v2(7, [2]).tolist()
     [7, 7]
     """
-    return bind_profile(name, {member: globals()[member] for member in __all__})
+    members = [*__all__, "hash", "slice"]
+    return bind_profile(name, {member: globals()[member] for member in members})

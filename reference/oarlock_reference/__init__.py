@@ -17,7 +17,7 @@ from oarlock_reference.ops.gather import gather
 from oarlock_reference.ops.gather_nd import gather_nd
 from oarlock_reference.ops.gather_tree import gather_tree
 from oarlock_reference.ops.gather_tree_with_end import gather_tree_with_end
-from oarlock_reference.ops.hash import hash
+from oarlock_reference.ops.hash import hash as hash
 from oarlock_reference.ops.index_select import index_select
 from oarlock_reference.ops.limit_by_capacity import limit_by_capacity
 from oarlock_reference.ops.number_count import number_count
@@ -32,7 +32,7 @@ from oarlock_reference.ops.sequence_pool import sequence_pool
 from oarlock_reference.ops.sequence_unpad import sequence_unpad
 from oarlock_reference.ops.set_value import set_value
 from oarlock_reference.ops.shape import shape
-from oarlock_reference.ops.slice import slice
+from oarlock_reference.ops.slice import slice as slice
 from oarlock_reference.ops.split import split
 from oarlock_reference.ops.squeeze import squeeze
 from oarlock_reference.ops.stack import stack
@@ -49,6 +49,7 @@ from oarlock_reference.spec.errors import (
 )
 from oarlock_reference.spec.profiles import PROFILES
 
+# Without `hash` and `slice`, so that `import *` does not hide the built-in ones.
 __all__ = [
     "PROFILES",
     "RULES",
@@ -70,7 +71,6 @@ __all__ = [
     "gather_nd",
     "gather_tree",
     "gather_tree_with_end",
-    "hash",
     "index_select",
     "infer_concat_p",
     "limit_by_capacity",
@@ -87,7 +87,6 @@ __all__ = [
     "sequence_unpad",
     "set_value",
     "shape",
-    "slice",
     "split",
     "squeeze",
     "stack",

@@ -1,5 +1,6 @@
 """What the compiled module promises beyond the case tables."""
 
+import builtins
 import doctest
 import inspect
 import pickle
@@ -38,6 +39,11 @@ def test_docstring_examples(name):
     )
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
     assert (failed, attempted > 0) == (0, True)
+
+
+@both
+def test_importing_everything_hides_no_built_in(module):
+    assert set(module.__all__) & set(dir(builtins)) == set()
 
 
 @pytest.mark.parametrize("package", ["oarlock", "oarlock_reference"])
@@ -225,7 +231,7 @@ def test_a_list_of_numpy_scalars_in_a_slot_is_one_tensor(module):
     assert module.run_op("expand_v2", inputs)["Out"].shape == (2, 3)
 
 
-@pytest.mark.parametrize("name", [name for name in oarlock.__all__ if name != "PROFILES"])
+@pytest.mark.parametrize("name", sorted({*oarlock.__all__, *FUNCTIONS} - {"PROFILES"}))
 def test_functions_and_classes_pickle(name):
     assert pickle.loads(pickle.dumps(getattr(oarlock, name))) is getattr(oarlock, name)
 

@@ -43,7 +43,7 @@ def test_no_stub_asks_for_a_plain_int():
 
 @each_function
 def test_a_function_is_exported_and_takes_what_its_record_feeds(operator, function):
-    assert function.__name__ in oarlock.__all__
+    assert function.__name__ in [*oarlock.__all__, "hash", "slice"]
     parameters = inspect.signature(function).parameters
     last = [*parameters.values()][-1]
     assert (last.name, last.kind, last.default) == ("profile", last.KEYWORD_ONLY, "original")
@@ -110,7 +110,7 @@ def test_a_profile_has_the_operators_whose_records_name_it(operator, function, p
 
 def test_for_profile_holds_every_public_member():
     backend = oarlock.for_profile("paddle-2.6")
-    assert vars(backend).keys() == {"PROFILE", *oarlock.__all__}
+    assert vars(backend).keys() == {"PROFILE", "hash", "slice", *oarlock.__all__}
     assert (backend.PROFILE, backend.LoDTensor) == ("paddle-2.6", oarlock.LoDTensor)
 
 

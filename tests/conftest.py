@@ -23,9 +23,9 @@ def pytest_collection_modifyitems(items):
     """Tests of one operator, peer or file run in one process, and share what is slow to make."""
     for item in items:
         params = item.callspec.params if hasattr(item, "callspec") else {}
-        subjects = ["op", "name", "environment"] if item.get_closest_marker("peers") else ["op"]
-        group = next((params[key] for key in subjects if key in params), item.path.stem)
-        item.add_marker(pytest.mark.xdist_group(str(group)))
+        keys = ["name", "peer", "environment"] if item.get_closest_marker("peers") else ["op"]
+        subject = next((params[key] for key in keys if key in params), item.path.stem)
+        item.add_marker(pytest.mark.xdist_group(getattr(subject, "name", subject)))
 
 
 @pytest.fixture(params=PATHS)

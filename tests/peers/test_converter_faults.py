@@ -62,9 +62,7 @@ def test_known_failures_hold_on_a_fixed_part_of_the_cases(peer):
         runner = Runner(backend, strict=False)
 
         def result_of(case):
-            for _ in range(
-                2
-            ):  # an earlier case may have damaged the heap, so a new process decides
+            for _ in range(2):  # an earlier case may have damaged the heap: a new process decides
                 known.mark(result := runner.run(case))
                 if not result.surprise:
                     break

@@ -155,10 +155,7 @@ def _contents(op: str, slot: Input, value: Any) -> Any:
             detail = f"the input {slot.name} takes one tensor, not {len(value)}"
             raise refusal(op, "call.argument_form", detail)
         value = value[0]
-    if slot.form == "integer":
-        tensor = as_tensor(op, slot.name, value)
-        return tensor.item() if tensor.size == 1 else tensor  # which the function then refuses
-    return value
+    return as_tensor(op, slot.name, value) if slot.form == "integer" else value
 
 
 def _is_absent(value: Any) -> bool:

@@ -93,10 +93,7 @@ def _contents(op: str, slot: Input, value: Any) -> Any:
     if slot.form == "list":
         return value if isinstance(value, list) else [value]
     value = _only_tensor(op, slot.name, value)
-    if slot.form == "integer":
-        tensor = as_tensor(op, slot.name, value)
-        return tensor.item() if tensor.size == 1 else tensor
-    return value
+    return as_tensor(op, slot.name, value) if slot.form == "integer" else value
 
 
 def _is_absent(value: Any) -> bool:

@@ -62,8 +62,7 @@ def repeated_indices(own_shape: Sequence[int], shape: Sequence[int]) -> Iterator
 
     The shapes are aligned from the right. A broadcast is the repeat of a size of 1.
     """
-    if all(shape):
-        new_axes = len(shape) - len(own_shape)
-        places = [[i % own for i in range(size)] for own, size in zip(own_shape, shape[new_axes:])]
-        for _ in indices(shape[:new_axes]):
-            yield from itertools.product(*places)
+    new_axes = len(shape) - len(own_shape)
+    places = [[i % own for i in range(size)] for own, size in zip(own_shape, shape[new_axes:])]
+    for _ in indices(shape[:new_axes]):
+        yield from itertools.product(*places)

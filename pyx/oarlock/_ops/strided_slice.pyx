@@ -56,7 +56,7 @@ def _node(x, axes, starts, ends, strides, decrease_axis, profile):
     choose_window(&window, source, along, start, end, step, dropped, like_python)
     check_decreased(decreased, &window)
     result = copy_window(OP, source, &window, dropped, None, ())
-    return result.reshape(1) if dropped and not result.ndim else result
+    return result.reshape(1).copy() if dropped and not result.ndim else result
 
 
 OPERATOR = declare(

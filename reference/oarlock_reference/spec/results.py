@@ -62,7 +62,9 @@ def repeated_indices(own_shape: Sequence[int], shape: Sequence[int]) -> Iterator
 
     The shapes are aligned from the right. A broadcast is the repeat of a size of 1.
     """
+    if not all(shape):
+        return iter(())
     new_axes = len(shape) - len(own_shape)
     places = [[i % own for i in range(size)] for own, size in zip(own_shape, shape[new_axes:])]
-    for _ in indices(shape[:new_axes]):
-        yield from itertools.product(*places)
+    copies = (itertools.product(*places) for _ in indices(shape[:new_axes]))
+    return itertools.chain.from_iterable(copies)

@@ -13,7 +13,7 @@ from oarlock_conformance.adapters._errors import DeviceError
 from oarlock_conformance.adapters._paddle_errors import PaddleRefusalError, translated
 
 __version__ = paddle.__version__
-REFUSALS = (PaddleRefusalError, DeviceError)
+REFUSALS = (PaddleRefusalError, DeviceError, RuntimeError)  # oneDNN's errors have no category
 
 paddle.set_device("cpu")
 paddle.disable_signal_handler()

@@ -9,12 +9,12 @@ from typing import Any
 import oarlock
 from oarlock_conformance.bench.contenders import (
     LIMIT_BYTES,
-    arrays_in,
     function_of,
     memory_limit,
     takes_out,
 )
 from oarlock_conformance.bench.workloads import BENCHMARKS, WORKLOADS, Workload
+from oarlock_conformance.worker.wire import arrays_in
 from oarlock_reference.catalogue import OPERATORS
 from tools.pages import DOCS, table, write_part
 

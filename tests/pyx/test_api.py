@@ -12,8 +12,7 @@ import pytest
 import oarlock
 import oarlock_reference
 from oarlock import InvalidArgumentError, LoDTensor, VarDesc
-from oarlock_conformance.bench.contenders import arrays_in
-from oarlock_conformance.worker.wire import decode
+from oarlock_conformance.worker.wire import arrays_in, decode
 from oarlock_reference.catalogue import OPERATORS
 
 FUNCTIONS = [

@@ -8,9 +8,9 @@ from contextlib import suppress
 import pytest
 
 import oarlock
-from oarlock_conformance.bench.contenders import arrays_in, function_of
+from oarlock_conformance.bench.contenders import function_of
 from oarlock_conformance.bench.workloads import WORKLOADS
-from oarlock_conformance.worker.wire import decode
+from oarlock_conformance.worker.wire import arrays_in, decode
 from oarlock_reference.catalogue import OPERATORS
 
 

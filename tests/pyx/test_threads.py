@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 import oarlock
-from oarlock_conformance.bench.contenders import arrays_in, function_of
+from oarlock_conformance.bench.contenders import function_of
 from oarlock_conformance.bench.workloads import WORKLOADS
+from oarlock_conformance.worker.wire import arrays_in
 
 linux_only = pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
 

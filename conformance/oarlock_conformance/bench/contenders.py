@@ -57,14 +57,6 @@ def _with_lod_as_lists(value: Any) -> Any:
     return value
 
 
-def arrays_in(value: Any) -> list[Any]:
-    if isinstance(value, dict):
-        value = [*value.values()]
-    if isinstance(value, list | tuple):
-        return [array for entry in value for array in arrays_in(entry)]
-    return [value] if isinstance(value, np.ndarray) else []
-
-
 def memory_limit(read: int, written: int, threads: int) -> Contender:
     """NumPy copying as many of the result's bytes as the inputs have, and filling the rest."""
     source, target = np.ones(min(read, written), np.uint8), np.ones(written, np.uint8)

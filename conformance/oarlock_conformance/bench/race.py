@@ -14,12 +14,13 @@ import pytest
 import oarlock
 import oarlock_reference
 from oarlock_conformance.bench import contenders, peer_numpy
-from oarlock_conformance.bench.contenders import Contender, arrays_in
+from oarlock_conformance.bench.contenders import Contender
 from oarlock_conformance.bench.workloads import BENCHMARKS, WORKLOADS, Workload
 from oarlock_conformance.run.compare import Difference, difference
 from oarlock_conformance.run.freedoms import is_allowed
 from oarlock_conformance.run.records import plain_records
 from oarlock_conformance.worker.load import load_backend
+from oarlock_conformance.worker.wire import arrays_in
 
 PLAN = json.loads(os.environ["OARLOCK_BENCH_PLAN"])
 PEERS = {

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 from oarlock_conformance.files import UsageError
-from oarlock_conformance.worker.wire import MAX_TENSOR_BYTES
+from oarlock_conformance.worker.wire import MAX_TENSOR_BYTES, arrays_in
 
 MAX_CASE_ITEMS = 2**23  # an input and a result of the largest size, in float32
 MAX_FILE_ITEMS = 2**25
@@ -17,14 +15,8 @@ COPY_COST = 24  # the same, for the copies that are made all at once
 
 def check_sendable(value: Any) -> None:
     """Refuses a tensor, or a result of several, that the protocol would not carry."""
-    if _bytes_in(value) > MAX_TENSOR_BYTES:
+    if sum(array.nbytes for array in arrays_in(value)) > MAX_TENSOR_BYTES:
         raise UsageError(f"a tensor or a result may hold {MAX_TENSOR_BYTES // 2**20} MiB at most")
-
-
-def _bytes_in(value: Any) -> int:
-    if isinstance(value, list | tuple | dict):
-        return sum(map(_bytes_in, value.values() if isinstance(value, dict) else value))
-    return value.nbytes if isinstance(value, np.ndarray) else 0
 
 
 class Budget:

@@ -86,6 +86,15 @@ def tensors_in(value: Any) -> Iterator[dict[str, Any]]:
                 yield from tensors_in(entry)
 
 
+def arrays_in(value: Any) -> list[Tensor]:
+    """Those of a value that is decoded."""
+    if isinstance(value, dict):
+        value = [*value.values()]
+    if isinstance(value, (list, tuple)):
+        return [array for entry in value for array in arrays_in(entry)]
+    return [value] if isinstance(value, np.ndarray) else []
+
+
 @cache
 def dtype_named(name: str) -> np.dtype[Any]:
     if name not in DTYPES:

@@ -18,6 +18,7 @@ from oarlock_reference.spec import (
     new_result,
     repeated_indices,
 )
+from oarlock_reference.spec.slicing import parts_of
 
 OP = "expand_v2"
 SHAPE_VALID = Rule(
@@ -68,8 +69,7 @@ def expand_v2(
             sizes[axis] = own_size
     if x.ndim == 0 and profile < PADDLE_2_6:
         raise RANK_POSITIVE.broken("x has rank 0")
-    shape_parts = shape if isinstance(shape, list | tuple) else [shape]
-    result = new_result(OP, sizes, dtype_of(x), out, [x, *shape_parts])
+    result = new_result(OP, sizes, dtype_of(x), out, [x, *parts_of(shape)])
 
     for index, source in zip(indices(sizes), repeated_indices(x.shape, sizes)):
         result[index] = x[source]

@@ -1,63 +1,74 @@
-"""Times each largest workload at ten times its size, for docs/speed.md: `python -m tools.scale`."""
+"""Times each operator's largest workload at 10 and 20 times its size: `python -m tools.scale`."""
 
 import timeit
 import tracemalloc
-from collections.abc import Callable
 from functools import partial
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import oarlock
-from oarlock_conformance.bench.contenders import (
-    LIMIT_BYTES,
-    function_of,
-    memory_limit,
-    takes_out,
-)
 from oarlock_conformance.bench.workloads import BENCHMARKS, WORKLOADS, Workload
 from oarlock_conformance.worker.wire import arrays_in
 from oarlock_reference.catalogue import OPERATORS
 from tools.pages import DOCS, table, write_part
 
+SCALES = 1, 10, 20
+SECONDS, FEWEST_CALLS, MOST_CALLS = 0.3, 3, 100  # for one time
 
-def seconds(call: Callable[[], Any]) -> float:
-    return min(timeit.repeat(call, number=1, repeat=9))
+
+class Cost(NamedTuple):
+    seconds: float
+    input_bytes: int
+    result_bytes: int
+    other_bytes: int  # the peak beyond those two
 
 
-def call_at(workload: Workload, scale: int) -> partial[Any]:
-    return partial(function_of(oarlock, workload.op), **workload.args(scale))
+def bytes_in(value: Any) -> int:
+    return sum(array.nbytes for array in arrays_in(value))
 
 
 def bytes_moved(workload: Workload) -> int:
-    call = call_at(workload, 1)
-    return sum(array.nbytes for array in arrays_in([call.keywords, call()]))
+    args = workload.args()
+    return bytes_in([args, getattr(oarlock, workload.op)(**args)])
 
 
-def measure(workload: Workload, scale: int) -> tuple[float, int, int, float | None]:
-    """Its time, its result's bytes, its other bytes, and with `out=` its time over the limit's."""
-    call = call_at(workload, scale)
+def measure(workload: Workload, scale: int) -> Cost:
+    call = partial(getattr(oarlock, workload.op), **workload.args(scale))
     tracemalloc.start()
-    results = arrays_in(call())
+    result = call()
     held, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    over_limit = None
-    if takes_out(call.func) and results[0].nbytes >= LIMIT_BYTES:
-        read = sum(array.nbytes for array in arrays_in(call.keywords))
-        limit = memory_limit(read, results[0].nbytes, 1).call
-        over_limit = seconds(partial(call, out=results[0])) / seconds(limit)
-    return seconds(call), held, peak - held, over_limit
+    result_bytes = bytes_in(result)
+    del result
+    times: list[float] = []
+    while len(times) < FEWEST_CALLS or (len(times) < MOST_CALLS and sum(times) < SECONDS):
+        times.append(timeit.timeit(call, number=1))
+    return Cost(min(times), bytes_in(call.keywords), result_bytes, peak - held)
+
+
+def row(op: str) -> list[str]:
+    workload = max((each for each in WORKLOADS if each.op == op), key=bytes_moved)
+    usual, tenfold, _ = costs = [measure(workload, scale) for scale in SCALES]
+    growth = tenfold.input_bytes / usual.input_bytes, tenfold.result_bytes / usual.result_bytes
+    if max(growth) < 9:
+        raise ValueError(f"{op} {workload.name} does not grow with its scale")
+    return [
+        op,
+        f"{tenfold.input_bytes / 1e6:.0f} MB",
+        f"{tenfold.result_bytes / 1e6:.0f} MB",
+        *(f"{larger.seconds / smaller.seconds:.1f}x" for smaller, larger in pairwise(costs)),
+        ", ".join(f"{cost.other_bytes / 1e3:.0f}" for cost in costs),
+    ]
 
 
 def main() -> None:
     oarlock.set_num_threads(1)
     rows = []
     for op in filter(OPERATORS.__contains__, BENCHMARKS):
-        workload = max((each for each in WORKLOADS if each.op == op), key=bytes_moved)
-        usual, doubled = seconds(call_at(workload, 1)), seconds(call_at(workload, 20))
-        time, held, extra, over_limit = measure(workload, 10)
-        sizes = f"{held / 1e6:.0f} MB", f"{extra / 1e3:.0f} kB"
-        limit = f"{over_limit:.2f}x" if over_limit else ""
-        rows.append((op, *sizes, f"{time / usual:.1f}x", f"{doubled / time:.1f}x", limit))
-    headings = "Operator", "Result", "Other memory", "1x to 10x", "10x to 20x", "Over limit"
+        rows.append(row(op))
+        print(*rows[-1], sep=" | ", flush=True)
+    sizes, times = ("Inputs at 10x", "Result at 10x"), ("Time, 1x to 10x", "10x to 20x")
+    headings = "Operator", *sizes, *times, "Other memory at 1x, 10x, 20x, in kB"
     write_part(DOCS / "speed.md", "scale", table(headings, rows))
 
 

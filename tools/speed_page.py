@@ -5,56 +5,85 @@ Of several runs, as in several environments, each row comes from the one where o
 
 import json
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from oarlock_conformance.bench.chart import draw
-from oarlock_conformance.bench.ratios import Race, duration, mean_speed_ups, read_races
-from oarlock_conformance.bench.workloads import BENCHMARKS
+from oarlock_conformance.bench.ratios import (
+    OVER_COPY,
+    Race,
+    duration,
+    mean_speed_ups,
+    read_races,
+    threads_text,
+)
 from tools.pages import DOCS, table, write_part
 
 
-def ratio(value: float, floor: float = 1) -> str:
-    return f"{value:.2f}x" if value >= floor else f"**{value:.2f}x**"
+def speed_up_text(value: float) -> str:
+    return f"{value:.2f}x" if value >= 1 else f"**{value:.2f}x**"
 
 
-def cells(race: Race) -> list[str]:
-    limit = f"{race.over_limit:.2f}x" if race.over_limit else ""
-    return [
-        duration(race.seconds("ours")),
-        race.fastest_peer.contender,
-        ratio(race.speed_up),
-        limit,
+def speed_up_cells(race: Race) -> list[str]:
+    library, _, way = race.rival.contender.partition(" ")
+    peer = f"{library} {way}" if library == "paddle" else library + " idiom" * ("idiom" in way)
+    return [duration(race.ours), peer, speed_up_text(race.speed_up)]
+
+
+def copy_cells(race: Race) -> list[str]:
+    return [duration(race.ours), f"{1 / race.speed_up:.2f}x"]
+
+
+def means_table(races: Sequence[Race]) -> str:
+    means, counts = mean_speed_ups(races), sorted({race.threads for race in races})
+    rows = [
+        (
+            op,
+            *(speed_up_text(means[op, count]) for count in counts),
+            speed_up_text(min(race.speed_up for race in races if race.op == op)),
+        )
+        for op in dict.fromkeys(race.op for race in races)
     ]
+    return table(["Operator", *map(threads_text, counts), "Worst workload"], rows)
 
 
-def main(paths: list[Path]) -> None:
-    races: dict[tuple[str, str, int], Race] = {}
+def workloads_table(
+    races: Sequence[Race], cells: Callable[[Race], list[str]], *after_time: str
+) -> str:
+    """A row has the `cells` of each thread count, and an operator is named in its first row."""
+    by_key = {(race.op, race.workload, race.threads): race for race in races}
+    counts, rows, last_op = sorted({race.threads for race in races}), [], ""
+    for op, workload in dict.fromkeys(key[:2] for key in by_key):
+        figures = [cell for count in counts for cell in cells(by_key[op, workload, count])]
+        rows.append([op * (op != last_op), workload, *figures])
+        last_op = op
+    headings = [heading for count in counts for heading in (threads_text(count), *after_time)]
+    return table(["Operator", "Workload", *headings], rows)
+
+
+def run_line(path: Path) -> str:
+    run = json.loads(path.read_bytes())
+    cpu, versions = run["machine_info"]["cpu"], run["benchmarks"][0]["extra_info"]["versions"]
+    software = ", ".join(f"{name} {version}" for name, version in versions.items())
+    return f"- {cpu['brand_raw']}, {cpu['count']} cores: {software}"
+
+
+def main(paths: Sequence[Path], docs: Path = DOCS) -> None:
+    least: dict[tuple[str, str, int], Race] = {}
     for race in (race for path in paths for race in read_races(path)):
         key = race.op, race.workload, race.threads
-        races[key] = min(race, races.get(key, race), key=lambda each: each.speed_up)
-    counts = sorted({race.threads for race in races.values()})
-    labels = [f"{count} thread{'s' * (count > 1)}" for count in counts]
-    means, page = mean_speed_ups(races.values()), DOCS / "speed.md"
-
-    targets = {op: BENCHMARKS[op].target for op, _ in means}
-    summary = [
-        (op, f"{target}x", *(ratio(means[op, n], target) for n in counts))
-        for op, target in targets.items()
-    ]
-    write_part(page, "means", table(["Operator", "Target", *labels], summary))
-    rows = [
-        (op, workload, *(cell for n in counts for cell in cells(races[op, workload, n])))
-        for op, workload in dict.fromkeys(key[:2] for key in races)
-    ]
-    headings = [h for label in labels for h in (label, "Fastest peer", "Speed-up", "Over limit")]
-    write_part(page, "workloads", table(["Operator", "Workload", *headings], rows))
-    runs = []
-    for run in (json.loads(path.read_bytes()) for path in paths):
-        cpu, versions = run["machine_info"]["cpu"], run["benchmarks"][0]["extra_info"]["versions"]
-        software = ", ".join(f"{name} {version}" for name, version in versions.items())
-        runs.append(f"- {cpu['brand_raw']}, {cpu['count']} cores: {software}")
-    write_part(page, "runs", "\n".join(runs))
-    draw([*races.values()], DOCS / "speed.png")
+        least[key] = min(race, least.get(key, race), key=lambda each: each.speed_up)
+    raced = [race for race in least.values() if not race.only_copies]
+    copies = [race for race in least.values() if race.only_copies]
+    parts = {
+        "means": means_table(raced),
+        "workloads": workloads_table(raced, speed_up_cells, "Fastest peer", "Speed-up"),
+        "copies": workloads_table(copies, copy_cells, OVER_COPY.capitalize()),
+        "runs": "\n".join(map(run_line, paths)),
+    }
+    for name, text in parts.items():
+        write_part(docs / "speed.md", name, text)
+    draw([*least.values()], docs / "speed.png")
 
 
 if __name__ == "__main__":

@@ -13,13 +13,7 @@ def test_a_backend_is_raced_charted_and_compared(oarlock, backend, tmp_path):
     run = oarlock("bench", "numpy", backend(), *SMALL)
     assert (run.status, "geometric mean" in run.out, "my port.py" in run.out) == (0, True, True)
     (race,) = read_races(tmp_path / ".benchmarks/latest.json")
-    assert {each.role for each in race.timings} == {
-        "ours",
-        "ours, out=",
-        "own",
-        "peer",
-        "reference",
-    }
+    assert {each.role for each in race.timings} == {"ours", "own", "peer", "reference"}
     assert (tmp_path / ".benchmarks/latest.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -40,12 +34,11 @@ def test_wrong_calls(arguments, oarlock):
     assert oarlock("bench", *arguments).status == 2
 
 
-def test_a_recycling_peer_is_compared_with_out():
-    timings = [
-        ("a", "ours", 4),
-        ("b", "ours, out=", 1),
-        ("c", "peer", 6),
-        ("d", "recycling peer", 2),
-    ]
-    race = Race("op", "workload", 1, [Timing(*timing) for timing in timings])
-    assert (race.fastest_peer.contender, race.speed_up) == ("c", 1.5)
+def race_of(op, ours, **others):
+    timings = [Timing(role, role.replace("_", " "), time) for role, time in others.items()]
+    return Race(op, "[1]", 1, [Timing("oarlock", "ours", ours), *timings])
+
+
+def test_the_rival_is_the_fastest_peer_even_if_it_recycles():
+    race = race_of("op", 4, peer=6, recycling_peer=2, own=1, reference=1)
+    assert (race.rival.role, race.speed_up) == ("recycling peer", 0.5)

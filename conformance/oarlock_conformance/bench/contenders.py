@@ -1,9 +1,11 @@
-"""Who races: each entrant turns a workload into calls that are ready to be timed."""
+"""Who races: each entrant turns a workload into a call that is ready to be timed.
 
-import inspect
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+A `peer_NAME` module has `VERSION`, `ways(op)` to label its ways of computing an operator, and
+`contender(op, way, args, threads)`, which raises NotImplementedError if this release cannot.
+"""
+
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,18 +14,28 @@ import oarlock
 from oarlock_conformance.bench.record import Args
 from oarlock_conformance.bench.workloads import BENCHMARKS
 
-Role = Literal["ours", "ours, out=", "reference", "limit", "peer", "recycling peer", "own"]
-REFERENCE_ITEMS = 20_000  # the most that the reference is given
-LIMIT_BYTES = 8_000_000  # from here on, a call's cost is that of its memory traffic
+# A recycling peer writes each result into the memory of its last one.
+Role = Literal["ours", "reference", "copy", "peer", "recycling peer", "own"]
 
 
 class Contender(NamedTuple):
-    """A recycling peer reuses its output memory, so it is compared with our `out=`."""
-
     name: str
     role: Role
     call: Callable[[], Any]
-    as_array: Callable[[Any], Any] = np.asarray  # untimed, for checking the result
+    # Untimed, for checking the result. What shares an input's memory must still do so afterwards.
+    as_arrays: Callable[[Any], Any] = lambda result: map_tensors(np.asarray, result)
+
+
+def map_tensors(convert: Callable[[Any], Any], result: Any) -> Any:
+    """Over one tensor, or a list of them."""
+    result = without_lod(result)
+    return [*map(convert, result)] if isinstance(result, list | tuple) else convert(result)
+
+
+def without_lod(result: Any) -> Any:
+    """Of a LoDTensor, only the data is compared."""
+    has_lod = isinstance(result, tuple) and isinstance(result[-1], list | tuple)
+    return result[0] if has_lod else result
 
 
 def function_of(backend: Any, op: str) -> Any:
@@ -31,53 +43,20 @@ def function_of(backend: Any, op: str) -> Any:
     return chain(backend) if chain else getattr(backend, op, None)
 
 
-def takes_out(function: Callable[..., Any]) -> bool:
-    return "out" in inspect.signature(function).parameters
-
-
-def ours(op: str, args: Args, expected: Any, threads: int) -> Iterator[Contender]:
+def ours(op: str, args: Args, threads: int) -> Contender:
     oarlock.set_num_threads(threads)
-    function, values = function_of(oarlock, op), list(args.values())
-    yield Contender("oarlock", "ours", partial(function, *values))
-    if takes_out(function):
-        out = np.empty(expected.shape, expected.dtype)
-        yield Contender("oarlock out=", "ours, out=", partial(function, *values, out=out))
+    return Contender("oarlock", "ours", partial(function_of(oarlock, op), *args.values()))
 
 
-def plain(name: str, role: Role, backend: Any, op: str, args: Args) -> Iterator[Contender]:
+def plain(name: str, role: Role, backend: Any, op: str, args: Args) -> Contender:
     """A backend as `oarlock check` calls it."""
-    if function := function_of(backend, op):
-        keywords = {keyword: _with_lod_as_lists(value) for keyword, value in args.items()}
-        yield Contender(name, role, partial(function, **keywords))
+    if not (function := function_of(backend, op)):
+        raise NotImplementedError(f"it has no {op}")
+    keywords = {keyword: _with_lod_as_lists(value) for keyword, value in args.items()}
+    return Contender(name, role, partial(function, **keywords))
 
 
 def _with_lod_as_lists(value: Any) -> Any:
     if isinstance(value, tuple):
         return value[0], [level.tolist() for level in value[1]]
     return value
-
-
-def memory_limit(read: int, written: int, threads: int) -> Contender:
-    """NumPy copying as many of the result's bytes as the inputs have, and filling the rest."""
-    source, target = np.ones(min(read, written), np.uint8), np.ones(written, np.uint8)
-    shares = [
-        np.array_split(whole, threads)
-        for whole in (source, target[: len(source)], target[len(source) :])
-    ]
-
-    def write(part: int) -> None:
-        np.copyto(shares[1][part], shares[0][part])
-        np.copyto(shares[2][part], 7)
-
-    def call() -> None:
-        others = [_pool().submit(write, part) for part in range(1, threads)]
-        write(0)
-        for other in others:
-            other.result()
-
-    return Contender("memory limit", "limit", call)
-
-
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(64)

@@ -1,18 +1,20 @@
 """NumPy's functions, or the best idioms that we could write. An idiom checks nothing."""
 
-from collections.abc import Iterator
-
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from oarlock_conformance.bench.contenders import Contender
 from oarlock_conformance.bench.record import Args
 from oarlock_conformance.bench.workloads import BENCHMARKS
 
 VERSION = np.__version__
+BLAS = ThreadpoolController().select(user_api="blas")  # found once, since the search is slow
 
 
-def contenders(op: str, args: Args, threads: int) -> Iterator[Contender]:
-    threadpool_limits(threads, "blas")
-    for label, prepare in BENCHMARKS[op].numpy.items():
-        yield Contender(f"numpy {label}", "peer", prepare(*args.values()))
+def ways(op: str) -> list[str]:
+    return [*BENCHMARKS[op].numpy]
+
+
+def contender(op: str, way: str, args: Args, threads: int) -> Contender:
+    BLAS.limit(limits=threads)
+    return Contender(f"numpy {way}", "peer", BENCHMARKS[op].numpy[way](*args.values()))

@@ -1,6 +1,5 @@
 """torch's functions, and idioms where it has none."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,10 +12,14 @@ from oarlock_conformance.bench.workloads import BENCHMARKS
 VERSION = torch.__version__
 
 
-def contenders(op: str, args: Args, threads: int) -> Iterator[Contender]:
+def ways(op: str) -> list[str]:
+    return [*BENCHMARKS[op].torch]
+
+
+def contender(op: str, way: str, args: Args, threads: int) -> Contender:
     torch.set_num_threads(threads)
-    for label, prepare in BENCHMARKS[op].torch.items():
-        yield Contender(f"torch {label}", "peer", prepare(torch, *map(_as_torch, args.values())))
+    call = BENCHMARKS[op].torch[way](torch, *map(_as_torch, args.values()))
+    return Contender(f"torch {way}", "peer", call)
 
 
 def _as_torch(value: Any) -> Any:

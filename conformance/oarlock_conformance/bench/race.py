@@ -2,21 +2,26 @@
 
 import importlib
 import json
+import math
 import os
 import time
+import timeit
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from itertools import islice, product
+from itertools import product
 from typing import Any
 
+import numpy as np
 import pytest
 
 import oarlock
 import oarlock_reference
 from oarlock_conformance.bench import contenders, peer_numpy
-from oarlock_conformance.bench.contenders import Contender
+from oarlock_conformance.bench.contenders import Contender, without_lod
+from oarlock_conformance.bench.ratios import RIVALS
 from oarlock_conformance.bench.workloads import BENCHMARKS, WORKLOADS, Workload
-from oarlock_conformance.run.compare import Difference, difference
+from oarlock_conformance.run.compare import difference
 from oarlock_conformance.run.freedoms import is_allowed
 from oarlock_conformance.run.records import plain_records
 from oarlock_conformance.worker.load import load_backend
@@ -29,13 +34,10 @@ PEERS = {
 }
 OWN = {spec: load_backend(spec, plain_records()) for spec in PLAN["own"]}
 VERSIONS = {"oarlock": oarlock.__version__} | {name: peer.VERSION for name, peer in PEERS.items()}
-SETTLE_SECONDS = 0.05  # for the last contender's threads to stop spinning
-
-
-def without_lod(result: Any) -> Any:
-    """Of a LoDTensor, only the data is compared."""
-    has_lod = isinstance(result, tuple) and isinstance(result[-1], list | tuple)
-    return result[0] if has_lod else result
+REFERENCE_ITEMS = 20_000  # the most that the reference is given
+# A call this long, and this many times the fastest peer's, decides nothing and gets one round.
+SLOW_SECONDS, FAR_BEHIND = 0.005, 3
+NAP_SECONDS, MOST_NAPS = 0.005, 50
 
 
 class PreparedWorkload:
@@ -44,47 +46,41 @@ class PreparedWorkload:
     def __init__(self, workload: Workload) -> None:
         self.op, self.args = workload.op, workload.args()
         # The reference is too slow for most workloads, so all are checked against NumPy's idiom.
-        self.expected = without_lod(next(peer_numpy.contenders(self.op, self.args, 1)).call())
-        self.inputs, self.outputs = arrays_in(self.args), arrays_in(self.expected)
-        self._faults: dict[tuple[str, int], Difference | None] = {}
+        idiom = peer_numpy.contender(self.op, peer_numpy.ways(self.op)[0], self.args, 1)
+        self.expected = without_lod(idiom.call())
+        self.fastest_peer: dict[int, float] = defaultdict(lambda: math.inf)  # by thread count
+        self._inputs = arrays_in(self.args)
+        self._faults: dict[tuple[str, int], str | None] = {}
 
-    def contenders(self, entrant: str, threads: int) -> Iterator[Contender]:
-        written = sum(array.nbytes for array in self.outputs)
+    def contender(self, entrant: str, way: str, threads: int) -> Contender:
         if entrant == "oarlock":
-            yield from contenders.ours(self.op, self.args, self.expected, threads)
-        elif entrant == "reference":
-            if (
-                sum(array.size for array in self.inputs + self.outputs)
-                <= contenders.REFERENCE_ITEMS
-            ):
-                yield from contenders.plain(
-                    entrant, "reference", oarlock_reference, self.op, self.args
-                )
-        elif entrant == "limit":
-            if written >= contenders.LIMIT_BYTES:
-                read = sum(array.nbytes for array in self.inputs)
-                yield contenders.memory_limit(read, written, threads)
-        elif entrant in PEERS:
-            yield from PEERS[entrant].contenders(self.op, self.args, threads)
-        else:
-            getattr(OWN[entrant], "set_num_threads", lambda _: None)(threads)
-            yield from contenders.plain(entrant, "own", OWN[entrant], self.op, self.args)
+            return contenders.ours(self.op, self.args, threads)
+        if entrant == "copy":
+            return Contender("plain copy", "copy", self.expected.copy)
+        if entrant == "reference":
+            if sum(array.size for array in arrays_in([self.args, self.expected])) > REFERENCE_ITEMS:
+                raise NotImplementedError("it would take too long")
+            return contenders.plain(entrant, "reference", oarlock_reference, self.op, self.args)
+        if entrant in PEERS:
+            peer: Contender = PEERS[entrant].contender(self.op, way, self.args, threads)
+            return peer
+        getattr(OWN[entrant], "set_num_threads", lambda _: None)(threads)
+        return contenders.plain(entrant, "own", OWN[entrant], self.op, self.args)
 
-    def fault_in(self, contender: Contender, threads: int) -> Difference | None:
+    def fault_in(self, contender: Contender, threads: int) -> str | None:
         result = contender.call()  # which also warms it up
-        if contender.role == "limit":
-            return None
         if (contender.name, threads) not in self._faults:  # once, not in every lap
-            self._faults[contender.name, threads] = self._difference(contender, result)
+            self._faults[contender.name, threads] = self._fault(contender, result)
         return self._faults[contender.name, threads]
 
-    def _difference(self, contender: Contender, result: Any) -> Difference | None:
-        if isinstance(self.expected, list | tuple):
-            result = [contender.as_array(piece) for piece in result]
-        else:
-            result = contender.as_array(without_lod(result))
+    def _fault(self, contender: Contender, result: Any) -> str | None:
+        result = contender.as_arrays(result)
+        pairs = product(arrays_in(result), self._inputs)
+        if contender.role != "own" and any(np.may_share_memory(*pair) for pair in pairs):
+            return "its result is a view of an input"
         allows = BENCHMARKS[self.op].allows or partial(is_allowed, self.op)
-        return difference(self.expected, result, partial(allows, self.args))
+        found = difference(self.expected, result, partial(allows, self.args))
+        return found.text if found else None
 
 
 @lru_cache(maxsize=1)  # only the current workload stays in memory
@@ -92,30 +88,39 @@ def prepare(workload: Workload) -> PreparedWorkload:
     return PreparedWorkload(workload)
 
 
-def most_calls(entrant: str, op: str) -> int:
-    benchmark = BENCHMARKS[op]
-    counts = {"oarlock": 2, "numpy": len(benchmark.numpy), "torch": len(benchmark.torch)}
-    return counts.get(entrant, 1)
+def settle() -> None:
+    """Waits for the last contender's threads to stop spinning."""
+    for _ in range(MOST_NAPS):
+        used = time.process_time()
+        time.sleep(NAP_SECONDS)
+        if time.process_time() - used < NAP_SECONDS / 5:
+            return
+
+
+def ways_by_entrant(op: str) -> dict[str, list[str]]:
+    peers = {name: peer.ways(op) for name, peer in PEERS.items()}
+    rivals = {"copy": [""]} if BENCHMARKS[op].only_copies else peers
+    return {name: [""] for name in ("oarlock", *OWN)} | rivals | {"reference": [""]}
 
 
 def entries() -> Iterator[Any]:
+    """`--benchmark-compare` finds a stored time by its id."""
     for workload in (WORKLOADS[i] for i in PLAN["workloads"]):
         for lap, threads in product(range(PLAN["laps"]), PLAN["threads"]):
-            for entrant in ["oarlock", *OWN, *PEERS, "limit", "reference"]:
+            for entrant, ways in ways_by_entrant(workload.op).items():
                 name = f"{workload.op} {workload.name}, {threads} threads, lap {lap}, {entrant}"
-                for variant in range(most_calls(entrant, workload.op)):
-                    yield pytest.param(workload, threads, entrant, variant, id=f"{name} {variant}")
+                for number, way in enumerate(ways):
+                    yield pytest.param(workload, threads, entrant, way, id=f"{name} {number}")
 
 
-@pytest.mark.parametrize(("workload", "threads", "entrant", "variant"), [*entries()])
+@pytest.mark.parametrize(("workload", "threads", "entrant", "way"), [*entries()])
 def test_speed(
-    request: pytest.FixtureRequest, workload: Workload, threads: int, entrant: str, variant: int
+    request: pytest.FixtureRequest, workload: Workload, threads: int, entrant: str, way: str
 ) -> None:
     prepared = prepare(workload)
-    contender = next(islice(prepared.contenders(entrant, threads), variant, None), None)
-    if contender is None:
-        pytest.skip("it has no such call")
     try:
+        contender = prepared.contender(entrant, way, threads)
+        settle()
         fault = prepared.fault_in(contender, threads)
     except NotImplementedError as error:
         pytest.skip(str(error))
@@ -133,5 +138,11 @@ def test_speed(
         role=contender.role,
         versions=VERSIONS,
     )
-    time.sleep(SETTLE_SECONDS)
-    benchmark(contender.call)
+    seconds = timeit.timeit(contender.call, number=1)
+    is_far_behind = seconds > max(SLOW_SECONDS, FAR_BEHIND * prepared.fastest_peer[threads])
+    if is_far_behind and contender.role not in ("ours", "own"):
+        benchmark.pedantic(contender.call)
+    else:
+        benchmark(contender.call)
+    if contender.role in RIVALS:
+        prepared.fastest_peer[threads] = min(seconds, prepared.fastest_peer[threads])

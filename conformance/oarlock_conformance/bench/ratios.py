@@ -8,6 +8,9 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
 
+SPEED_UP, OVER_COPY = "speed-up over the fastest peer", "time over a plain copy"
+RIVALS = {"peer", "recycling peer", "copy"}
+
 
 class Timing(NamedTuple):
     contender: str
@@ -22,40 +25,42 @@ class Race:
     threads: int
     timings: Sequence[Timing]
 
-    def seconds(self, role: str) -> float | None:
-        return next((timing.seconds for timing in self.timings if timing.role == role), None)
-
     def speed_up_over(self, other: Timing) -> float:
-        ours = self.seconds("ours, out=" if other.role in ("recycling peer", "limit") else "ours")
-        return other.seconds / (ours or self.timings[0].seconds)
+        return other.seconds / self.ours
 
     @property
-    def fastest_peer(self) -> Timing:
-        """The one that we lead by least."""
-        peers = [timing for timing in self.timings if timing.role.endswith("peer")]
-        return min(peers, key=self.speed_up_over)
+    def ours(self) -> float:
+        return next(timing.seconds for timing in self.timings if timing.role == "ours")
+
+    @property
+    def rival(self) -> Timing:
+        """The fastest peer, or the plain copy."""
+        rivals = [timing for timing in self.timings if timing.role in RIVALS]
+        return min(rivals, key=lambda timing: timing.seconds)
 
     @property
     def speed_up(self) -> float:
-        return self.speed_up_over(self.fastest_peer)
+        return self.speed_up_over(self.rival)
 
     @property
-    def over_limit(self) -> float | None:
-        """Our time as a multiple of the memory limit's."""
-        limits = [timing for timing in self.timings if timing.role == "limit"]
-        return 1 / self.speed_up_over(limits[0]) if limits else None
+    def only_copies(self) -> bool:
+        """No speed-up is claimed, and its inverse is shown: our time over a plain copy's."""
+        return self.rival.role == "copy"
 
 
 def read_races(path: Path) -> list[Race]:
-    """The races in which both our kernel and a peer gave the right result."""
+    """The races in which both our kernel and a rival gave the right result."""
     timings: dict[tuple[str, str, int], dict[str, Timing]] = defaultdict(dict)
     for benchmark in json.loads(path.read_bytes())["benchmarks"]:
         info = benchmark["extra_info"]
         timing = Timing(info["contender"], info["role"], benchmark["stats"]["min"])
         race = timings[info["op"], info["workload"], info["threads"]]
         race[timing.contender] = min(timing, race.get(timing.contender, timing))
-    races = [Race(*key, [*entries.values()]) for key, entries in timings.items()]
-    return [race for race in races if race.seconds("ours") and race.seconds("peer")]
+    return [
+        Race(*key, [*entries.values()])
+        for key, entries in timings.items()
+        if "ours" in (roles := {timing.role for timing in entries.values()}) and roles & RIVALS
+    ]
 
 
 def mean_speed_ups(races: Iterable[Race]) -> dict[tuple[str, int], float]:
@@ -66,7 +71,12 @@ def mean_speed_ups(races: Iterable[Race]) -> dict[tuple[str, int], float]:
     return {key: geometric_mean(values) for key, values in speed_ups.items()}
 
 
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return ""
-    return f"{seconds * 1e6:.3g} µs" if seconds < 0.9995e-3 else f"{seconds * 1e3:.3g} ms"
+def duration(seconds: float) -> str:
+    for unit, size in [("µs", 1e-6), ("ms", 1e-3)]:
+        if seconds < 999.5 * size:
+            return f"{seconds / size:.3g} {unit}"
+    return f"{seconds:.3g} s"
+
+
+def threads_text(count: int) -> str:
+    return f"{count} thread{'s' * (count > 1)}"

@@ -14,16 +14,11 @@ Call = Callable[[], Any]
 MakeArgs = Callable[[Generator, int], Args]
 # Takes the arguments, does what need not be timed, and returns the call to time.
 Prepare = Callable[..., Call]
-
-
-@dataclass(frozen=True)
-class OnnxNode:
-    """It takes the fed inputs, then the constant ones."""
-
-    op_type: str
-    feed: Args
-    constants: Args = field(default_factory=dict)
-    attributes: Args = field(default_factory=dict)
+# `node(type, *inputs, **attributes)` adds one to a graph and gives its output, or with `outputs=`
+# a list of that many. An input is an earlier output, a tensor of the workload, or else a constant.
+Node = Callable[..., Any]
+# Takes a `Node` and the arguments, and returns the graph's output or list of outputs.
+Build = Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -32,15 +27,17 @@ class Benchmark:
 
     The first of `numpy` is what every result is checked against. `torch` and `paddle` get their
     module before the arguments, which are its own tensors, so that it is imported only when raced.
-    OpenVINO races whatever its adapter has in `MODELS`.
+    Where `openvino` is empty, the model in its adapter's `MODELS` is raced.
     """
 
     workloads: Mapping[str, MakeArgs]
     numpy: Mapping[str, Prepare]
     torch: Mapping[str, Prepare] = field(default_factory=dict)
     paddle: Callable[..., Call | None] | None = None  # it gives None if this release has no kernel
-    onnx: Callable[..., OnnxNode] | None = None
-    target: float = 1  # the speed-up that docs/speed.md holds it to
+    onnx: Mapping[str, Build] = field(default_factory=dict)
+    openvino: Mapping[str, Build] = field(default_factory=dict)
+    # Peers give a view, so it is timed against a plain copy alone, and no speed-up is claimed.
+    only_copies: bool = False
     position: float = math.inf  # in reports; those without one follow, by name
     # Only for a chain of operators: its function on a backend, and its freedom.
     chain: Callable[[Any], Callable[..., Any] | None] | None = None

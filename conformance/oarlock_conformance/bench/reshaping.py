@@ -1,13 +1,12 @@
 """What the benchmarks of reshape, transpose and their kin share."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 from numpy.random import Generator
 
 from oarlock_conformance.bench.inputs import shape_text, small_values
-from oarlock_conformance.bench.record import Args, Call, MakeArgs, Prepare
+from oarlock_conformance.bench.record import Args, MakeArgs, Prepare
 
 
 def workload(sizes: Sequence[int], dtype: str = "float32", **others: Any) -> dict[str, MakeArgs]:
@@ -26,13 +25,3 @@ def workload(sizes: Sequence[int], dtype: str = "float32", **others: Any) -> dic
 def copied(view: Callable[..., Any]) -> Prepare:
     """NumPy's view, made a result of its own."""
     return lambda *args: lambda: view(*args).copy()
-
-
-def cloned(name: str) -> Prepare:
-    """Paddle's view, made a result of its own."""
-
-    def prepare(paddle: Any, *args: Any) -> Call:
-        view = partial(getattr(paddle._C_ops, name), *args)
-        return lambda: view().clone()
-
-    return prepare

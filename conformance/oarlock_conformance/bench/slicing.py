@@ -1,11 +1,8 @@
-"""What the benchmarks of slice, strided_slice and set_value share."""
+"""What the benchmarks of the slices, set_value, split and roll share."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any
-
-import numpy as np
-
-from oarlock_conformance.bench.record import OnnxNode
 
 
 def key_for(axes: Sequence[int], *bounds: Sequence[int], decrease: Sequence[int] = ()) -> Any:
@@ -16,6 +13,7 @@ def key_for(axes: Sequence[int], *bounds: Sequence[int], decrease: Sequence[int]
     return *key, ...  # with which one item is still an array
 
 
-def onnx_slice(x: Any, axes: Any, starts: Any, ends: Any, steps: Any) -> OnnxNode:
-    bounds = {"starts": starts, "ends": ends, "axes": axes, "steps": steps}
-    return OnnxNode("Slice", {"x": x}, {name: np.array(each) for name, each in bounds.items()})
+def cut_along(axis: int, sizes: Sequence[int]) -> list[Any]:
+    """The subscripts of consecutive pieces."""
+    bounds = pairwise(accumulate(sizes, initial=0))
+    return [(*[slice(None)] * axis, slice(start, end)) for start, end in bounds]

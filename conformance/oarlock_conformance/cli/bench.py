@@ -9,15 +9,13 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from rich.table import Table
-
 import oarlock
 from oarlock_conformance.bench.chart import draw
-from oarlock_conformance.bench.ratios import Race, duration, mean_speed_ups, read_races
+from oarlock_conformance.bench.ratios import read_races
 from oarlock_conformance.bench.workloads import BENCHMARKS, WORKLOADS
 from oarlock_conformance.cases.case import check_operators
+from oarlock_conformance.cli.bench_tables import show
 from oarlock_conformance.files import UsageError, write_text
-from oarlock_conformance.reports.terminal import new_console
 from oarlock_conformance.run.backend import Backend, Target
 from oarlock_conformance.worker.load import OURS
 
@@ -32,7 +30,8 @@ PEERS = {
 PYTEST_OPTIONS = [
     *("-q", "--tb=short", "-rf", "-p", "no:cacheprovider", "--import-mode=importlib"),
     *("-c", os.devnull, "--noconftest", "--disable-warnings"),  # not the caller's pytest setup
-    *("--benchmark-max-time=0.1", "--benchmark-min-rounds=5", "--benchmark-min-time=0.0002"),
+    *("-p", "oarlock_conformance.bench.progress", "-o", "console_output_style=classic"),
+    *("--benchmark-max-time=0.05", "--benchmark-min-rounds=5", "--benchmark-min-time=0.0002"),
 ]
 
 
@@ -55,9 +54,7 @@ class Bench:
         folder = Path(__file__).parents[1] / "bench"
         command = [sys.executable, "-m", "pytest", str(folder / "race.py"), f"--rootdir={folder}"]
         command += [*PYTEST_OPTIONS, f"--benchmark-json={self.json}", "--benchmark-save=oarlock"]
-        command += self.passed_on or [
-            "--benchmark-quiet"
-        ]  # its own tables only to compare or on request
+        command += self.passed_on or ["--benchmark-quiet"]  # its own tables only on request
         environment = {name: text for name, text in os.environ.items() if "PYTEST_" not in name}
         environment["OARLOCK_BENCH_PLAN"] = json.dumps(plan)
         status = subprocess.run(command, env=environment, check=False).returncode
@@ -65,7 +62,7 @@ class Bench:
         races = read_races(self.json) if self.json.stat().st_size else []
         if not races:
             raise UsageError(f"nothing was timed: pytest ended with status {status}")
-        _show(races)
+        show(races)
         draw(races, self.chart)
         print(f"The times are in {self.json}, and the chart in {self.chart}")
         return int(status != 0)
@@ -95,35 +92,3 @@ class Bench:
             "peers": list(dict.fromkeys(["numpy", *peers])),
             "own": [name for name in named if name not in PEERS],
         }
-
-
-def _show(races: Sequence[Race]) -> None:
-    console = new_console()
-    if not console.is_terminal:
-        console.width = 200
-    for (op, threads), mean in mean_speed_ups(races).items():
-        title = f"{op}, {threads} thread{'s' * (threads > 1)}: {mean:.2f}x in geometric mean"
-        console.print(f"\n{title}", style="bold")
-        table = Table(box=None)
-        for heading in ("workload", "oarlock", "out=", "fastest peer", "speed-up", "others"):
-            table.add_column(heading, overflow="fold")
-        for race in races:
-            if (race.op, race.threads) == (op, threads):
-                table.add_row(*_cells(race), style="red" if race.speed_up < 1 else "")
-        console.print(table)
-
-
-def _cells(race: Race) -> list[str]:
-    others = [
-        f"{timing.contender} {duration(timing.seconds)} ({race.speed_up_over(timing):.2f}x)"
-        for timing in race.timings
-        if timing.role in ("own", "limit", "reference")
-    ]
-    return [
-        race.workload,
-        duration(race.seconds("ours")),
-        duration(race.seconds("ours, out=")),
-        f"{race.fastest_peer.contender} {duration(race.fastest_peer.seconds)}",
-        f"{race.speed_up:.2f}x" + " LOSS" * (race.speed_up < 1),
-        "; ".join(others),
-    ]

@@ -27,6 +27,5 @@ BENCHMARK = Benchmark(
     workloads=gate_workloads(GATES, args_for),
     numpy={"idiom": timed(with_numpy)},
     torch={"idiom": timed(with_torch)},
-    target=2.5,
     position=3,
 )

@@ -1,13 +1,12 @@
 """Joins of many scalars, of columns, of feature maps, and of a cache with one more step."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from oarlock_conformance.bench.inputs import small_values
-from oarlock_conformance.bench.record import Args, Benchmark, OnnxNode, timed
+from oarlock_conformance.bench.record import Args, Benchmark, timed
 
 JOINS = {
     "191 x [1]": ([[1]] * 191, 0),
@@ -22,16 +21,11 @@ def join(shapes: list[list[int]], axis: int, rng: Generator, scale: int) -> Args
     return {"xs": xs, "axis": axis}
 
 
-def as_onnx(xs: list[Any], axis: int) -> OnnxNode:
-    return OnnxNode("Concat", {f"x{i}": x for i, x in enumerate(xs)}, attributes={"axis": axis})
-
-
 BENCHMARK = Benchmark(
     workloads={name: partial(join, *sizes) for name, sizes in JOINS.items()},
     numpy={"concatenate": timed(np.concatenate)},
     torch={"cat": lambda torch, *args: partial(torch.cat, *args)},
     paddle=lambda paddle, *args: partial(paddle._C_ops.concat, *args),
-    onnx=as_onnx,
-    target=1.4,
+    onnx={"Concat": lambda node, xs, axis: node("Concat", *xs, axis=axis)},
     position=6,
 )

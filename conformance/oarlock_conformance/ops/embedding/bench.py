@@ -8,7 +8,7 @@ from functools import partial
 from numpy.random import Generator
 
 from oarlock_conformance.bench.inputs import shape_text, small_values
-from oarlock_conformance.bench.record import Args, Benchmark, OnnxNode
+from oarlock_conformance.bench.record import Args, Benchmark
 
 LOOKUPS = [([1, 11], [512, 128]), ([4096, 26], [1000000, 16]), ([8, 512], [30522, 768])]
 
@@ -28,6 +28,5 @@ BENCHMARK = Benchmark(
     numpy={"take": lambda ids, weight: partial(weight.take, ids, 0)},
     torch={"embedding": lambda torch, ids, weight: partial(torch.embedding, weight, ids)},
     paddle=lambda paddle, ids, weight: partial(paddle._C_ops.embedding, ids, weight, -1, False),
-    onnx=lambda ids, weight: OnnxNode("Gather", {"weight": weight, "ids": ids}),
-    target=1.3,
+    onnx={"Gather": lambda node, ids, weight: node("Gather", weight, ids)},
 )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from oarlock_conformance.bench.inputs import shape_text, small_values
-from oarlock_conformance.bench.record import Args, Benchmark, Call, OnnxNode
+from oarlock_conformance.bench.record import Args, Benchmark, Call
 
 BROADCASTS = [
     ([4, 1, 16], [4, 8, 16], "float32"),
@@ -56,7 +56,6 @@ BENCHMARK = Benchmark(
     numpy={"repeat": repeating, "idiom: assign": assigning},
     torch={"expand": lambda torch, *args: partial(torch.expand_copy, *args)},
     paddle=lambda paddle, *args: partial(paddle._C_ops.expand, *args),
-    onnx=lambda x, shape: OnnxNode("Expand", {"x": x}, {"shape": np.array(shape)}),
-    target=1.5,
+    onnx={"Expand": lambda node, *args: node("Expand", *args)},
     position=4,
 )

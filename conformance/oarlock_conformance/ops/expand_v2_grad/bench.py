@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from oarlock_conformance.bench.inputs import (
-    small_values,
-)
-from oarlock_conformance.bench.record import Args, Benchmark, Call, MakeArgs
+from oarlock_conformance.bench.inputs import small_values
+from oarlock_conformance.bench.record import Args, Benchmark, Call, MakeArgs, Node
 from oarlock_conformance.ops.expand_v2 import bench as forward
 
 
@@ -45,6 +43,14 @@ def by_matmul(x: Any, out_grad: Any) -> Call:
     return lambda: (left @ right).reshape(shape)
 
 
+def with_paddle(paddle: Any, x: Any, out_grad: Any) -> Call:
+    return partial(paddle._C_ops.sum, out_grad, [summed_axis(x, out_grad)], x.dtype, True)
+
+
+def reducing(node: Node, x: Any, out_grad: Any, **keeping_the_axis: Any) -> Any:
+    return node("ReduceSum", out_grad, [summed_axis(x, out_grad)], **keeping_the_axis)
+
+
 BENCHMARK = Benchmark(
     workloads={
         name: partial(gradient, make)
@@ -53,5 +59,8 @@ BENCHMARK = Benchmark(
     },
     numpy={"sum": by_sum, "einsum": by_einsum, "matmul": by_matmul},
     torch={"sum": lambda _, x, grad: partial(grad.sum, summed_axis(x, grad), True)},
+    paddle=with_paddle,
+    onnx={"ReduceSum": partial(reducing, keepdims=1)},
+    openvino={"ReduceSum": partial(reducing, keep_dims=True)},
     position=5,
 )

@@ -1,11 +1,11 @@
-"""A check and a copy. The peers give views, so each is timed with a plain copy of its view."""
+"""A check and a copy, of a few items, of thin rows and of a batch."""
 
 from typing import Any
 
 import numpy as np
 
-from oarlock_conformance.bench.record import Benchmark, Call, OnnxNode
-from oarlock_conformance.bench.reshaping import cloned, copied, workload
+from oarlock_conformance.bench.record import Benchmark, Call
+from oarlock_conformance.bench.reshaping import copied, workload
 
 
 def merged(x: Any, start_axis: int, stop_axis: int) -> list[int]:
@@ -21,7 +21,5 @@ BENCHMARK = Benchmark(
     | workload([8400, 3, 4], start_axis=0, stop_axis=1)
     | workload([8, 768, 14, 14], start_axis=2, stop_axis=3),
     numpy={"reshape, copy": reshaping},
-    torch={"flatten, clone": lambda torch, x, *axes: lambda: x.flatten(*axes).clone()},
-    paddle=cloned("flatten"),
-    onnx=lambda x, *axes: OnnxNode("Reshape", {"x": x}, {"shape": np.array(merged(x, *axes))}),
+    only_copies=True,
 )

@@ -1,12 +1,11 @@
 """Rows of a vocabulary, of a large thin table, of boxes and of a small table; and columns."""
 
 from functools import partial
-from typing import Any
 
 from numpy.random import Generator
 
 from oarlock_conformance.bench.inputs import shape_text, small_values
-from oarlock_conformance.bench.record import Args, Benchmark, MakeArgs, OnnxNode
+from oarlock_conformance.bench.record import Args, Benchmark, MakeArgs
 
 
 def taking(count: int, shape: list[int], axis: int, rng: Generator, scale: int) -> Args:
@@ -22,10 +21,6 @@ def workloads(*takes: tuple[int, list[int], int]) -> dict[str, MakeArgs]:
     }
 
 
-def as_onnx(x: Any, index: Any, axis: int) -> OnnxNode:
-    return OnnxNode("Gather", {"x": x, "index": index}, attributes={"axis": axis})
-
-
 BENCHMARK = Benchmark(
     workloads=workloads(
         (4096, [30522, 768], 0),
@@ -39,6 +34,5 @@ BENCHMARK = Benchmark(
         "index_select": lambda torch, x, index, axis: partial(torch.index_select, x, axis, index)
     },
     paddle=lambda paddle, *args: partial(paddle._C_ops.gather, *args),
-    onnx=as_onnx,
-    target=1.3,
+    onnx={"Gather": lambda node, x, index, axis: node("Gather", x, index, axis=axis)},
 )

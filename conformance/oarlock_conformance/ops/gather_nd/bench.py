@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from oarlock_conformance.bench.inputs import shape_text, small_values
-from oarlock_conformance.bench.record import Args, Benchmark, Call, OnnxNode
+from oarlock_conformance.bench.record import Args, Benchmark, Call
 
 PICKS = [
     (2, 2, [2, 11, 64]),
@@ -36,6 +36,5 @@ BENCHMARK = Benchmark(
     numpy={"indexing": lambda x, index: lambda: x[tuple(index.T)], "idiom: take": taking},
     torch={"indexing": lambda torch, x, index: lambda: x[index.unbind(-1)]},
     paddle=lambda paddle, *args: partial(paddle._C_ops.gather_nd, *args),
-    onnx=lambda x, index: OnnxNode("GatherND", {"x": x, "index": index}),
-    target=1.3,
+    onnx={"GatherND": lambda node, *args: node("GatherND", *args)},
 )

@@ -50,6 +50,5 @@ BENCHMARK = Benchmark(
     numpy={"idiom": timed(with_numpy), "idiom: flat parents": timed(with_numpy, add_first=True)},
     torch={"idiom": timed(with_torch)},
     paddle=lambda paddle, *args: partial(paddle._C_ops.gather_tree, *args),
-    target=6,
     position=1,
 )

@@ -53,5 +53,4 @@ BENCHMARK = Benchmark(
         for shape in gather_tree.SHAPES
     },
     numpy={"idiom": timed(with_numpy)},
-    target=4,
 )

@@ -62,6 +62,5 @@ BENCHMARK = Benchmark(
     torch={"idiom": with_torch},
     chain=lambda ops: partial(route, ops) if all(hasattr(ops, op) for op in STEPS) else None,
     allows=allows,
-    target=3,
     position=12,
 )

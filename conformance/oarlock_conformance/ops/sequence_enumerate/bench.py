@@ -53,6 +53,5 @@ BENCHMARK = Benchmark(
     numpy={"idiom": timed(with_numpy), "idiom: by column": timed(with_numpy, by_column=True)},
     torch={"idiom": timed(with_torch)},
     paddle=with_paddle,
-    target=8,
     position=2,
 )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from oarlock_conformance.bench.ragged import PADDED, legacy_call
-from oarlock_conformance.bench.record import Args, Benchmark, timed
+from oarlock_conformance.bench.record import Args, Benchmark, Call, timed
 
 
 def batch(make: Callable[..., Any], rng: Generator, scale: int) -> Args:
@@ -31,8 +31,21 @@ def with_numpy(x: Any, pad_value: Any, by_sequence: bool = False) -> Any:
     return out, length
 
 
+def with_torch(torch: Any, x: Any, pad_value: Any) -> Call:
+    """The kernel behind a jagged tensor's `to_padded_tensor`."""
+    rows, (offsets,) = x
+    pad, kernel = pad_value.item(), torch.ops.aten._jagged_to_padded_dense_forward.default
+
+    def call() -> Any:
+        length = offsets.diff()
+        return kernel(rows, [offsets], [int(length.max())], pad), length
+
+    return call
+
+
 BENCHMARK = Benchmark(
     workloads={name: partial(batch, make) for name, make in PADDED.items()},
     numpy={"idiom": timed(with_numpy), "idiom: by sequence": timed(with_numpy, by_sequence=True)},
+    torch={"jagged": with_torch},
     paddle=lambda paddle, *args: legacy_call(paddle, "sequence_pad", *args, padded_length=-1),
 )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from oarlock_conformance.bench import ragged
-from oarlock_conformance.bench.record import Args, Benchmark, Call, timed
+from oarlock_conformance.bench.record import Args, Benchmark, Call, Node, timed
 
 SIZES = [
     (ragged.QUERY, 16, "SUM"),
@@ -73,6 +73,15 @@ def with_paddle(paddle: Any, x: Any, pool_type: str) -> Call:
     return lambda: paddle._legacy_C_ops.sequence_pool(x, "pooltype", pool_type, "is_test", True)[0]
 
 
+def in_openvino(node: Node, x: Any, pool_type: str) -> Any:
+    rows, (offsets,) = x
+    if pool_type == "MAX":
+        segments = np.arange(len(offsets) - 1, dtype=np.int32).repeat(np.diff(offsets))
+        return node("SegmentMax", rows, segments, fill_mode="zero")
+    places, reduction = np.arange(len(rows)), {"SUM": "sum", "AVERAGE": "mean"}[pool_type]
+    return node("EmbeddingBagOffsets", rows, places, offsets[:-1], reduction=reduction)
+
+
 def allows(args: Args, expected: Any, actual: Any) -> bool:
     """The sums are exact, but a peer may multiply by a reciprocal where we divide."""
     return args["pool_type"] == "AVERAGE" and np.allclose(actual, expected, 2**-22, 0)
@@ -90,5 +99,6 @@ BENCHMARK = Benchmark(
     },
     torch={"embedding_bag": with_torch},
     paddle=with_paddle,
+    openvino={"bag or segment": in_openvino},
     allows=allows,
 )

@@ -26,8 +26,15 @@ def with_numpy(x: Any, length: Any, by_sequence: bool = False) -> Any:
     return rows[:, None].view(x.dtype), [offsets]
 
 
+def with_torch(torch: Any, x: Any, length: Any) -> Any:
+    """The kernel that makes a jagged tensor of a padded one."""
+    offsets = torch.constant_pad_nd(length.cumsum(0), (1, 0))
+    return torch.ops.aten._padded_dense_to_jagged_forward.default(x, [offsets]), [offsets]
+
+
 BENCHMARK = Benchmark(
     workloads={name: partial(batch, make) for name, make in PADDED.items()},
     numpy={"idiom": timed(with_numpy), "idiom: by sequence": timed(with_numpy, by_sequence=True)},
+    torch={"jagged": timed(with_torch)},
     paddle=lambda paddle, x, length: legacy_call(paddle, "sequence_unpad", x, length),
 )

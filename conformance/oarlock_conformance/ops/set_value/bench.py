@@ -3,10 +3,11 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 from numpy.random import Generator
 
 from oarlock_conformance.bench.inputs import small_values
-from oarlock_conformance.bench.record import Args, Benchmark, Call
+from oarlock_conformance.bench.record import Args, Benchmark, Call, Node
 from oarlock_conformance.bench.slicing import key_for
 
 # The shapes of x and of the value, then axes, starts, ends and steps.
@@ -42,10 +43,31 @@ def with_paddle(paddle: Any, x: Any, value: Any, axes: Any, *bounds: Any) -> Cal
     return partial(paddle._C_ops.set_value_with_tensor, x, value, *bounds, axes, [], [])
 
 
+def in_onnx(node: Node, x: Any, value: Any, axes: Any, *bounds: Any) -> Any:
+    """ONNX has no such operator. Each of these beats the ScatterND that converters write."""
+    key = key_for(axes, *bounds)
+    if value.size == 1:
+        written = np.zeros(x.shape, bool)
+        written[key] = True
+        return node("Where", written, value, x)
+    (axis,), (start,), (end,), (step,) = axes, *bounds
+    if step == 1 and end == x.shape[axis]:
+        return node("Concat", node("Slice", x, [0], [start], axes), value, axis=axis)
+    places = np.broadcast_to(np.indices(x.shape, sparse=True)[axis][key], value.shape)
+    return node("ScatterElements", x, places, value, axis=axis)
+
+
+def in_openvino(node: Node, x: Any, value: Any, axes: Any, *bounds: Any) -> Any:
+    shape = x[key_for(axes, *bounds)].shape
+    update = value if value.shape == shape else node("Broadcast", value, shape, mode="numpy")
+    return node("SliceScatter", x, update, *bounds, axes)
+
+
 BENCHMARK = Benchmark(
     workloads={name: partial(write, row) for name, row in WRITES.items()},
     numpy={"copy, assign": lambda x, *args: assigning(x.copy, *args)},
     torch={"clone, assign": lambda torch, x, *args: assigning(x.clone, *args)},
     paddle=with_paddle,
-    target=1.3,
+    onnx={"idiom": in_onnx},
+    openvino={"SliceScatter": in_openvino},
 )

@@ -1,6 +1,4 @@
-"""The cost of a call, which the size of x must not change. ONNX's Shape gives only int64."""
-
-from functools import partial
+"""The cost of a call, which the size of x must not change."""
 
 import numpy as np
 
@@ -10,6 +8,5 @@ from oarlock_conformance.bench.reshaping import workload
 BENCHMARK = Benchmark(
     workloads=workload([2, 11], "int64") | workload([8, 256, 56, 56]),
     numpy={"array": lambda x: lambda: np.array(x.shape, np.int32)},
-    torch={"tensor": lambda torch, x: lambda: torch.tensor(x.shape, dtype=torch.int32)},
-    paddle=lambda paddle, x: partial(paddle._C_ops.shape, x),
+    only_copies=True,
 )

@@ -3,11 +3,9 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from oarlock_conformance.bench.record import Benchmark, Call, OnnxNode
+from oarlock_conformance.bench.record import Benchmark, Call, Node
 from oarlock_conformance.bench.reshaping import workload
-from oarlock_conformance.bench.slicing import key_for, onnx_slice
+from oarlock_conformance.bench.slicing import key_for
 
 
 def with_numpy(x: Any, axes: Any, starts: Any, ends: Any, decrease: Any) -> Call:
@@ -27,10 +25,16 @@ def with_paddle(paddle: Any, x: Any, axes: Any, starts: Any, ends: Any, decrease
     return partial(paddle._legacy_C_ops.slice, x, *[None] * 4, *attrs, "infer_flags", [1])
 
 
-def as_onnx(x: Any, axes: Any, starts: Any, ends: Any, decrease: Any) -> OnnxNode:
+def in_onnx(node: Node, x: Any, axes: Any, starts: Any, ends: Any, decrease: Any) -> Any:
     if decrease:
-        return OnnxNode("Gather", {"x": x}, {"index": np.array(starts[0])}, {"axis": axes[0]})
-    return onnx_slice(x, axes, starts, ends, [1])
+        return node("Gather", x, starts[0], axis=axes[0])
+    return node("Slice", x, starts, ends, axes)
+
+
+def in_openvino(node: Node, x: Any, axes: Any, starts: Any, ends: Any, decrease: Any) -> Any:
+    if decrease:
+        return node("Gather", x, starts[0], axes[0])
+    return node("Slice", x, starts, ends, [1], axes)
 
 
 BENCHMARK = Benchmark(
@@ -40,6 +44,6 @@ BENCHMARK = Benchmark(
     numpy={"subscript, copy": with_numpy},
     torch={"slice_copy": with_torch},
     paddle=with_paddle,
-    onnx=as_onnx,
-    target=1.5,
+    onnx={"Slice": in_onnx},
+    openvino={"Slice": in_openvino},
 )

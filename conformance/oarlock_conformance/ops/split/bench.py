@@ -1,13 +1,13 @@
 """Cuts of a shape, of boxes, of a projection in three and of a feature map."""
 
 from functools import partial
-from itertools import accumulate, pairwise
 from typing import Any
 
 from numpy.random import Generator
 
 from oarlock_conformance.bench.inputs import shape_text, small_values
-from oarlock_conformance.bench.record import Args, Benchmark, Call
+from oarlock_conformance.bench.record import Args, Benchmark, Call, Node
+from oarlock_conformance.bench.slicing import cut_along
 
 CUTS: list[tuple[list[int], Any, int]] = [
     ([4], 4, 0),
@@ -29,8 +29,7 @@ def sizes_of(x: Any, num_or_sections: Any, axis: int) -> list[int]:
 
 
 def slicing(x: Any, num_or_sections: Any, axis: int) -> Call:
-    bounds = pairwise(accumulate(sizes_of(x, num_or_sections, axis), initial=0))
-    cuts = [(*[slice(None)] * axis, slice(start, end)) for start, end in bounds]
+    cuts = cut_along(axis, sizes_of(x, num_or_sections, axis))
     return lambda: [x[piece].copy() for piece in cuts]
 
 
@@ -44,6 +43,16 @@ def in_paddle(paddle: Any, x: Any, num_or_sections: Any, axis: int) -> Call:
     return lambda: [piece.contiguous() for piece in operator(x, num_or_sections, axis)]
 
 
+def in_onnx(node: Node, x: Any, num_or_sections: Any, axis: int) -> Any:
+    sizes = sizes_of(x, num_or_sections, axis)
+    return node("Split", x, sizes, axis=axis, outputs=len(sizes))
+
+
+def in_openvino(node: Node, x: Any, num_or_sections: Any, axis: int) -> Any:
+    sizes = sizes_of(x, num_or_sections, axis)
+    return node("VariadicSplit", x, axis, sizes, outputs=len(sizes))
+
+
 BENCHMARK = Benchmark(
     workloads={
         f"{shape_text(shape)} into {pieces}, axis {axis}": partial(cut, shape, pieces, axis)
@@ -52,5 +61,6 @@ BENCHMARK = Benchmark(
     numpy={"idiom: slices": slicing},
     torch={"split": in_torch},
     paddle=in_paddle,
-    target=1.3,
+    onnx={"Split": in_onnx},
+    openvino={"VariadicSplit": in_openvino},
 )

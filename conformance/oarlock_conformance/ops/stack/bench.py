@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from oarlock_conformance.bench.inputs import shape_text, small_values
-from oarlock_conformance.bench.record import Args, Benchmark, Call, timed
+from oarlock_conformance.bench.record import Args, Benchmark, Call, Node, timed
 
 STACKS = [(4, [8400], 1), (12, [8, 197, 64], 2), (8, [3, 224, 224], 0)]
 
@@ -28,6 +28,11 @@ def joining(xs: list[Any], axis: int) -> Call:
     return lambda: np.concatenate([x[with_axis] for x in xs], axis)
 
 
+def as_graph(node: Node, xs: list[Any], axis: int) -> Any:
+    """Neither runtime has a Stack. Converters write this."""
+    return node("Concat", *(node("Unsqueeze", x, [axis]) for x in xs), axis=axis)
+
+
 BENCHMARK = Benchmark(
     workloads={"4 x int64 []": sizes}
     | {
@@ -37,5 +42,6 @@ BENCHMARK = Benchmark(
     numpy={"stack": timed(np.stack), "idiom: join": joining},
     torch={"stack": lambda torch, *args: partial(torch.stack, *args)},
     paddle=lambda paddle, *args: partial(paddle._C_ops.stack, *args),
-    target=1.3,
+    onnx={"Unsqueeze, Concat": as_graph},
+    openvino={"Unsqueeze, Concat": as_graph},
 )

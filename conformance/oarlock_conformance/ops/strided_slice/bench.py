@@ -3,9 +3,9 @@
 from functools import partial
 from typing import Any
 
-from oarlock_conformance.bench.record import Benchmark, Call
+from oarlock_conformance.bench.record import Benchmark, Call, Node
 from oarlock_conformance.bench.reshaping import workload
-from oarlock_conformance.bench.slicing import key_for, onnx_slice
+from oarlock_conformance.bench.slicing import key_for
 
 
 def with_numpy(x: Any, *slicing: Any) -> Call:
@@ -25,6 +25,10 @@ def with_paddle(paddle: Any, x: Any, axes: Any, starts: Any, ends: Any, strides:
     return partial(paddle._legacy_C_ops.strided_slice, x, *[None] * 6, *attrs, *flags)
 
 
+def in_onnx(node: Node, x: Any, axes: Any, starts: Any, ends: Any, strides: Any) -> Any:
+    return node("Slice", x, starts, ends, axes, strides)
+
+
 BENCHMARK = Benchmark(
     workloads=workload([1, 8, 64], axes=[2], starts=[1], ends=[64], strides=[2])
     | workload([1, 3, 640, 640], axes=[2, 3], starts=[0, 0], ends=[640, 640], strides=[2, 2])
@@ -32,6 +36,5 @@ BENCHMARK = Benchmark(
     numpy={"subscript, copy": with_numpy},
     torch={"subscript, contiguous": with_torch},
     paddle=with_paddle,
-    onnx=onnx_slice,
-    target=1.5,
+    onnx={"Slice": in_onnx},
 )

@@ -69,5 +69,4 @@ BENCHMARK = Benchmark(
     },
     paddle=with_paddle,
     chain=lambda ops: partial(features, ops) if all(hasattr(ops, op) for op in STEPS) else None,
-    target=3,
 )

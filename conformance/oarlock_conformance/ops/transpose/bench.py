@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from oarlock_conformance.bench.record import Benchmark, OnnxNode
+from oarlock_conformance.bench.record import Benchmark
 from oarlock_conformance.bench.reshaping import copied, workload
 
 BENCHMARK = Benchmark(
@@ -18,6 +18,5 @@ BENCHMARK = Benchmark(
     torch={"permute, contiguous": lambda torch, x, perm: lambda: x.permute(perm).contiguous()},
     # The graph's operator runs the copying kernel, where `_C_ops` gives a view.
     paddle=lambda paddle, x, perm: lambda: paddle._legacy_C_ops.transpose2(x, "axis", perm)[0],
-    onnx=lambda x, perm: OnnxNode("Transpose", {"x": x}, attributes={"perm": perm}),
-    target=1.7,
+    onnx={"Transpose": lambda node, x, perm: node("Transpose", x, perm=perm)},
 )

@@ -1,13 +1,10 @@
-"""A check and a copy. The peers give views, so each is timed with a plain copy of its view."""
+"""A check and a copy, of a few items, of thin rows and of a batch."""
 
-from functools import partial
 from operator import getitem
 from typing import Any
 
-import numpy as np
-
-from oarlock_conformance.bench.record import Benchmark, Call, OnnxNode
-from oarlock_conformance.bench.reshaping import cloned, copied, workload
+from oarlock_conformance.bench.record import Benchmark, Call
+from oarlock_conformance.bench.reshaping import copied, workload
 
 
 def indexing(x: Any, axes: list[int]) -> Call:
@@ -20,7 +17,5 @@ BENCHMARK = Benchmark(
     | workload([8400], axes=[1])
     | workload([8, 512, 768], axes=[1]),
     numpy={"newaxis, copy": indexing},
-    torch={"unsqueeze_copy": lambda torch, x, axes: partial(torch.unsqueeze_copy, x, *axes)},
-    paddle=cloned("unsqueeze"),
-    onnx=lambda x, axes: OnnxNode("Unsqueeze", {"x": x}, {"axes": np.array(axes)}),
+    only_copies=True,
 )

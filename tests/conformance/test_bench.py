@@ -1,10 +1,15 @@
 """That the benchmark runs and checks. No test asserts a speed."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
-from oarlock_conformance.bench.ratios import Race, Timing, read_races
+from oarlock_conformance.bench.ratios import read_races
+from oarlock_conformance.cli.bench_tables import show
+from tools import speed_page
+from tools.pages import DOCS
 
 SMALL = "--op", "expand_v2", "-k", "[4,1,16]", "--threads", "1"
 
@@ -23,10 +28,37 @@ def test_saved_runs_compare(python):
     assert "(0001_oarlock)" in python(*command, "--benchmark-compare", check=True).stdout
 
 
-def test_a_wrong_result_is_not_timed(oarlock, backend, tmp_path):
-    assert oarlock("bench", "numpy", backend("return x"), *SMALL).status == 1
+def test_a_copy_is_timed_against_a_plain_one_and_claims_nothing(python, tmp_path):
+    chosen = "--op", "unsqueeze", "-k", "int64", "--threads", "1", "--json", tmp_path / "run.json"
+    out = python("-m", "oarlock_conformance", "bench", "numpy", *chosen, check=True).stdout
+    assert "[1/1] unsqueeze .\n" in out
+    assert ("over a plain copy" in out, "speed-up" in out.lower()) == (True, False)
+    (race,) = read_races(tmp_path / "run.json")
+    assert {each.role for each in race.timings} == {"ours", "copy", "reference"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "return x",
+        "return np.broadcast_to(x, shape).view('int32')",
+        "return np.broadcast_to(np.where(x == 0, -x, x), shape)",
+    ],
+)
+def test_a_wrong_result_is_not_timed(line, oarlock, backend, tmp_path):
+    assert oarlock("bench", "numpy", backend(line), *SMALL).status == 1
     timed = json.loads((tmp_path / ".benchmarks/latest.json").read_bytes())["benchmarks"]
     assert "own" not in [each["extra_info"]["role"] for each in timed]
+
+
+def test_a_peer_that_gives_a_view_is_not_timed(python, backend):
+    viewing = """
+from oarlock_conformance.bench.workloads import BENCHMARKS
+BENCHMARKS["expand_v2"].numpy["view"] = lambda x, shape: lambda: np.broadcast_to(x, shape)
+"""
+    run = python("-m", "oarlock_conformance", "bench", "numpy", backend(top=viewing), *SMALL)
+    assert run.returncode == 1
+    assert "numpy view is wrong, and was not timed: its result is a view" in run.stdout
 
 
 @pytest.mark.parametrize("arguments", [["-k", "nothing"], ["nowhere.py"], ["--chart", "c.doc"]])
@@ -34,11 +66,56 @@ def test_wrong_calls(arguments, oarlock):
     assert oarlock("bench", *arguments).status == 2
 
 
-def race_of(op, ours, **others):
-    timings = [Timing(role, role.replace("_", " "), time) for role, time in others.items()]
-    return Race(op, "[1]", 1, [Timing("oarlock", "ours", ours), *timings])
+def stored_run(path, *races):
+    """Each race is an operator, a workload, and the seconds of each role."""
+    info = {"threads": 1, "versions": {"numpy": "2"}}
+    benchmarks = [
+        {
+            "extra_info": info | {"op": op, "workload": name, "contender": role, "role": role},
+            "stats": {"min": seconds},
+        }
+        for op, name, times in races
+        for role, seconds in times.items()
+    ]
+    machine = {"cpu": {"brand_raw": "CPU", "count": 2}}
+    path.write_text(json.dumps({"machine_info": machine, "benchmarks": benchmarks}))
+    return path
 
 
-def test_the_rival_is_the_fastest_peer_even_if_it_recycles():
-    race = race_of("op", 4, peer=6, recycling_peer=2, own=1, reference=1)
-    assert (race.rival.role, race.speed_up) == ("recycling peer", 0.5)
+@pytest.fixture
+def stored(tmp_path):
+    return stored_run(
+        tmp_path / "stored.json",
+        ("tile", "[1]", {"ours": 4, "peer": 6, "recycling peer": 2, "own": 1, "reference": 1}),
+        ("tile", "[2]", {"ours": 1, "peer": 8}),
+        ("tile", "[3]", {"peer": 8}),
+        ("reshape", "[1]", {"ours": 3, "copy": 2}),
+    )
+
+
+def test_earlier_runs_time_with_out_and_memory_limit_count_for_nothing(tmp_path):
+    times = {"ours": 4, "ours, out=": 1, "recycling peer": 2, "limit": 1}
+    (race,) = read_races(stored_run(tmp_path / "old.json", ("tile", "[1]", times)))
+    assert race.speed_up == 0.5
+
+
+def test_the_summary_shows_losses(stored, capsys):
+    show(read_races(stored))
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert "reshape 1.50x 1.50x" in lines
+    assert lines[-1] == "tile 2.00x 0.50x LOSS 1 of 2"
+
+
+def test_the_page_takes_each_row_from_the_run_with_the_least_lead(stored, tmp_path):
+    other = stored_run(
+        tmp_path / "other.json",
+        ("tile", "[1]", {"ours": 1, "peer": 9}),
+        ("tile", "[2]", {"ours": 2, "peer": 9}),
+    )
+    page = Path(shutil.copy(DOCS / "speed.md", tmp_path))
+    speed_page.main([stored, other], tmp_path)
+    assert {
+        "| tile | 1.50x | **0.50x** |",
+        "|  | [2] | 2 s | peer | 4.50x |",
+        "| reshape | [1] | 3 s | 1.50x |",
+    } <= set(page.read_text("utf-8").splitlines())

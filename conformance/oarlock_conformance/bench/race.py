@@ -5,7 +5,6 @@ import json
 import math
 import os
 import time
-import timeit
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache, partial
@@ -35,7 +34,7 @@ PEERS = {
 OWN = {spec: load_backend(spec, plain_records()) for spec in PLAN["own"]}
 VERSIONS = {"oarlock": oarlock.__version__} | {name: peer.VERSION for name, peer in PEERS.items()}
 REFERENCE_ITEMS = 20_000  # the most that the reference is given
-# A call this long, and this many times the fastest peer's, decides nothing and gets one round.
+# A rival that twice takes this long, and this many times the fastest one's time, gets one round.
 SLOW_SECONDS, FAR_BEHIND = 0.005, 3
 NAP_SECONDS, MOST_NAPS = 0.005, 50
 
@@ -67,8 +66,7 @@ class PreparedWorkload:
         getattr(OWN[entrant], "set_num_threads", lambda _: None)(threads)
         return contenders.plain(entrant, "own", OWN[entrant], self.op, self.args)
 
-    def fault_in(self, contender: Contender, threads: int) -> str | None:
-        result = contender.call()  # which also warms it up
+    def fault_in(self, result: Any, contender: Contender, threads: int) -> str | None:
         if (contender.name, threads) not in self._faults:  # once, not in every lap
             self._faults[contender.name, threads] = self._fault(contender, result)
         return self._faults[contender.name, threads]
@@ -78,9 +76,24 @@ class PreparedWorkload:
         pairs = product(arrays_in(result), self._inputs)
         if contender.role != "own" and any(np.may_share_memory(*pair) for pair in pairs):
             return "its result is a view of an input"
+        if is_identical(self.expected, result):
+            return None
         allows = BENCHMARKS[self.op].allows or partial(is_allowed, self.op)
         found = difference(self.expected, result, partial(allows, self.args))
         return found.text if found else None
+
+
+def is_identical(expected: Any, actual: Any) -> bool:
+    """Two tensors, bit for bit, without the copies that `difference` makes of them."""
+    if not isinstance(expected, np.ndarray) or not isinstance(actual, np.ndarray):
+        return False
+    bits = f"u{expected.itemsize}"
+    return actual.dtype == expected.dtype and np.array_equal(expected.view(bits), actual.view(bits))
+
+
+def timed_call(contender: Contender) -> tuple[Any, float]:
+    start = time.perf_counter()
+    return contender.call(), time.perf_counter() - start
 
 
 @lru_cache(maxsize=1)  # only the current workload stays in memory
@@ -121,11 +134,12 @@ def test_speed(
     try:
         contender = prepared.contender(entrant, way, threads)
         settle()
-        fault = prepared.fault_in(contender, threads)
+        result, first_seconds = timed_call(contender)  # which also warms it up
     except NotImplementedError as error:
         pytest.skip(str(error))
-    if fault:
+    if fault := prepared.fault_in(result, contender, threads):
         pytest.fail(f"{contender.name} is wrong, and was not timed: {fault}", pytrace=False)
+    del result  # as a caller in a loop would
 
     benchmark = request.getfixturevalue("benchmark")
     benchmark.group = f"{workload.op} {workload.name}, {threads} threads"
@@ -138,7 +152,7 @@ def test_speed(
         role=contender.role,
         versions=VERSIONS,
     )
-    seconds = timeit.timeit(contender.call, number=1)
+    seconds = min(first_seconds, timed_call(contender)[1])
     is_far_behind = seconds > max(SLOW_SECONDS, FAR_BEHIND * prepared.fastest_peer[threads])
     if is_far_behind and contender.role not in ("ours", "own"):
         benchmark.pedantic(contender.call)

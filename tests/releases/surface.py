@@ -1,18 +1,22 @@
 """What programs may rely on, as lines of text, read only through the public interface.
 
-After a release, `python tests/releases/surface.py > tests/releases/release_N/surface.txt` pins it.
+After a release, `python tests/releases/surface.py > tests/releases/release_N/surface.txt` pins what
+it added.
 """
 
+import hashlib
 import inspect
 import json
 import re
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from importlib import import_module
 from pathlib import Path
 
 MODULES = "oarlock", "oarlock_reference", "oarlock_conformance.testing"
+PINS = sorted(Path(__file__).parent.glob("release_*/surface.txt"))
 
 
 def oarlock(*arguments):
@@ -70,12 +74,23 @@ def fields(path, value):
             yield from fields(f"{path}.{key}", entry)
 
 
+def editions(cases):
+    """A digest stands for the ids, so that none can be lost, or join an edition that is closed."""
+    ids = defaultdict(list)
+    for case in cases:
+        ids[case["edition"], case["op"]].append(case["id"])
+    for (edition, op), own in ids.items():
+        digest = hashlib.sha256("\n".join(sorted(own)).encode()).hexdigest()[:12]
+        yield f"edition {edition} brought {len(own)} cases of {op}: {digest}"
+
+
 def documents(folder):
     oarlock("export", folder)
     export = json.loads((folder / "cases.json").read_bytes())
     yield f"export has format {export['format']}"
     yield from fields("export", export)
-    yield from (f"case {case['id']}" for case in export["cases"])
+    yield from (f"case {case['id']}" for case in export["cases"] if case["edition"] == 1)
+    yield from editions(export["cases"])
     (folder / "k.toml").write_text(
         'format = 1\n[[known]]\ncases = ["expand_v2/minus-two"]\nverdict = "crash"\nreason = "r"\n'
         '[[known]]\nop = "gather_tree"\nverdict = "unsupported"\nreason = "r"\n'
@@ -91,5 +106,9 @@ def surface():
         return {*python_interface(), *flags(), *documents(Path(folder))}
 
 
+def pinned():
+    return {line for pin in PINS for line in pin.read_text("utf-8").splitlines()}
+
+
 if __name__ == "__main__":
-    print(*sorted(surface()), sep="\n")
+    print(*sorted(surface() - pinned()), sep="\n")

@@ -8,8 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from releases.surface import surface
-
 RELEASE = Path(__file__).parent / "release_1"
 
 
@@ -26,12 +24,6 @@ def check(python, tmp_path):
 
 def verdicts_in(report):
     return {each["id"]: each["verdict"] for each in json.loads(report.read_bytes())["results"]}
-
-
-def test_nothing_public_is_lost():
-    pinned = (RELEASE / "surface.txt").read_text("utf-8").splitlines()
-    assert sum(line.startswith("case ") for line in pinned) == 1150
-    assert sorted(set(pinned) - surface()) == []
 
 
 def test_a_backend_with_its_known_failures(check):

@@ -1,0 +1,26 @@
+"""Programs and files made with release 2 (0efcf58) still work. Never edit those in release_2/."""
+
+import json
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+RELEASE = Path(__file__).parent / "release_2"
+
+
+@pytest.mark.parametrize(
+    ("selection", "verdicts"),
+    [
+        (["--cases", "table.toml"], {"pass": 4, "missed-error": 3}),
+        (["-k", "transpose/"], {"pass": 145, "missed-error": 2, "unsupported": 23}),
+    ],
+)
+def test_a_backend_with_its_known_failures(selection, verdicts, python, tmp_path):
+    shutil.copytree(RELEASE, tmp_path, dirs_exist_ok=True)
+    options = *selection, "--known", "known.toml", "--json", "now.json"
+    assert python("-m", "oarlock_conformance", "check", "port.py", *options).returncode == 0
+    report = json.loads((tmp_path / "now.json").read_bytes())
+    assert report["edition"] == 2
+    assert Counter(each["verdict"] for each in report["results"]) == verdicts

@@ -14,9 +14,12 @@ import oarlock
 from oarlock_conformance.cases.editions import built_in_ids
 from oarlock_conformance.cli import main
 from oarlock_conformance.run.known import Known
+from tests.peers import test_device
 from tools.pages import DOCS, generated_parts, with_part
 
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.rglob("*.md"))]
+PEERS = DOCS.parent / ".peers"
+PYTHON = str(PEERS / "current" / "bin" / "python")
 
 
 def blocks(page, language):
@@ -46,6 +49,11 @@ def test_links():
                 assert anchor in slugs, (page, file, anchor)
 
 
+def test_the_readme_leads_to_every_page():
+    linked = set(re.findall(r"\]\(docs/([\w-]+\.md)", PAGES[0].read_text("utf-8")))
+    assert linked == {page.name for page in DOCS.glob("*.md")}
+
+
 def test_the_sample_files_are_valid(write):
     for text in blocks(DOCS / "cases.md", "toml"):
         assert main(["check", "--cases", str(write("table.toml", text))]) == 0
@@ -53,15 +61,32 @@ def test_the_sample_files_are_valid(write):
     assert known.missing_from(built_in_ids()) == []
 
 
+def run_commands(page, folder, **variables):
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    environment = os.environ | variables | {"PATH": path}
+    return [
+        subprocess.run(line, shell=True, cwd=folder, env=environment, capture_output=True)
+        for line in "".join(blocks(page, "sh")).splitlines()
+    ]
+
+
 def test_the_walk_through_word_for_word(write, tmp_path):
     page = DOCS / "check-your-backend.md"
     for name, code in zip(["my_port.py", "test_port.py"], blocks(page, "python"), strict=True):
         write(name, code)
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    runs = [
-        subprocess.run(line, shell=True, cwd=tmp_path, env=environment, capture_output=True)
-        for line in "".join(blocks(page, "sh")).splitlines()
-    ]
+    runs = run_commands(page, tmp_path)
     assert [run.returncode for run in runs] == [1, 0, 0, 0, 1, 1, 0]
     assert blocks(page, "text")[0] in runs[0].stdout.decode()
     assert "parent-equals-beam-width" in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.peers
+def test_the_device_page_word_for_word(tmp_path):
+    page = DOCS / "check-your-device.md"
+    (wheel,) = PEERS.glob("current/lib/*/site-packages/paddle")
+    plug_ins = test_device.build(wheel, tmp_path, "-DKERNELS")
+    runs = run_commands(
+        page, tmp_path, PYTHON=PYTHON, BACKEND=test_device.DEVICE, CUSTOM_DEVICE_ROOT=plug_ins
+    )
+    assert [run.returncode for run in runs] == [1, 0, 0]
+    assert blocks(page, "text")[0] in runs[0].stdout.decode()

@@ -1,17 +1,33 @@
 """The generated parts of the docs. Each lies between `<!-- NAME -->` and `<!-- end -->`.
 
-`python -m tools.pages` rewrites those that follow from the operators' records.
+`python -m tools.pages` rewrites those that follow from the operators' records and cases.
 """
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from oarlock_conformance.cases.tables import built_in_cases
 from oarlock_reference.catalogue import OPERATORS
 from oarlock_reference.spec import Operator, Rule
+from oarlock_reference.spec.profiles import Profile
 from oarlock_reference.spec.rules import CALL_RULES
 
 DOCS = Path(__file__).parents[1] / "docs"
+JOBS = {
+    "Change a shape": "shape reshape flatten squeeze unsqueeze",
+    "Repeat and reorder": "expand_v2 expand_v2_grad tile transpose roll",
+    "Join and cut": "concat concat_grad concat_p stack split",
+    "Read and write slices": "slice strided_slice set_value",
+    "Take by index": "gather gather_nd index_select embedding",
+    "Ragged text": (
+        "sequence_erase sequence_enumerate hash sequence_pool sequence_pad sequence_unpad"
+    ),
+    "Beam search": "gather_tree gather_tree_with_end",
+    "Expert routing": (
+        "number_count limit_by_capacity prune_gate_by_capacity random_routing assign_pos"
+    ),
+}
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -64,13 +80,26 @@ def graph_table(operator: Operator) -> str:
 
 def operator_table() -> str:
     """Each with the first line of its reference's docstring, which starts with its name."""
-    return table(
-        ["Operator", "What it does"],
-        [
-            (f"[{op}](operators/{op}.md)", _summary(operator).removeprefix(op))
-            for op, operator in OPERATORS.items()
-        ],
-    )
+    if misplaced := set(OPERATORS) ^ {op for ops in JOBS.values() for op in ops.split()}:
+        sys.exit(f"JOBS in tools/pages.py and the operators differ in {', '.join(misplaced)}")
+    rows: list[list[str]] = []
+    for job, ops in JOBS.items():
+        rows.append([f"**{job}**", "", *[""] * len(Profile)])
+        for op in ops.split():
+            summary = _summary(OPERATORS[op]).removeprefix(op)
+            rows.append([f"[{op}](operators/{op}.md)", summary, *_under_each_profile(op)])
+    return table(["Operator", "What it does", *(f"`{each}`" for each in Profile)], rows)
+
+
+def _under_each_profile(op: str) -> Iterator[str]:
+    before = None
+    for profile in Profile:
+        now = [case.expect.get(profile) for case in built_in_cases([op])]
+        if profile not in OPERATORS[op].profiles:
+            yield "no"
+        else:
+            yield "yes" if before in (None, now) else "changed"
+        before = now
 
 
 def _summary(operator: Operator) -> str:
@@ -79,8 +108,8 @@ def _summary(operator: Operator) -> str:
 
 def generated_parts() -> Iterator[tuple[Path, str, str]]:
     """The page, name and text of each."""
-    yield DOCS / "api.md", "operators", operator_table()
-    yield DOCS / "api.md", "rules", rule_table(CALL_RULES)
+    yield DOCS / "operators.md", "operators", operator_table()
+    yield DOCS / "operators.md", "rules", rule_table(CALL_RULES)
     for op, operator in OPERATORS.items():
         yield DOCS / "operators" / f"{op}.md", "graph", graph_table(operator)
         yield DOCS / "operators" / f"{op}.md", "rules", rule_table(operator.rules)

@@ -126,6 +126,7 @@ def entries() -> Iterator[Any]:
                     yield pytest.param(workload, threads, entrant, way, id=f"{name} {number}")
 
 
+@pytest.mark.filterwarnings("ignore")  # recording one would add to a call's time
 @pytest.mark.parametrize(("workload", "threads", "entrant", "way"), [*entries()])
 def test_speed(
     request: pytest.FixtureRequest, workload: Workload, threads: int, entrant: str, way: str

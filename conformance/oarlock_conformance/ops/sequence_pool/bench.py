@@ -47,7 +47,7 @@ def by_position(fold: np.ufunc, rows: Any, offsets: Any, table: Any = None) -> A
     starts, shortfalls = offsets[order], shortfalls[order]
     totals = rows_at(starts)
     for at, count in enumerate(shortfalls.searchsorted(-np.arange(1, -shortfalls[0])).tolist(), 1):
-        fold(totals[:count], rows_at(starts[:count] + at), totals[:count])
+        fold(totals[:count], rows_at(starts[:count] + at), out=totals[:count])
     out = np.empty_like(totals)
     out[order] = totals
     return out

@@ -23,6 +23,14 @@ class Filter:
         """Whether it leaves out none of the built-in cases that run by default."""
         return not (self.tables or self.ops or self.keyword or self.level or self.valid_only)
 
+    def arguments(self) -> list[str]:
+        """What asks for these cases on the command line."""
+        words = [word for table in self.tables for word in ("--cases", str(table))]
+        words += [word for op in self.ops for word in ("--op", op)]
+        words += ["-k", self.keyword] if self.keyword else []
+        words += ["--level", self.level] if self.level else []
+        return words + ["--valid-only"] * self.valid_only + ["--large"] * self.large
+
     def load(self) -> list[Case]:
         """All that `select` could choose. The user's own tables are read whole, to check them."""
         return load_cases(self.tables) if self.tables else built_in_cases(self.ops, self.keyword)

@@ -1,11 +1,12 @@
 """Finds the first difference between two values."""
 
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Sequence, Sized
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from oarlock_conformance.describe import describe
+from oarlock_conformance.run.excerpt import Row, excerpt
 from oarlock_conformance.worker.wire import Tensor
 
 Allowance = Callable[[Tensor, Tensor], bool]
@@ -15,6 +16,7 @@ Aspect = Literal["structure", "dtype", "shape", "values"]
 class Difference(NamedTuple):
     aspect: Aspect
     text: str
+    items: str = ""  # those around it
 
 
 def difference(
@@ -31,8 +33,8 @@ def difference(
     if isinstance(expected, list | tuple) and isinstance(actual, list | tuple):
         if len(expected) != len(actual):
             return _length_difference(expected, actual, where)
-        if set(map(type, [*expected, *actual])) == {int} and [*expected] == [*actual]:
-            return None  # a long level of a LoD, without a call for each offset
+        if set(map(type, [*expected, *actual])) == {int}:  # such as a long level of a LoD
+            return _integers_difference(expected, actual, where)
         if isinstance(expected, tuple) and len(expected) == 2 and _is_lod(expected):
             names = [f"{where}.data", f"{where}.lod"]
             expected = (expected[0], [_as_level(level) for level in expected[1]])
@@ -54,6 +56,20 @@ def difference(
 
 def _length_difference(expected: Sized, actual: Sized, where: str) -> Difference:
     return Difference("structure", f"{where} has {len(actual)} entries, not {len(expected)}")
+
+
+def _integers_difference(
+    expected: Sequence[int], actual: Sequence[int], where: str
+) -> Difference | None:
+    if [*expected] == [*actual]:
+        return None
+    differs = np.array([right != wrong for right, wrong in zip(expected, actual)])
+    first = int(differs.argmax())
+    return Difference(
+        "structure",
+        f"{where}[{first}] is {actual[first]}, not {expected[first]}",
+        excerpt(where, differs, lambda i: (f"[{i}]", str(expected[i]), str(actual[i]))),
+    )
 
 
 def _as_level(level: Any) -> Any:
@@ -79,10 +95,19 @@ def _tensor_difference(
         return Difference("shape", f"{where} has shape {actual.shape}, not {expected.shape}")
     if expected.tobytes() == actual.tobytes() or allows(expected, actual):
         return None
-    wanted, found = (np.frombuffer(tensor.tobytes(), np.uint8) for tensor in (expected, actual))
-    position = int(np.argmax(wanted != found)) // expected.itemsize
-    index = [int(i) for i in np.unravel_index(position, expected.shape)]
-    right, wrong = expected.flat[position], actual.flat[position]
-    if str(right) == str(wrong):  # NaN payloads, for one, print alike
-        right, wrong = (f"{item} (0x{item.tobytes()[::-1].hex()})" for item in (right, wrong))
-    return Difference("values", f"first difference at {where}{index}: {wrong}, not {right}")
+    wanted, found = (
+        np.frombuffer(tensor.tobytes(), f"V{tensor.itemsize}") for tensor in (expected, actual)
+    )
+    differs = wanted != found
+
+    def row_at(position: int) -> Row:
+        index = [int(i) for i in np.unravel_index(position, expected.shape)]
+        right, wrong = f"{expected.flat[position]}", f"{actual.flat[position]}"
+        if differs[position] and right == wrong:  # NaN payloads, for one, print alike
+            right += f" (0x{wanted[position].tobytes()[::-1].hex()})"
+            wrong += f" (0x{found[position].tobytes()[::-1].hex()})"
+        return str(index), right, wrong
+
+    index, right, wrong = row_at(int(differs.argmax()))
+    text = f"first difference at {where}{index}: {wrong}, not {right}"
+    return Difference("values", text, excerpt(where, differs, row_at))

@@ -27,6 +27,7 @@ class Judgement(NamedTuple):
     verdict: Verdict
     detail: str = ""
     differs_in: Aspect | None = None  # of a wrong result
+    items: str = ""  # those around its first difference
 
 
 def is_failure(verdict: str) -> bool:
@@ -79,7 +80,7 @@ def _judge_result(case: Case, expected: Expectation, value: Any, strict: bool) -
         return Judgement("missed-error", "it returned a result for input that it must refuse")
     differences = [difference(result, value, allows) for result in results]
     if all(differences) and (first := differences[0]):
-        return Judgement("wrong-result", first.text, first.aspect)
+        return Judgement("wrong-result", first.text, first.aspect, first.items)
     return Judgement("pass")
 
 

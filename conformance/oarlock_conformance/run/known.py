@@ -97,6 +97,7 @@ class Known:
         elif result.verdict in expected.verdicts:
             result.known = printable(expected.reason)
         else:
+            result.listed = list(expected.verdicts)
             listed = " or ".join(expected.verdicts)
             result.surprise = f"the case is listed as {listed}, but now gets {result.verdict}"
 

@@ -1,26 +1,30 @@
 """What a run found. These are the fields of the JSON report."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import msgspec
 
-from oarlock_conformance.cases.case import Level
-from oarlock_conformance.cases.editions import LATEST
-from oarlock_conformance.describe import one_line, printable
+from oarlock_conformance.cases.case import Case, Level
+from oarlock_conformance.describe import command_line, one_line, printable
 from oarlock_conformance.run.compare import Aspect
 from oarlock_conformance.run.judge import Verdict, is_failure
 from oarlock_reference import RULES
 
 SHOWN_SUSPECTS = 10
 
+# Why a result fails the run. All but the first are departures from a known-failure file.
+Cause = Literal["fails", "new-failure", "other-verdict", "newly-unsupported", "now-passes"]
 
-class Evidence(msgspec.Struct, omit_defaults=True):
+
+class Evidence(msgspec.Struct, omit_defaults=True, kw_only=True):
     """What a stranger needs to act on a failure, as text."""
 
     why: str
     input: str
     expected: str
     actual: str
+    items: str = ""  # those around the first difference
     rerun: str
     model: str = ""  # the Python that built a converter's model
 
@@ -33,12 +37,14 @@ class Result(msgspec.Struct, omit_defaults=True):
     verdict: Verdict
     reply: str  # its status
     seconds: float
+    large: bool = False
     rule: str | None = None  # the one that the input breaks
     detail: str = ""
     differs_in: Aspect | None = None  # of a wrong result
     evidence: Evidence | None = None
     known: str | None = None  # the reason, if a known-failure file expects this verdict
     surprise: str | None = None  # how it departs from a known-failure file
+    listed: list[Verdict] = []  # what that file expects in place of this verdict
     alone: Verdict | None = None  # of a crash that did not recur: its verdict in a new process
     suspects: list[str] = []  # the cases that ran before such a crash, in its process
     form: str | None = None  # of the model that kept a converter from passing
@@ -50,12 +56,20 @@ class Result(msgspec.Struct, omit_defaults=True):
         return one_line(self.id)
 
     @property
+    def cause(self) -> Cause | None:
+        if not self.surprise:
+            return "fails" if is_failure(self.verdict) and self.known is None else None
+        if is_failure(self.verdict):
+            return "other-verdict" if self.listed else "new-failure"
+        return "now-passes" if self.verdict == "pass" else "newly-unsupported"
+
+    @property
     def fails_run(self) -> bool:
-        return bool(self.surprise) or (is_failure(self.verdict) and self.known is None)
+        return self.cause is not None
 
     def explanation(self) -> list[tuple[str, str]]:
         """Labelled lines, the same in every kind of report."""
-        lines = [("known", self.surprise or self.known)]
+        lines = [("new", self.surprise), ("known", self.known)]
         if self.rule:
             lines.append(("rule", f"{self.rule}: {RULES[self.rule].statement}"))
         if self.form:
@@ -72,21 +86,31 @@ class Result(msgspec.Struct, omit_defaults=True):
         return [(label, text) for label, text in lines if text]
 
 
+def case_options(case: Case | Result) -> str:
+    """What follows a backend's `command` to run this case alone."""
+    return command_line([*["--large"] * case.large, "-k", case.id])
+
+
 class BackendInfo(msgspec.Struct):
     name: str
     version: str
     profile: str
     strict: bool
     versions: dict[str, str]
+    command: str = ""  # that checks it again
 
 
 class Report(msgspec.Struct):
     format: int = 1
-    edition: int = LATEST
+    edition: int = 1  # release 1 wrote none
+    passed: bool | None = None  # `not fails`, filled in for a document
+    started: str = ""
+    selection: str = ""  # the options that chose the cases
     versions: dict[str, str] = {}  # filled in only for a document, since finding them takes time
     backends: list[BackendInfo] = []
     results: list[Result] = []
     problems: list[str] = []  # faults of the run that belong to no result
+    notes: list[str] = []  # what a reader should know, and is no fault
     incomplete: bool = False  # then one of the problems says why
 
     def mark_incomplete(self, reason: str) -> None:
@@ -95,6 +119,7 @@ class Report(msgspec.Struct):
 
     @property
     def fails(self) -> bool:
+        """The one source of the outcome: the exit status and every report follow from it."""
         return bool(self.problems) or any(result.fails_run for result in self.results)
 
     def unjudged(self, named_ops: Sequence[str]) -> list[str]:

@@ -11,8 +11,10 @@ from oarlock_conformance.run.converter import Converter, Trial
 from oarlock_conformance.run.judge import Judgement, is_failure, judge
 from oarlock_conformance.run.models import judge_model
 from oarlock_conformance.run.protocol import Reply
-from oarlock_conformance.run.results import BackendInfo, Evidence, Result
+from oarlock_conformance.run.results import BackendInfo, Evidence, Result, case_options
 from oarlock_conformance.worker.wire import decode
+
+AT_A_GLANCE = 80  # characters
 
 
 class Runner:
@@ -20,8 +22,9 @@ class Runner:
         self.backend = backend
         self.strict = strict or backend.target.is_ours
         self._converter = backend.paddle and Converter(backend, backend.paddle, self.strict)
-        self._command = ["oarlock", "check", *backend.target.arguments(), *["--strict"] * strict]
-        self._command += [word for table in tables for word in ("--cases", str(table))]
+        words = ["oarlock", "check", *backend.target.arguments(), *["--strict"] * strict]
+        words += [word for table in tables for word in ("--cases", str(table))]
+        self._command = command_line(words)
 
     def info(self) -> BackendInfo:
         greeting = self.backend.greeting
@@ -34,13 +37,14 @@ class Runner:
             self.backend.profile,
             self.strict,
             versions,
+            self._command,
         )
 
     def run(self, case: Case) -> Result:
         started = time.perf_counter()
         trial, forms = self._converter.try_forms(case) if self._converter else (self._ask(case), {})
         seconds = round(time.perf_counter() - started, 4)
-        reply, (verdict, detail, differs_in), model = trial
+        reply, (verdict, detail, differs_in, _), model = trial
         expected = case.expect[self.backend.profile]
         result = Result(
             backend=self.backend.name,
@@ -50,6 +54,7 @@ class Runner:
             verdict=verdict,
             reply=reply.status,
             seconds=seconds,
+            large=case.large,
             rule=expected.outcomes[0].error,
             detail=printable(detail),
             differs_in=differs_in,
@@ -66,7 +71,8 @@ class Runner:
     def _ask(self, case: Case) -> Trial:
         return Trial(*_judged(case, self.backend.profile, self.backend.ask(case), self.strict))
 
-    def _evidence(self, case: Case, trial: Trial) -> Evidence:
+    def statement(self, case: Case) -> Evidence:
+        """The part of the evidence that owes nothing to the reply."""
         expected = case.expect[self.backend.profile]
         outcomes = [_describe_outcome(outcome) for outcome in expected.outcomes]
         if self.strict:
@@ -78,10 +84,18 @@ class Runner:
             why=printable(case.why),
             input=printable(f"{case.call}({args})"),
             expected=printable("\nor ".join(outcomes)),
-            actual=printable(_describe_reply(trial.reply)),
-            rerun=command_line([*self._command, *["--large"] * case.large, "-k", case.id]),
-            model=printable(trial.model.source) if trial.model else "",
+            actual="",
+            rerun=f"{self._command} {case_options(case)}",
         )
+
+    def _evidence(self, case: Case, trial: Trial) -> Evidence:
+        evidence = self.statement(case)
+        evidence.actual = actual = printable(_describe_reply(trial.reply))
+        evidence.model = printable(trial.model.source) if trial.model else ""
+        # Two short values that are shown whole, and read differently, speak for themselves.
+        if len(actual) > AT_A_GLANCE or "..." in actual or actual in evidence.expected:
+            evidence.items = printable(trial.judgement.items)
+        return evidence
 
 
 def _judged(case: Case, profile: str, reply: Reply, strict: bool) -> tuple[Reply, Judgement]:

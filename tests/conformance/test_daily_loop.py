@@ -51,7 +51,8 @@ def test_jobs_give_the_reports_of_one(options, oarlock, backend, tmp_path):
         choice = "--op", "expand_v2", "--edition", 1, "--jobs", jobs, *options
         run = oarlock("check", backend(SLOW_AND_FAULTY), *choice, "--junit", "j", "--html", "h")
         texts = [json.dumps(run.report), *((tmp_path / name).read_text("utf-8") for name in "jh")]
-        return run.status, run.out, [re.sub(r'("seconds": |time=")[\d.e-]+', "", t) for t in texts]
+        times = r'("seconds": |time=")[\d.e-]+|\d{4}-\d\d-\d\d[T ][\d:]+'
+        return run.status, run.out, [re.sub(times, "", text) for text in texts]
 
     one = reports(1)
     assert (one[0], "wrong-result" in one[1]) == (1, True)

@@ -31,7 +31,7 @@ def known(oarlock, backend, trio, tmp_path):
 def test_any_departure_fails_the_run(line, options, message, oarlock, backend, trio, known):
     run = oarlock("check", backend(line), *trio, "--known", known, *options)
     assert run.status == bool(message)
-    assert (message or "passed") in run.out
+    assert (message or "The run passed") in run.out
 
 
 def test_a_listed_case_must_exist(oarlock, backend, trio, known):

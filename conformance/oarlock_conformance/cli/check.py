@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from oarlock_conformance.cases.editions import LATEST, built_in_ids
 from oarlock_conformance.cases.selection import Filter, newer_cases_note, up_to_edition
 from oarlock_conformance.cases.tables import built_in_cases, load_cases
 from oarlock_conformance.cli.interrupts import Interrupts
-from oarlock_conformance.describe import printable
+from oarlock_conformance.describe import command_line, printable
 from oarlock_conformance.files import (
     UsageError,
     is_stream,
@@ -51,8 +52,12 @@ class _Run:
         self.cases = check.filter.load()
         # Read before the run, so that a faulty file costs no time and is never overwritten.
         self.known = Known.read(check.known) if check.known else None
-        self.report = Report(edition=self._edition(self._previous()))
-        self.notes: list[str] = []
+        self.report = Report(
+            edition=self._edition(self._previous()),
+            started=datetime.now(UTC).isoformat(timespec="seconds"),
+            selection=command_line(check.filter.arguments()),
+        )
+        self.interrupts = Interrupts()
         self.failures = self.left_out = 0
         self.has_error = False  # one that gives exit status 2
 
@@ -66,7 +71,7 @@ class _Run:
 
     def run(self) -> int:
         report = self.report
-        with Interrupts() as interrupts:
+        with self.interrupts as interrupts:
             try:
                 with interrupts.allowed():
                     for target in self.check.targets:
@@ -80,8 +85,9 @@ class _Run:
                 self._fail(error)  # a later backend cannot start
             self._settle()
             self._publish()
-        status = 2 if self.has_error else int(report.fails)
-        return interrupts.status or self.screen.status or status
+        if not report.fails:
+            return 0
+        return interrupts.status or self.screen.status or (2 if self.has_error else 1)
 
     def _previous(self) -> Known | None:
         """What `--write-known` starts from."""
@@ -105,11 +111,11 @@ class _Run:
             chosen = up_to_edition(selected, report.edition)
             self.left_out = max(self.left_out, len(selected) - len(chosen))
             report.backends.append(jobs.first.info())
-            end = len(report.results) + len(chosen)
+            end, by_id = len(report.results) + len(chosen), {case.id: case for case in chosen}
             with self.screen.progress(backend.name, len(chosen)) as advance:
 
                 def take(result: Result) -> bool:
-                    self._record(result)
+                    self._record(result, by_id[result.id], jobs.first)
                     advance()
                     left = end - len(report.results)
                     return not (
@@ -118,15 +124,17 @@ class _Run:
 
                 jobs.run(chosen, check.jobs, take)
             if not report.incomplete and (ending := jobs.finish()):
-                (report.problems if ending.is_fault else self.notes).append(ending.text)
+                (report.problems if ending.is_fault else report.notes).append(ending.text)
             if reasons := jobs.cannot_start:
-                self.notes.append(
+                report.notes.append(
                     printable(f"{len(reasons)} of the jobs did not run: {reasons[0]}")
                 )
 
-    def _record(self, result: Result) -> None:
+    def _record(self, result: Result, case: Case, runner: Runner) -> None:
         if self.known:
             self.known.mark(result)
+        if result.surprise and not result.evidence:
+            result.evidence = runner.statement(case)
         self.report.results.append(result)
         # With `--write-known` alone, each failure is about to become a known one.
         if result.fails_run and (self.known or not self.check.write_known):
@@ -147,6 +155,11 @@ class _Run:
             reason = f"its output cannot be written: {self.screen.error.strerror}"
             self.report.mark_incomplete(reason)
             self.screen.complain(self.report.problems[-1])
+
+    def _note_late_faults(self) -> None:
+        self._note_lost_output()
+        if self.interrupts.received and not self.report.incomplete:
+            self.report.mark_incomplete(self.interrupts.reason)
 
     def _fail(self, error: UsageError) -> None:
         self.has_error = True
@@ -173,7 +186,7 @@ class _Run:
         report.problems += unjudged
         if self.left_out:
             how = "run once with --edition latest --write-known FILE"
-            self.notes.append(newer_cases_note(self.left_out, report.edition, how))
+            report.notes.append(newer_cases_note(self.left_out, report.edition, how))
 
     def _write_known(self, path: Path) -> Known:
         check, report = self.check, self.report
@@ -201,16 +214,23 @@ class _Run:
         """Files come first, since a reader of the terminal or of a stream can hold a write up."""
         files = {kind: path for kind, path in self.check.reports.items() if not is_stream(path)}
         streams = {kind: path for kind, path in self.check.reports.items() if kind not in files}
-        problems = len(self.report.problems)
+        self._note_late_faults()
+        problems = self.report.problems
+        in_files = len(problems)
         files = self._write_reports(files)
         if self.check.write_known and not self.known:  # none is left, unless the file is unwritten
             for result in (result for result in self.report.results if result.fails_run):
                 self.screen.show_result(result)
-        self.screen.show_summary(self.report, self.notes)
-        self._note_lost_output()
+        self.screen.show_summary(self.report)
+        on_screen = len(problems)
+        self._note_late_faults()
         self._write_reports(streams)
-        if len(self.report.problems) > problems:  # they must not read as if all went well
+        self._note_late_faults()
+        # What was written before a fault must not read as if all went well.
+        if len(problems) > in_files:
             self._write_reports(files)
+        if len(problems) > on_screen:
+            self.screen.show_outcome(self.report)
 
     def _write_reports(self, reports: dict[str, Path]) -> dict[str, Path]:
         """Returns those that were written."""

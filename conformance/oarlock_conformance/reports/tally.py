@@ -1,10 +1,22 @@
-"""The counts that every summary shows."""
+"""The counts and the words that every summary shows."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from oarlock_conformance.run.judge import is_failure
-from oarlock_conformance.run.results import Result
+from oarlock_conformance.run.results import Cause, Report, Result
+
+Key = TypeVar("Key")
+
+# For one case, and for several.
+CAUSES: dict[Cause, tuple[str, str]] = {
+    "fails": ("case fails", "cases fail"),
+    "new-failure": ("failure is new", "failures are new"),
+    "other-verdict": ("listed case gets another verdict", "listed cases get another verdict"),
+    "newly-unsupported": ("case is newly unsupported", "cases are newly unsupported"),
+    "now-passes": ("listed case now passes", "listed cases now pass"),
+}
 
 
 class Tally:
@@ -12,19 +24,63 @@ class Tally:
         results = list(results)
         self.total = len(results)
         self.verdicts = Counter(result.verdict for result in results)
+        self.failures = [each for each in self.verdicts.most_common() if is_failure(each[0])]
         self.passed, self.unsupported = self.verdicts["pass"], self.verdicts["unsupported"]
         self.failed = self.total - self.passed - self.unsupported
         self.known = sum(is_failure(result.verdict) and not result.fails_run for result in results)
+        self.causes = Counter(result.cause for result in results if result.cause)
+        self.failing = self.causes.total()  # those that fail the run, whatever their verdict
+        self.new = self.failing - self.causes["fails"]
+        self.is_absent = self.unsupported == self.total and not self.new
         replies = {result.reply for result in results}
         self.checks_only = {"refusal", "unsupported"} <= replies and "result" not in replies
 
+    def reasons(self) -> dict[Cause, str]:
+        """Why these results fail the run."""
+        return {
+            cause: f"{count} {words[count > 1]}"
+            for cause, words in CAUSES.items()
+            if (count := self.causes[cause])
+        }
+
     def note(self) -> str:
-        notes = [f"{n} {verdict}" for verdict, n in self.verdicts.items() if is_failure(verdict)]
-        notes += [f"{self.known} known"] if self.known else []
-        return ", ".join(notes + ["checks only"] * self.checks_only)
+        notes = [
+            f"{self.new} new" if self.new else "",
+            f"{self.known} known" if self.known else "",
+            ", ".join(f"{count} {verdict}" for verdict, count in self.failures),
+            "checks only" if self.checks_only else "",
+        ]
+        return "; ".join(filter(None, notes))
+
+    def __str__(self) -> str:
+        line = f"{self.passed} passed, {self.failed} failed"
+        line += f" ({self.known} known)" if self.known else ""
+        return f"{line}, {self.unsupported} unsupported"
+
+
+def outcome(report: Report) -> str:
+    return "failed" if report.fails else "passed"
+
+
+def grouped(results: Iterable[Result], key: Callable[[Result], Key]) -> dict[Key, list[Result]]:
+    groups = defaultdict(list)
+    for result in results:
+        groups[key(result)].append(result)
+    return dict(groups)
+
+
+def tallies(results: Iterable[Result], key: Callable[[Result], Key]) -> dict[Key, Tally]:
+    return {name: Tally(group) for name, group in grouped(results, key).items()}
+
+
+def by_backend(report: Report) -> dict[str, Tally]:
+    found = tallies(report.results, lambda result: result.backend)
+    return {backend.name: found.get(backend.name, Tally([])) for backend in report.backends}
 
 
 def by_operator(results: Iterable[Result], backend: str) -> dict[str, Tally]:
-    own = [result for result in results if result.backend == backend]
-    ops = dict.fromkeys(result.op for result in own)
-    return {op: Tally(result for result in own if result.op == op) for op in ops}
+    return tallies((each for each in results if each.backend == backend), lambda each: each.op)
+
+
+def worst_first(named: dict[str, Tally]) -> dict[str, Tally]:
+    return dict(sorted(named.items(), key=lambda pair: (-pair[1].failing, -pair[1].failed)))

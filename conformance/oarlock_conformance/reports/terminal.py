@@ -6,15 +6,16 @@ import signal
 import sys
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, cast
 
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table
 
-from oarlock_conformance.reports.tally import Tally, by_operator
+from oarlock_conformance.reports.tally import Tally, by_backend, by_operator, outcome, worst_first
 from oarlock_conformance.run.results import BackendInfo, Report, Result
 
 if TYPE_CHECKING:
@@ -101,20 +102,21 @@ class Screen:
         if self._bar:
             self._bar.start()
 
-    def show_summary(self, report: Report, notes: Sequence[str]) -> None:
+    def show_summary(self, report: Report) -> None:
         for backend in report.backends:
             _show_backend(self._console, report, backend)
-        for note in notes:
+        if len(report.backends) > 1:
+            self._console.print(_table("backend", worst_first(by_backend(report))))
+            self._console.print()
+        for note in report.notes:
             self.say(note)
-        for problem in report.problems:
-            self.say(problem, "bold red")
-        total = Tally(report.results)
-        line = f"{total.passed} passed, {total.failed} failed, {total.unsupported} unsupported"
-        line += f"; {total.known} of the failures are known" if total.known else ""
-        surprises = sum(bool(result.surprise) for result in report.results)
-        line += f"; {surprises} not as the known-failure file says" if surprises else ""
-        line += "; incomplete" if report.incomplete else ""
-        self.say(line, "bold red" if report.fails else "bold green")
+        self.show_outcome(report)
+
+    def show_outcome(self, report: Report) -> None:
+        total, style = Tally(report.results), "bold red" if report.fails else "bold green"
+        for reason in [*total.reasons().values(), *report.problems]:
+            self.say("- " + reason.replace("\n", "\n  "), "red")
+        self.say(f"The run {outcome(report)}: {total}{'; incomplete' * report.incomplete}", style)
 
 
 def explain(result: Result) -> str:
@@ -126,16 +128,17 @@ def explain(result: Result) -> str:
 
 def _show_backend(console: Console, report: Report, backend: BackendInfo) -> None:
     name = f"{backend.name} {backend.version}".strip()
-    console.print(f"{name}, profile {backend.profile}{', strict' * backend.strict}", style="bold")
-    table = Table(box=None)
-    table.add_column("operator", no_wrap=True)
-    for heading in ("pass", "fail", "unsupported"):
-        table.add_column(heading, justify="right", no_wrap=True)
-    table.add_column()
-    for op, tally in by_operator(report.results, backend.name).items():
-        counts = map(str, (tally.passed, tally.failed, tally.unsupported))
-        table.add_row(op, *counts, tally.note(), style="red" if tally.failed > tally.known else "")
-    console.print(table)
+    heading = f"{name}, profile {backend.profile}{', strict' * backend.strict}"
+    console.print(heading, style="bold", soft_wrap=True)
+    operators = by_operator(report.results, backend.name)
+    # Only an operator with something to tell gets a row.
+    clean = [op for op, tally in operators.items() if tally.passed == tally.total and not tally.new]
+    absent = [op for op, tally in operators.items() if tally.is_absent]
+    if rows := {op: tally for op, tally in operators.items() if op not in clean + absent}:
+        console.print(_table("operator", worst_first(rows)))
+    for label, ops in [("all pass", clean), ("all unsupported", absent)]:
+        if ops:
+            console.print(Padding(f"{label}: {', '.join(ops)}", (0, 1), expand=False))
     reasons = Counter(
         result.detail.partition("\n")[0]
         for result in report.results
@@ -146,3 +149,15 @@ def _show_backend(console: Console, report: Report, backend: BackendInfo) -> Non
             f" {count} unsupported: {reason}", style="dim", no_wrap=True, overflow="ellipsis"
         )
     console.print()
+
+
+def _table(subject: str, rows: dict[str, Tally]) -> Table:
+    table = Table(box=None)
+    table.add_column(subject, overflow="fold")
+    for heading in ("pass", "fail", "unsupported"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    table.add_column(overflow="fold")
+    for name, tally in rows.items():
+        counts = map(str, (tally.passed, tally.failed, tally.unsupported))
+        table.add_row(name, *counts, tally.note(), style="red" if tally.failing else "")
+    return table

@@ -198,6 +198,16 @@ def test_a_signal_loses_no_verdict(number, start, backend, trio, tmp_path, event
     )
 
 
+def test_a_signal_after_the_files_are_written_reaches_them(start, backend, trio, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    run = start("check", backend(), *trio, "--json", "r.json", "--junit", "pipe")
+    assert any(line.startswith("The run passed") for line in run.stdout)
+    run.terminate()  # it waits for the pipe's reader
+    (tmp_path / "pipe").read_bytes()
+    assert (run.stdout.readlines()[-1].startswith("The run failed"), run.wait()) == (True, 143)
+    assert json.loads((tmp_path / "r.json").read_bytes())["passed"] is False
+
+
 def test_under_nohup_a_hangup_stops_nothing(start, backend, trio):
     def ignore_it():
         signal.signal(signal.SIGHUP, signal.SIG_IGN)

@@ -6,7 +6,10 @@ import shutil
 import sys
 from pathlib import Path
 
+import msgspec
 import pytest
+
+from oarlock_conformance.run.results import Report
 
 RELEASE = Path(__file__).parent / "release_1"
 
@@ -49,6 +52,13 @@ def test_a_case_table_gives_the_report_that_it_gave(check):
     )
     status, verdicts = check("--cases", "table.toml", "--large")
     assert (status, len(verdicts), set(verdicts.values())) == (0, 15, {"pass"})
+
+
+def test_its_report_is_read_whole():
+    stored = json.loads((RELEASE / "report.json").read_bytes())
+    read = msgspec.to_builtins(msgspec.convert(stored, Report))
+    assert [backend.pop("command") for backend in read["backends"]] == [""]
+    assert ({field: read[field] for field in stored}, read["edition"]) == (stored, 1)
 
 
 def test_a_program_that_speaks_the_protocol(check):

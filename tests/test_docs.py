@@ -77,7 +77,8 @@ def test_the_walk_through_word_for_word(write, tmp_path):
     runs = run_commands(page, tmp_path)
     assert [run.returncode for run in runs] == [1, 0, 0, 0, 1, 1, 0]
     assert blocks(page, "text")[0] in runs[0].stdout.decode()
-    assert "parent-equals-beam-width" in (tmp_path / "report.html").read_text("utf-8")
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert "missed-error: gather_tree/parent-equals-beam-width" in report
 
 
 @pytest.mark.peers

@@ -1,5 +1,7 @@
 """PaddlePaddle operators as compiled CPU kernels on NumPy arrays, with every rule checked."""
 
+from contextlib import suppress
+from importlib import import_module
 from types import SimpleNamespace
 
 from oarlock._core.dispatch import bind_profile
@@ -101,6 +103,9 @@ __all__ = [
     "transpose",
     "unsqueeze",
 ]
+
+with suppress(ImportError):  # threadpoolctl is optional
+    import_module("oarlock._core.threadpools")
 
 
 def for_profile(name: str) -> SimpleNamespace:

@@ -47,7 +47,8 @@ def test_importing_everything_hides_no_built_in(module):
 
 @pytest.mark.parametrize("package", ["oarlock", "oarlock_reference"])
 def test_imports_nothing_but_numpy(package, python):
-    code = f"import sys, numpy; old = {{*sys.modules}}; import {package}; "
+    """And threadpoolctl where it is installed, to register with it."""
+    code = f"import sys, numpy, threadpoolctl; old = {{*sys.modules}}; import {package}; "
     code += "print(*sys.modules.keys() - old)"
     loaded = {name.partition(".")[0] for name in python("-c", code, check=True).stdout.split()}
     foreign = loaded - set(sys.stdlib_module_names) - {"numpy", "cython_runtime"}

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import oarlock
+from oarlock._core.cpus import cpus_allowed
 from oarlock_conformance.bench.contenders import function_of
 from oarlock_conformance.bench.workloads import WORKLOADS
 from oarlock_conformance.worker.wire import arrays_in
@@ -144,7 +145,7 @@ def test_the_default_follows_the_cpu_affinity():
     thread = threading.Thread(target=narrowed)
     thread.start()
     thread.join()
-    assert seen == [min(len(os.sched_getaffinity(0)), 64), 1]
+    assert seen == [min(len(os.sched_getaffinity(0)), cpus_allowed(), 64), 1]
 
 
 @pytest.mark.parametrize(

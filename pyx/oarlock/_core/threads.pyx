@@ -19,6 +19,8 @@ from oarlock._core.memory cimport CACHED, STREAMED, UNCACHED, Locality
 import operator
 import os
 
+from oarlock._core.cpus import cpus_allowed
+
 
 cdef extern from "<sched.h>" nogil:
     int sched_yield()
@@ -38,6 +40,9 @@ cdef extern from "platform.h" nogil:
     int atomic_get(int* flag)
     int atomic_swap(int* flag, int value)
     bint atomic_change(int* flag, int before, int after)
+
+cdef extern from *:
+    "Py_EXPORTED_SYMBOL int oarlock_threads;  /* threadpoolctl knows a library by a symbol */"
 
 cdef enum:
     GIL_WORK = 16 << 10  # below this, releasing the GIL costs more than it frees
@@ -68,7 +73,9 @@ cdef struct Pool:
     Helper[MAX_THREADS] helpers
 
 cdef Pool pool
-cdef int chosen_threads = 0  # 0 follows the CPU affinity
+cdef int chosen_threads = 0  # by set_num_threads, if not 0
+cdef int named_threads = 0  # by OARLOCK_NUM_THREADS, if not 0
+cdef int allowed_threads = min(cpus_allowed(), <int>MAX_THREADS)
 cdef bint use_avx2 = cpu_has_avx2()
 cdef Py_ssize_t part_work = PART_WORK
 cdef Py_ssize_t uncached_work = UNCACHED_WORK
@@ -82,8 +89,8 @@ def get_num_threads():
 def set_num_threads(count):
     """Let one call use up to `count` threads, from 1 to 64.
 
-    None restores the default: as many as the process's CPU affinity allows. Small calls always
-    use one, and no result depends on the count.
+    None restores the default: OARLOCK_NUM_THREADS, or else the least of the CPU affinity, the CPU
+    quota and OMP_NUM_THREADS. Small calls always use one, and no result depends on the count.
 
     >>> set_num_threads(1)
     >>> get_num_threads()
@@ -122,7 +129,7 @@ cdef Locality locality_of(Py_ssize_t work, Py_ssize_t reused) noexcept:
 
 
 cdef int thread_limit() noexcept:
-    return chosen_threads or min(usable_cpus(), <int>MAX_THREADS)
+    return chosen_threads or named_threads or min(usable_cpus(), allowed_threads)
 
 
 cdef int parts_for(Py_ssize_t work, Py_ssize_t most) noexcept:
@@ -213,3 +220,4 @@ if os.environ.get("OARLOCK_NUM_THREADS"):
         set_num_threads(int(os.environ["OARLOCK_NUM_THREADS"]))
     except ValueError as error:
         raise ValueError(f"OARLOCK_NUM_THREADS must be from 1 to {MAX_THREADS}: {error}") from None
+    named_threads, chosen_threads = chosen_threads, 0

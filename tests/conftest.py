@@ -5,6 +5,7 @@ import textwrap
 import pytest
 
 import oarlock
+from oarlock._core.blocks import force_reuse
 from oarlock._core.threads import force_paths
 from oarlock_conformance.cases.tables import built_in_cases
 
@@ -32,9 +33,11 @@ def pytest_collection_modifyitems(items):
 def path(request):
     flags, threads = PATHS[request.param]
     force_paths(**flags)
+    force_reuse("far" in flags)  # so results start dirty, and are streamed once a block is reused
     oarlock.set_num_threads(threads)
     yield
     force_paths()
+    force_reuse(False)
     oarlock.set_num_threads(None)
 
 

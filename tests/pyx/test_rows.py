@@ -129,6 +129,22 @@ def test_short_rows_that_are_prefetched(size, path):
         oarlock.embedding(ids, weight)
 
 
+@pytest.mark.parametrize("dtype", ["int32", "int64"])
+def test_rows_of_every_short_size(dtype, path):
+    chance = np.random.default_rng(23)
+    for size in [*range(1, 67), 129, 1024, 8192, 8193]:
+        x = chance.integers(256, size=(70, size), dtype="uint8")
+        for count in (3, 4, 45):
+            index = chance.integers(70, size=count).astype(dtype)
+            assert_same(oarlock.gather(x, index), x[index])
+            assert_same(oarlock.gather(np.stack([x, ~x]), index, 1), np.stack([x, ~x])[:, index])
+            index[-1] = -1
+            assert_same(RECENT.gather(x, index), x[index])
+            index[-1] = 70
+            with pytest.raises(oarlock.OutOfRangeError, match=rf"index\[{count - 1}\] is 70"):
+                oarlock.gather(x, index)
+
+
 def test_out_of_range_is_an_index_error_and_a_value_error():
     with pytest.raises(IndexError) as caught:
         oarlock.gather([1], [1])

@@ -33,15 +33,20 @@ def test_repeated_calls_leak_neither_memory_nor_references(cases):
         gc.collect()
         # Python's attribute cache keeps thousands of the names that error messages look up.
         (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
-        return repr([*map(sys.getrefcount, watched)]), tracemalloc.get_traced_memory()[0]
+        return hash(tuple(map(sys.getrefcount, watched))), tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
     try:
-        (counts, memory), (later_counts, later_memory) = repeat(3), repeat(20)
+        counts, memory = repeat(3)
+        for _ in range(2):  # a leak shows both times, and a message to pytest's worker only once
+            before, (later_counts, memory) = memory, repeat(20)
+            if memory - before < 20 * 16:  # the least leak of one case
+                break
+        else:
+            pytest.fail(f"{memory - before} bytes were not freed")
     finally:
         tracemalloc.stop()
-    assert counts == later_counts
-    assert later_memory - memory - sys.getsizeof(counts) < 20 * 16  # the least leak of one case
+    assert later_counts == counts
 
 
 @pytest.mark.parametrize("op", sorted({each.op for each in WORKLOADS} & OPERATORS.keys()))

@@ -1,5 +1,8 @@
 """The strided copy, through the operators that stand on it, against NumPy."""
 
+import itertools
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -76,3 +79,79 @@ def test_many_inputs(count, shape, axis, path):
     assert_same(oarlock.concat(xs, axis, out=np.zeros_like(joined)), joined)
     pieces = oarlock.concat_grad([0 * xs[0]] * count, joined, axis)
     assert_same(np.array(pieces), np.array(xs))
+
+
+def random_items(shape, itemsize, offset=0):
+    """A packed array that ends where its buffer does, so that a sanitizer sees a load too far."""
+    buffer = np.random.default_rng(shape).bytes(offset + np.prod(shape) * itemsize)
+    return np.ndarray(shape, f"V{itemsize}", np.frombuffer(buffer, "uint8").copy(), offset)
+
+
+def assert_fills_only_out(call, expected, offset):
+    """Into `out` at this distance from a cache line, and then as a new result."""
+    room = np.full(expected.nbytes + 256, 0xA5, "uint8")
+    start = 64 + -room.ctypes.data % 64 + offset
+    assert_same(call(out=np.ndarray(expected.shape, expected.dtype, room, start)), expected)
+    assert {*room[:start], *room[start + expected.nbytes :]} == {0xA5}
+    assert_same(call(), expected)
+
+
+@pytest.mark.parametrize("itemsize", [1, 2, 4, 8])
+def test_transposes_around_the_edges_of_tiles_and_blocks(itemsize, path):
+    lengths = {1, 2, 3, 63, 64, 65, 130}
+    lengths |= {size // itemsize + more for size in (16, 32, 256, 512) for more in (-1, 0, 1)}
+    for rows, columns in itertools.product(lengths, repeat=2):
+        x = random_items((2, rows, columns), itemsize, offset=columns % 2)
+        x = x[:, ::-1] if (rows + columns) % 3 == 0 else x
+        offset = [0, 0, 1, 8, 60][(rows + columns) % 5]
+        assert_fills_only_out(partial(oarlock.transpose, x, [0, 2, 1]), x.swapaxes(1, 2), offset)
+
+
+@pytest.mark.parametrize("itemsize", [1, 2, 3, 4, 8])
+@pytest.mark.parametrize("channels", [2, 3, 4, 5, 8, 16])
+def test_few_channels_go_first_and_last(channels, itemsize, path):
+    for pixels in (33, 1024, 1031, 4200):
+        for shape in [(pixels, channels), (channels, pixels)]:
+            x = random_items(shape, itemsize)
+            for view in (x, x[::-1], x[:, ::-1]):
+                assert_fills_only_out(partial(oarlock.transpose, view, [1, 0]), view.T, pixels % 7)
+
+
+@pytest.mark.parametrize("itemsize", [1, 2, 3, 4, 8])
+@pytest.mark.parametrize("step", [-17, -3, -2, -1, 2, 3, 4, 7, 16])
+def test_stepped_rows(step, itemsize, path):
+    for shape in [(1, 2048), (1, 4133), (17, 128), (16, 135), (1100, 2), (700, 3)]:
+        x = random_items((shape[0], (shape[1] - 1) * abs(step) + 1), itemsize)[:, ::step]
+        assert_fills_only_out(partial(oarlock.transpose, x, [0, 1]), x, shape[1] % 3)
+
+
+@pytest.mark.parametrize("itemsize", [1, 2, 4, 8])
+@pytest.mark.parametrize("widths", [(1, 1), (3, 1), (1, 2, 1), (2, 5), (1,) * 4, (1,) * 5, (9, 7)])
+def test_thin_pieces_are_joined_and_cut(widths, itemsize, path):
+    for rows in (1024, 1037):
+        xs = [random_items((rows, width + i), itemsize)[:, i:] for i, width in enumerate(widths)]
+        whole = np.concatenate(xs, 1)
+        assert_fills_only_out(partial(oarlock.concat, xs, 1), whole, rows % 2)
+        for piece, x in zip(oarlock.split(whole, widths, 1), xs, strict=True):
+            assert_same(piece, x)
+
+
+@pytest.mark.parametrize("size", [63, 64, 65, 127, 128, 129, 1024, 1028, 8192, 8193])
+def test_runs_that_are_prefetched(size, path):
+    x = random_items((40, size + 70), 1)
+    for offset in (0, 1, 4):
+        call = partial(oarlock.slice, x, [1], [70], [size + 70])
+        assert_fills_only_out(call, x[:, 70:], offset)
+
+
+def test_a_large_box_is_set_in_one_pass(path):
+    chance = np.random.default_rng(5)
+    for _ in range(60):
+        shape, dtype = random_shape(chance), np.dtype("V2")
+        x = random_view(chance, shape, dtype)
+        starts, ends = chance.integers(shape // 4 + 1), shape - chance.integers(shape // 4 + 1)
+        value = random_view(chance, ends - starts, dtype)
+        expected = x.copy()
+        expected[tuple(map(slice, starts, ends))] = value
+        call = partial(oarlock.set_value, x, value, range(x.ndim), starts, ends, [1] * x.ndim)
+        assert_fills_only_out(call, expected, 0)

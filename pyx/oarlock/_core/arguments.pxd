@@ -3,6 +3,7 @@ from libc.stdint cimport int64_t
 
 
 cdef as_profile(str op, label)
+cdef bint follows_3_3(str op, label) except -1
 cpdef cnp.ndarray as_tensor(str op, str name, value)
 cdef cnp.ndarray as_indices(str op, str name, value)
 cdef tuple as_tensors(str op, values)

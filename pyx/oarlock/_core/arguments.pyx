@@ -20,7 +20,7 @@ import numpy as np
 from oarlock._core.dispatch import BY_LABEL, find_profile_with
 from oarlock._core.errors import refusal
 from oarlock._core.foreign import to_array
-from oarlock._core.profiles import ORIGINAL
+from oarlock._core.profiles import ORIGINAL, PADDLE_3_3
 from oarlock._core.records import OPERATORS
 
 
@@ -49,6 +49,11 @@ cdef as_profile(str op, label):
     if profile in operators[op].profiles:  # and another costs no Python call
         return profile
     return find_profile_with(op, label)
+
+
+cdef bint follows_3_3(str op, label) except -1:
+    """In place of `as_profile`, where comparing profiles would be a tenth of a tiny call."""
+    return label is not default_label and as_profile(op, label) >= PADDLE_3_3
 
 
 cdef inline bint is_plain_tensor(value) noexcept:

@@ -4,6 +4,7 @@ cimport numpy as cnp
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize, PyBytes_GET_SIZE
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
+from oarlock._core.blocks cimport make_room
 from oarlock._core.tensors cimport nbytes_of, size_of
 
 
@@ -20,6 +21,7 @@ cdef extern from "platform.h" nogil:
     ctypedef float any_float
     ctypedef double any_double
     void prefetch(const void* address, Py_ssize_t ahead)
+    void prefetch_far(const void* address, Py_ssize_t ahead)  # into the second-level cache
     int64_t read_once(const void* address)
     void write_shared(void* address, int64_t value)
     bint add_overflows "__builtin_add_overflow"(int64_t a, int64_t b, int64_t* total)
@@ -33,6 +35,7 @@ ctypedef fused item_t:
     any_uint64
 
 cdef enum:
+    CACHE_LINE = 64
     AHEAD = 2048  # bytes by which a prefetch leads its stream
     BLOCK = 16384  # bytes that stay in the first-level cache while they are worked on
     # Indices that are read before any is used. Many CPUs hold a load until they know the address
@@ -41,8 +44,9 @@ cdef enum:
 
 cdef enum Locality:  # where a job's memory lies, and so how it is best written
     CACHED
-    UNCACHED  # too large for the caches, so it is prefetched
-    STREAMED  # a large `out`, whose pages exist already, so it is written past the caches
+    SHARED  # too large for a core's own caches, so scattered runs are prefetched
+    UNCACHED  # too large for the caches, so all is prefetched
+    STREAMED  # larger still, and its pages exist already, so it is written past the caches
 
 cdef struct Buffer:
     char* data
@@ -55,6 +59,7 @@ cdef inline bytes new_scratch(Py_ssize_t words):
     cdef int64_t size
     if mul_overflows(words, 8, &size):
         raise MemoryError
+    make_room(size)
     return PyBytes_FromStringAndSize(NULL, size)
 
 

@@ -24,6 +24,7 @@ typedef uint64_t __attribute__((vector_size(32))) UNALIGNED any_vector;
 #define move_vector(to, from) (*(any_vector *)(to) = *(const any_vector *)(from))
 #define fill_vector(to, word) (*(any_vector *)(to) = (any_vector){word, word, word, word})
 #define prefetch(address, ahead) __builtin_prefetch((void *)((uintptr_t)(address) + (ahead)))
+#define prefetch_far(address, ahead) __builtin_prefetch((void *)((uintptr_t)(address) + (ahead)), 0, 2)
 
 /* Reads memory exactly once, so that an index cannot change between its check and its use. */
 #define read_once(address) (*(volatile __typeof__(*(address)) *)(address))
@@ -40,10 +41,12 @@ typedef uint64_t __attribute__((vector_size(32))) UNALIGNED any_vector;
 #ifdef __x86_64__
 #include <emmintrin.h>
 #define AVX2 __attribute__((target("avx2")))
-#define cpu_has_avx2() (__builtin_cpu_supports("avx2") != 0)
+#define cpu_has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
 #define cpu_relax() _mm_pause()
 /* Skylake's servers, the only ones with AVX-512 but no VBMI, stream more slowly than they store. */
 #define cpu_streams_well() (!__builtin_cpu_supports("avx512f") || __builtin_cpu_supports("avx512vbmi"))
+/* AMD's own prefetcher keeps up with a copy, and ours only gets in its way. */
+#define copies_need_prefetch() (!__builtin_cpu_is("amd"))
 #define stream_4(to, from) _mm_stream_si32((int *)(to), *(const any_int32 *)(from))
 #define stream_16(to, from) _mm_stream_si128((__m128i *)(to), _mm_loadu_si128((const __m128i *)(from)))
 #define stream_fence() _mm_sfence()
@@ -52,6 +55,7 @@ typedef uint64_t __attribute__((vector_size(32))) UNALIGNED any_vector;
 #define cpu_has_avx2() 0
 #define cpu_relax() __asm__ volatile("")
 #define cpu_streams_well() 0
+#define copies_need_prefetch() 1
 #define stream_4(to, from) __builtin_memcpy(to, from, 4)
 #define stream_16(to, from) __builtin_memcpy(to, from, 16)
 #define stream_fence()

@@ -5,6 +5,7 @@ from cpython.object cimport PyTypeObject
 from cpython.ref cimport Py_INCREF
 from libc.stdint cimport int64_t
 
+from oarlock._core.blocks cimport is_large, make_room, start_using_blocks, stop_using_blocks
 from oarlock._core.memory cimport mul_overflows
 from oarlock._core.tensors cimport MAX_RANK, nbytes_of, shape_of
 
@@ -35,6 +36,20 @@ cdef object ndarray = np.ndarray
 cdef cnp.ndarray new_array(int rank, const cnp.npy_intp* shape, cnp.dtype dtype):
     if dtype.itemsize == 0:  # NumPy's C API would widen S0 and U0 by a character that nobody writes
         return ndarray(as_shape(rank, shape), dtype)
+    cdef int64_t size = dtype.itemsize
+    for axis in range(rank):
+        mul_overflows(size, shape[axis], &size)  # NumPy refuses one that does
+    if not is_large(size):
+        make_room(size)
+        return allocate(rank, shape, dtype)
+    previous = start_using_blocks()
+    try:
+        return allocate(rank, shape, dtype)
+    finally:
+        stop_using_blocks(previous)
+
+
+cdef inline cnp.ndarray allocate(int rank, const cnp.npy_intp* shape, cnp.dtype dtype):
     Py_INCREF(dtype)
     return <cnp.ndarray>PyArray_NewFromDescr(
         <PyTypeObject*>ndarray, dtype, rank, shape, NULL, NULL, 0, NULL

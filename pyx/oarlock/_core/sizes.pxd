@@ -1,13 +1,16 @@
+cimport cython
 cimport numpy as cnp
 from libc.stdint cimport int64_t
 
 
+@cython.final
 cdef class Sizes:
     cdef cnp.npy_intp* at
     cdef Py_ssize_t count
     cdef str op
     cdef str name
     cdef cnp.npy_intp[8] room  # most lists are short, and then need no memory of their own
+    cdef bytes more_room
 
     cdef bad_entry(self, Py_ssize_t i, str rule, str reason)
     cdef int axis_at(self, Py_ssize_t i, Py_ssize_t axes, kind=*) except -1

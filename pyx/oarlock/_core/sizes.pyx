@@ -3,11 +3,10 @@
 cimport cython
 cimport numpy as cnp
 from cpython.long cimport PyLong_AsLongLongAndOverflow
-from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport int64_t
 
 from oarlock._core.arguments cimport as_integer, as_tensor
-from oarlock._core.memory cimport any_int32, any_int64, mul_overflows
+from oarlock._core.memory cimport any_int32, any_int64, new_scratch, words_of
 from oarlock._core.tensors cimport is_signed, size_of
 
 import reprlib
@@ -20,14 +19,11 @@ from oarlock._core.foreign import library_of
 cnp.import_array()
 
 
+@cython.final
 @cython.freelist(8)
 @cython.no_gc
 cdef class Sizes:
     """An argument's integers. They are a copy, so no other thread can rewrite them."""
-
-    def __dealloc__(self):
-        if self.at != &self.room[0]:
-            PyMem_Free(self.at)
 
     def __repr__(self):
         shown = [str(self.at[i]) for i in range(min(self.count, 16))]
@@ -65,7 +61,8 @@ cdef Sizes as_sizes(str op, str name, values, str rule="call.argument_form"):
         values = array.tolist()
     sizes = new_sizes(op, name, len(values))
     for i in range(sizes.count):
-        sizes.at[i] = as_size(sizes, i, values[i], rule)
+        entry = (<list>values)[i] if type(values) is list else values[i]
+        sizes.at[i] = as_size(sizes, i, entry, rule)
     return sizes
 
 
@@ -88,25 +85,23 @@ cdef tuple inputs_for(out, tuple arguments):
     return tuple(inputs)
 
 
-cdef Sizes new_sizes(str op, str name, Py_ssize_t count):
+cdef inline Sizes new_sizes(str op, str name, Py_ssize_t count):
     cdef Sizes sizes = Sizes.__new__(Sizes)
-    cdef int64_t size
-    sizes.op, sizes.name = op, name
-    if mul_overflows(count, sizeof(cnp.npy_intp), &size):
-        raise MemoryError
-    cdef bint is_short = <size_t>size <= sizeof(sizes.room)
-    sizes.at = &sizes.room[0] if is_short else <cnp.npy_intp*>PyMem_Malloc(size)
-    if not sizes.at:
-        raise MemoryError
+    sizes.op, sizes.name, sizes.at = op, name, &sizes.room[0]
+    if <size_t>count > sizeof(sizes.room) // sizeof(cnp.npy_intp):
+        sizes.more_room = new_scratch(count)
+        sizes.at = <cnp.npy_intp*>words_of(sizes.more_room).data
     sizes.count = count
     return sizes
 
 
-cdef int64_t as_size(Sizes sizes, Py_ssize_t i, entry, str rule) except? -1:
+cdef inline int64_t as_size(Sizes sizes, Py_ssize_t i, entry, str rule) except? -1:
     cdef int overflow = True
     cdef int64_t value = PyLong_AsLongLongAndOverflow(entry, &overflow) if type(entry) is int else 0
-    if not overflow:
-        return value
+    return as_other_size(sizes, i, entry, rule) if overflow else value
+
+
+cdef int64_t as_other_size(Sizes sizes, Py_ssize_t i, entry, str rule) except? -1:
     if cnp.PyArray_CheckExact(entry):
         if is_plain_index(<cnp.ndarray>entry) and size_of(<cnp.ndarray>entry) == 1:
             return index_at(<cnp.ndarray>entry, 0)

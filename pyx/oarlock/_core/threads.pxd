@@ -12,7 +12,7 @@ cdef int parts_for(Py_ssize_t work, Py_ssize_t most) noexcept
 cdef void run(Task task, void* job, int parts, Py_ssize_t work) noexcept
 cdef bint has_avx2() noexcept nogil
 cdef bint exceeds_cache(Py_ssize_t work) noexcept
-cdef Locality locality_of(Py_ssize_t work, Py_ssize_t reused) noexcept
+cdef Locality locality_of(Py_ssize_t work, bint has_pages) noexcept
 
 
 cdef inline Py_ssize_t share(Py_ssize_t total, int part, int parts) noexcept nogil:

@@ -14,7 +14,7 @@ from cpython.pythread cimport (
     PyThread_type_lock,
 )
 
-from oarlock._core.memory cimport CACHED, STREAMED, UNCACHED, Locality
+from oarlock._core.memory cimport CACHED, SHARED, STREAMED, UNCACHED, Locality
 
 import operator
 import os
@@ -34,6 +34,7 @@ cdef extern from "<fenv.h>" nogil:
 cdef extern from "platform.h" nogil:
     bint cpu_has_avx2()
     bint cpu_streams_well()
+    bint copies_need_prefetch()
     void cpu_relax()
     void stream_fence()
     int usable_cpus()
@@ -47,8 +48,9 @@ cdef extern from *:
 cdef enum:
     GIL_WORK = 16 << 10  # below this, releasing the GIL costs more than it frees
     PART_WORK = 384 << 10  # the least that pays for a thread
+    SHARED_WORK = 1 << 20
     UNCACHED_WORK = 12 << 20  # from here on, prefetching beats the C library's copy
-    STREAM_BYTES = 16_000_000  # of a result that would not stay in the caches anyway
+    STREAM_WORK = 24 << 20  # from here on, a result would not stay in the caches anyway
     SPINS = 2000  # about 0.1 ms: a helper stays awake for the next call of a loop
 
 cdef enum:
@@ -121,11 +123,15 @@ cdef bint exceeds_cache(Py_ssize_t work) noexcept:
     return work >= uncached_work
 
 
-cdef Locality locality_of(Py_ssize_t work, Py_ssize_t reused) noexcept:
-    """`reused` is the size of `out`, or 0. New pages are not streamed: clearing caches them."""
-    if reused and (uncached_work == 0 or reused >= STREAM_BYTES and cpu_streams_well()):
+cdef Locality locality_of(Py_ssize_t work, bint has_pages) noexcept:
+    """`has_pages` is false for new memory, which is not streamed: clearing a page caches it."""
+    if uncached_work == 0:
+        return STREAMED if has_pages else UNCACHED
+    if has_pages and work >= STREAM_WORK and cpu_streams_well():
         return STREAMED
-    return UNCACHED if exceeds_cache(work) else CACHED
+    if work >= uncached_work and copies_need_prefetch():
+        return UNCACHED
+    return SHARED if work >= SHARED_WORK else CACHED
 
 
 cdef int thread_limit() noexcept:

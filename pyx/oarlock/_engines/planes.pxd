@@ -1,10 +1,11 @@
 # The strided copy's inner loops. A plane is `outer.size` rows of `inner.size` runs of bytes.
 
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport intptr_t, uint8_t, uint64_t
 from libc.stdlib cimport llabs
 
 from oarlock._core.memory cimport (
     BLOCK,
+    CACHE_LINE,
     CACHED,
     UNCACHED,
     Locality,
@@ -13,12 +14,21 @@ from oarlock._core.memory cimport (
     any_uint64,
     item_t,
 )
-from oarlock._engines.runs cimport can_stream, copy_runs, fill, stream, word_of
+from oarlock._engines.runs cimport can_stream, copy_runs, copy_sized_runs, fill, stream, word_of
 from oarlock._engines.strided cimport Axis
+from oarlock._engines.transposes cimport has_tiles, transpose_plane
+from oarlock._engines.weaves cimport (
+    MOST_LOADS,
+    VECTOR,
+    Pattern,
+    Weave,
+    add_run,
+    plan_weave,
+    weave_rows,
+)
 
 
 cdef enum:
-    CACHE_LINE = 64
     SHORT_AXIS = 8  # runs that are too few for an inner loop
     STRIP = 64  # runs of each row that are copied before the next row, where rows share lines
     BAND = 64  # rows of a transposition that are finished before the next are begun
@@ -35,6 +45,9 @@ cdef inline void copy_plane(
 ) noexcept nogil:
     if inner.source_stride == 0 and inner.target_stride == size and inner.size > 1:
         repeat_runs(target, source, outer, inner.size, size, locality)
+        return
+    if has_tiles(outer, inner, size):
+        transpose_plane(target, source, outer, inner, size, locality)
         return
     cdef Py_ssize_t strip = inner.size, band = outer.size, top = 0, first = 0, row
     if size < CACHE_LINE and inner.size < SHORT_AXIS <= outer.size:
@@ -55,6 +68,50 @@ cdef inline void copy_plane(
         first += strip
         if first >= inner.size:
             top, first = top + band, 0
+
+
+cdef inline bint plan_plane_weave(Weave* weave, Axis outer, Axis inner, Py_ssize_t size) noexcept:
+    """A woven row is a whole row of the plane if that is short enough, or else one run."""
+    cdef Pattern pattern
+    cdef Py_ssize_t i
+    pattern.size = 0
+    if inner.target_stride != size or inner.source_stride == 0:
+        return False
+    if inner.size * size > VECTOR:
+        if 2 * size > VECTOR or inner.size * size < 8 * VECTOR or has_tiles(outer, inner, size):
+            return False
+        add_run(&pattern, 0, inner.source_stride, size)
+        return plan_weave(weave, &pattern, min(VECTOR // size - 1, <Py_ssize_t>MOST_LOADS))
+    if outer.target_stride != inner.size * size or outer.size <= 2 * VECTOR:
+        return False
+    for i in range(inner.size):
+        add_run(&pattern, i * inner.source_stride, outer.source_stride, size)
+    return plan_weave(weave, &pattern, MOST_LOADS)
+
+
+cdef inline void weave_plane(
+    const Weave* weave, char* target, const char* source, Axis outer, Axis inner, Py_ssize_t size
+) noexcept nogil:
+    cdef Py_ssize_t strip = BLOCK // MOST_LOADS // size, first = 0, count, done, row
+    cdef char* line
+    if weave.rows * size != weave.width:  # the rows are the plane's
+        done = weave_rows(weave, target, <intptr_t>source, 0, outer.size)
+        for row in range(done, outer.size):
+            line = target + row * outer.target_stride
+            source_line = source + row * outer.source_stride
+            copy_sized_runs(line, size, source_line, inner.source_stride, inner.size, size, CACHED)
+        return
+    while first < inner.size:  # rows may share their source's lines, so all visit a strip in turn
+        count = min(strip, inner.size - first)
+        for row in range(outer.size):
+            line = target + row * outer.target_stride + first * size
+            source_line = source + row * outer.source_stride + first * inner.source_stride
+            done = weave_rows(weave, line, <intptr_t>source_line, 0, count)
+            line, source_line = line + done * size, source_line + done * inner.source_stride
+            copy_sized_runs(
+                line, size, source_line, inner.source_stride, count - done, size, CACHED
+            )
+        first += count
 
 
 cdef inline void repeat_runs(
@@ -102,7 +159,7 @@ cdef inline void repeat_items(
         for row in range(rows.size):
             words[0] = word_of((<item_t*>(source + row * rows.source_stride))[0], sizeof(item_t))
             words[1] = words[2] = words[0]
-            stream(<char*>target + row * rows.target_stride, <char*>words, size, 7)
+            stream(<char*>target + row * rows.target_stride, <char*>words, size, 7, 0)
     else:
         for row in range(rows.size):
             fill(

@@ -1,7 +1,7 @@
 """Takes rows by index, from a source of any strides and any dtype.
 
-Indices are read a batch at a time, each of them once, and are checked as they become offsets. The
-copy sees only the offsets, so an index that another thread rewrites cannot lead it astray.
+Indices are read a batch at a time, and are checked as they become offsets. The copy sees only the
+value that was checked, so an index that another thread rewrites cannot lead it astray.
 
 A row's contiguous end is a run. The source's other axes, before the indexed ones or after them,
 make the places, and at each place a batch copies one run for each of its rows.
@@ -9,13 +9,16 @@ make the places, and at each place a batch copies one run for each of its rows.
 
 cimport numpy as cnp
 from cpython.pyport cimport PY_SSIZE_T_MIN
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
+from oarlock._core.blocks cimport is_reused
 from oarlock._core.memory cimport (
+    BLOCK,
     CACHED,
     OARLOCK_CHECKED,
     Buffer,
+    Locality,
     any_int32,
     any_int64,
     bytes_of,
@@ -25,8 +28,18 @@ from oarlock._core.memory cimport (
     read_once,
 )
 from oarlock._core.tensors cimport MAX_RANK, nbytes_of, size_of
-from oarlock._core.threads cimport MAX_THREADS, Task, exceeds_cache, has_avx2, parts_for, run, share
-from oarlock._engines.runs cimport copy
+from oarlock._core.threads cimport (
+    MAX_THREADS,
+    Task,
+    exceeds_cache,
+    has_avx2,
+    locality_of,
+    parts_for,
+    run,
+    share,
+)
+from oarlock._engines.picks cimport Picks, is_short, pick
+from oarlock._engines.runs cimport copy, copy_scattered, is_scattered, runs_ahead
 from oarlock._engines.strided cimport Axis, packed, stage_for, unstage
 
 
@@ -64,6 +77,8 @@ cdef struct TakeJob:
     Axis[MAX_RANK] axes  # of the places: merged, and innermost first
     int rank
     Division division
+    Locality locality
+    Py_ssize_t span  # bytes to prefetch at each place
     Py_ssize_t[BATCH] offsets  # of all rows, unless the division is BY_ROWS
     BadIndex[MAX_THREADS] bad  # the first in each part
 
@@ -93,6 +108,8 @@ cdef int take_rows(
         return 0
     for part in range(parts):
         job.bad[part].position = -1
+    job.locality = locality_of(work, is_reused(stage))
+    job.span = dense_span(&job)
     if is_far(&job, source):
         run(take_far_part_for(has_avx2()), &job, parts, work)
     else:
@@ -189,6 +206,17 @@ cdef inline bint is_far(const TakeJob* job, cnp.ndarray source) noexcept:
     return exceeds_cache(8 * min(nbytes_of(source), 1 << 40))
 
 
+cdef inline Py_ssize_t dense_span(const TakeJob* job) noexcept:
+    """The bytes that one place's rows lie in, if they touch most of its lines; otherwise 0.
+
+    The CPU does not foresee such lines, since they are read in no order.
+    """
+    if job.rank == 0 or job.lookup.depth != 1 or job.run_size != job.row_size:
+        return 0
+    cdef Py_ssize_t span = job.sizes[0] * job.strides[0]
+    return span if job.run_size < 64 and 256 <= span <= min(job.rows * 64, <Py_ssize_t>BLOCK) else 0
+
+
 cdef inline Range range_of(Py_ssize_t total, bint divided, int part, int parts) noexcept nogil:
     if divided:
         return Range(share(total, part, parts), share(total, part + 1, parts))
@@ -205,6 +233,9 @@ cdef void take_part "take_part"(void* shared, int part, int parts) noexcept nogi
     cdef Py_ssize_t* offsets = own
     while rows.first < rows.stop:
         count = min(batch, rows.stop - rows.first)
+        if is_direct(job) and take_directly(job, rows.first, count):
+            rows.first += count
+            continue
         if job.division != BY_ROWS:
             offsets = &job.offsets[rows.first]
         elif not find_offsets(job, rows.first, count, offsets, &job.bad[part]):
@@ -235,19 +266,48 @@ cdef void take_far_part "take_far_part"(void* shared, int part, int parts) noexc
                     prefetch(source + at, offsets[row + ROWS_AHEAD])
                 prefetch(source + size - 1, offsets[row + ROWS_AHEAD])
             if row >= 0:
-                copy_sized_rows(target + row * size, size, source, &offsets[row], 1, size)
+                copy_row(target + row * size, source, offsets[row], size, CACHED)
         rows.first += count
+
+
+cdef inline bint is_direct(const TakeJob* job) noexcept nogil:
+    """Whether each index names one short run, which is copied sooner than its offset is stored."""
+    return (
+        job.places == job.lookup.depth == 1
+        and job.division == BY_ROWS
+        and job.lookup.padding == NO_PADDING
+        and is_short(job.run_size)
+    )
+
+
+cdef inline bint take_directly(
+    const TakeJob* job, Py_ssize_t first, Py_ssize_t count
+) noexcept nogil:
+    """False at an index that is negative or too large. The batch then goes the usual way."""
+    cdef Py_ssize_t size = job.run_size
+    cdef char* indices = cut(job.indices, first, count)
+    cdef char* target = cut(job.target, first * size, count * size)
+    cdef Picks picks = Picks(target, size, job.source, count, size, job.sizes[0], job.strides[0])
+    if OARLOCK_CHECKED and job.sizes[0]:  # any row from the first to the last may be read
+        cut(job.extent, job.source - job.extent.data, size)
+        cut(job.extent, job.source - job.extent.data + (job.sizes[0] - 1) * job.strides[0], size)
+    if job.indices.itemsize == 8:
+        return pick(picks, <any_int64*>indices, True)
+    return pick(picks, <any_int32*>indices, True)
 
 
 cdef inline bint find_offsets(
     const TakeJob* job, Py_ssize_t first, Py_ssize_t count, Py_ssize_t* offsets, BadIndex* bad
 ) noexcept nogil:
     """Where `count` rows lie in the source, or PY_SSIZE_T_MIN for padding. False on a bad index."""
-    if job.lookup.depth != 1:
-        return read_indices(job, first, count, offsets, bad, job.lookup.depth, job.indices.itemsize)
-    if job.indices.itemsize == 8:
+    cdef Py_ssize_t itemsize = job.indices.itemsize
+    if job.lookup.depth == 1 and itemsize == 8:
         return read_indices(job, first, count, offsets, bad, 1, 8)
-    return read_indices(job, first, count, offsets, bad, 1, 4)
+    if job.lookup.depth == 1:
+        return read_indices(job, first, count, offsets, bad, 1, 4)
+    if job.lookup.depth == 2:
+        return read_indices(job, first, count, offsets, bad, 2, itemsize)
+    return read_indices(job, first, count, offsets, bad, job.lookup.depth, itemsize)
 
 
 cdef inline bint read_indices(
@@ -270,9 +330,9 @@ cdef inline bint read_indices(
             value = read_once(<any_int64*>at) if itemsize == 8 else read_once(<any_int32*>at)
             at += itemsize
             counted = value + job.sizes[dim] if value < 0 and lookup.from_end else value
-            if value == lookup.padding and value != NO_PADDING:
+            if depth == 1 and value == lookup.padding and value != NO_PADDING:
                 offset = PY_SSIZE_T_MIN
-            elif 0 <= counted < job.sizes[dim]:
+            elif <uint64_t>counted < <uint64_t>job.sizes[dim]:
                 offset += counted * job.strides[dim]
             else:
                 bad[0] = BadIndex((first + row) * depth + dim, value)
@@ -293,7 +353,7 @@ cdef inline void copy_batch(
     cdef char* target = job.target.data + first * job.row_size + piece.first
     cdef const char* source = job.source + piece.first
     cdef Py_ssize_t size = piece.stop - piece.first, rest = places.first
-    cdef Py_ssize_t left = places.stop - places.first
+    cdef Py_ssize_t left = places.stop - places.first, at
     cdef Py_ssize_t[MAX_RANK] index
     cdef const Axis* axes = &job.axes[0]
     cdef int axis
@@ -306,7 +366,10 @@ cdef inline void copy_batch(
     while True:
         if OARLOCK_CHECKED:
             check_runs(job, target, source, offsets, count, size)
-        copy_rows(target, job.row_size, source, offsets, count, size)
+        if job.span and left > 1:
+            for at in range(0, job.span, 64):
+                prefetch(source, axes[0].source_stride + at)
+        copy_rows(job, target, source, offsets, count, size)
         left -= 1
         if left == 0:
             return
@@ -337,39 +400,39 @@ cdef inline void check_runs(
 
 
 cdef inline void copy_rows(
+    const TakeJob* job,
     char* target,
-    Py_ssize_t stride,
     const char* source,
     const Py_ssize_t* offsets,
     Py_ssize_t count,
     Py_ssize_t size,
 ) noexcept nogil:
-    """The common short sizes get loops of their own."""
-    if size == 4:
-        copy_sized_rows(target, stride, source, offsets, count, 4)
-    elif size == 8:
-        copy_sized_rows(target, stride, source, offsets, count, 8)
-    elif size == 1:
-        copy_sized_rows(target, stride, source, offsets, count, 1)
-    elif size == 2:
-        copy_sized_rows(target, stride, source, offsets, count, 2)
-    elif size == 16:
-        copy_sized_rows(target, stride, source, offsets, count, 16)
+    cdef Py_ssize_t stride = job.row_size, row = 0, ahead
+    if job.lookup.padding == NO_PADDING and is_short(size):
+        pick(Picks(target, stride, source, count, size, 0, 1), <any_int64*>offsets, False)
+        return
+    if is_scattered(size, job.locality):
+        ahead = runs_ahead(size, job.locality)
+        while row + ahead < count:
+            if PY_SSIZE_T_MIN in (offsets[row], offsets[row + ahead]):
+                copy_row(target + row * stride, source, offsets[row], size, CACHED)
+            else:
+                copy_scattered(
+                    target + row * stride,
+                    source + offsets[row],
+                    size,
+                    offsets[row + ahead] - offsets[row],
+                    job.locality,
+                )
+            row += 1
+    for row in range(row, count):
+        copy_row(target + row * stride, source, offsets[row], size, job.locality)
+
+
+cdef inline void copy_row(
+    char* target, const char* source, Py_ssize_t offset, Py_ssize_t size, Locality locality
+) noexcept nogil:
+    if offset == PY_SSIZE_T_MIN:
+        memset(target, 0, size)
     else:
-        copy_sized_rows(target, stride, source, offsets, count, size)
-
-
-cdef inline void copy_sized_rows(
-    char* target,
-    Py_ssize_t stride,
-    const char* source,
-    const Py_ssize_t* offsets,
-    Py_ssize_t count,
-    Py_ssize_t size,
-) noexcept nogil:
-    cdef Py_ssize_t row
-    for row in range(count):
-        if offsets[row] == PY_SSIZE_T_MIN:
-            memset(target + row * stride, 0, size)
-        else:
-            copy(target + row * stride, source + offsets[row], size, CACHED)
+        copy(target, source + offset, size, locality)

@@ -6,13 +6,16 @@ from libc.string cimport memcpy
 
 from oarlock._core.memory cimport (
     AHEAD,
+    CACHE_LINE,
     CACHED,
     STREAMED,
+    UNCACHED,
     Locality,
     any_uint16,
     any_uint32,
     any_uint64,
     prefetch,
+    prefetch_far,
 )
 
 
@@ -24,6 +27,7 @@ cdef extern from "platform.h" nogil:
 
 cdef enum:
     STREAM_RUN = 1024  # bytes from which a run is mostly whole cache lines
+    LONGEST_SCATTERED = 8192  # bytes up to which the CPU is too late in prefetching a run
 
 
 cdef inline uint64_t word_of(uint64_t item, Py_ssize_t itemsize) noexcept nogil:
@@ -68,16 +72,31 @@ cdef inline void fill(char* target, uint64_t word, Py_ssize_t size) noexcept nog
 cdef inline void copy_ends(
     char* target, const char* source, Py_ssize_t size, Py_ssize_t end
 ) noexcept nogil:
+    """Copies from `end` to twice as many bytes."""
+    if end == 32:
+        move_vector(target, source)
+        move_vector(target + size - end, source + size - end)
+        return
     memcpy(target, source, end)
-    memcpy(target + size - end, source + size - end, end)
+    if size != end:
+        memcpy(target + size - end, source + size - end, end)
 
 
 cdef inline bint can_stream(char* target, Py_ssize_t size, Locality locality) noexcept nogil:
-    return locality == STREAMED and size >= STREAM_RUN and (<uintptr_t>target | size) % 4 == 0
+    cdef Py_ssize_t unit = 4 if size >= STREAM_RUN else CACHE_LINE
+    return locality == STREAMED and (<uintptr_t>target | size) & (unit - 1) == 0
+
+
+cdef inline void stream_lines(char* target, const char* source, Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t i
+    for _ in range(<size_t>size // CACHE_LINE):
+        for i in range(4):
+            stream_16(target + 16 * i, source + 16 * i)
+        target, source = target + CACHE_LINE, source + CACHE_LINE
 
 
 cdef inline void stream(
-    char* target, const char* source, Py_ssize_t size, Py_ssize_t mask
+    char* target, const char* source, Py_ssize_t size, Py_ssize_t mask, Py_ssize_t lead
 ) noexcept nogil:
     """Copies with streaming stores. `mask` is -1, or 7 to repeat the word that `source` repeats."""
     cdef Py_ssize_t at = 0, i
@@ -85,7 +104,8 @@ cdef inline void stream(
         stream_4(target + at, source + (at & mask))
         at += 4
     while at + 64 <= size:
-        prefetch(source + (at & mask), AHEAD & mask)
+        if mask == -1:
+            prefetch_far(source + at, lead)
         for i in range(4):
             stream_16(target + at + 16 * i, source + ((at + 16 * i) & mask))
         at += 64
@@ -99,15 +119,15 @@ cdef inline void copy(
 ) noexcept nogil:
     cdef Py_ssize_t at = 0
     if can_stream(target, size, locality):
-        stream(target, source, size, -1)
-    elif size > 512 and locality == CACHED:
+        stream(target, source, size, -1, 2 * AHEAD)
+    elif size > 512 and locality < UNCACHED:
         memcpy(target, source, size)
     elif size >= 32:
         if size > 512:
             move_vector(target, source)
             at = -<uintptr_t>target & 31  # so that no store straddles a cache line
         while at + 64 <= size:
-            if locality != CACHED:
+            if locality >= UNCACHED:
                 prefetch(source + at, AHEAD)
                 prefetch(target + at, AHEAD)
             move_vector(target + at, source + at)
@@ -116,7 +136,7 @@ cdef inline void copy(
         if at + 32 < size:
             move_vector(target + at, source + at)
         if at < size:
-            if locality != CACHED:
+            if locality >= UNCACHED:
                 prefetch(target + at, AHEAD)
             move_vector(target + size - 32, source + size - 32)
     elif size >= 16:
@@ -131,6 +151,32 @@ cdef inline void copy(
         target[0] = source[0]
 
 
+cdef inline bint is_scattered(Py_ssize_t size, Locality locality) noexcept nogil:
+    return locality != CACHED and CACHE_LINE < size <= LONGEST_SCATTERED
+
+
+cdef inline Py_ssize_t runs_ahead(Py_ssize_t size, Locality locality) noexcept nogil:
+    return (2 * AHEAD if locality == STREAMED else AHEAD) // size + 1
+
+
+cdef inline void copy_scattered(
+    char* target, const char* source, Py_ssize_t size, Py_ssize_t lead, Locality locality
+) noexcept nogil:
+    """Copies a run, and line by line prefetches a later one, which lies `lead` bytes from it."""
+    cdef Py_ssize_t at = 0
+    if can_stream(target, size, locality):
+        stream(target, source, size, -1, lead)
+        return
+    while at + 64 < size:
+        prefetch(source + at, lead)
+        prefetch(target + at, AHEAD)
+        copy_ends(target + at, source + at, 64, 32)
+        at += 64
+    prefetch(source + size - 1, lead)
+    prefetch(target + at, AHEAD)
+    copy_ends(target + size - 64, source + size - 64, 64, 32)
+
+
 cdef inline void copy_runs(
     char* target,
     Py_ssize_t target_stride,
@@ -141,7 +187,14 @@ cdef inline void copy_runs(
     Locality locality,
 ) noexcept nogil:
     """Copies `count` runs of `size` bytes. The common short sizes get loops of their own."""
-    if size == 1:
+    cdef Py_ssize_t lead, i
+    if is_scattered(size, locality) and not 0 <= source_stride < size:
+        lead = runs_ahead(size, locality) * source_stride
+        for i in range(count):
+            copy_scattered(
+                target + i * target_stride, source + i * source_stride, size, lead, locality
+            )
+    elif size == 1:
         copy_items(target, target_stride, source, source_stride, count, 1)
     elif size == 2:
         copy_items(target, target_stride, source, source_stride, count, 2)

@@ -9,8 +9,8 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from oarlock._core.arguments cimport as_indices, as_integers, as_tensor, as_tuple
+from oarlock._core.blocks cimport is_reused
 from oarlock._core.memory cimport (
-    CACHED,
     Buffer,
     Locality,
     bytes_of,
@@ -162,7 +162,7 @@ cdef int copy_padded(
             memcpy(job.pattern.data + done, job.pattern.data, min(done, size - done))
             done *= 2
     cdef Py_ssize_t work = job.rows.length + nbytes_of(rows if pad is None else padded)
-    job.locality = locality_of(work, 0)
+    job.locality = locality_of(work, is_reused(rows if pad is None else padded))
     run(copy_part_for(has_avx2()), &job, parts_for(work, padded.shape[0]), work)
     return 0
 
@@ -186,5 +186,5 @@ cdef void copy_part "copy_part"(void* shared, int part, int parts) noexcept nogi
         copy(padded if pads else rows, rows if pads else padded, size, job.locality)
         while pads and size < job.padded_size:
             piece = min(job.pattern.length, job.padded_size - size)
-            copy(padded + size, job.pattern.data, piece, CACHED)
+            copy(padded + size, job.pattern.data, piece, job.locality)
             size += piece

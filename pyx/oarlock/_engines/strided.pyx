@@ -5,8 +5,10 @@ may overlap neither each other nor a source.
 """
 
 cimport numpy as cnp
+from libc.stdint cimport intptr_t
 from libc.string cimport memset
 
+from oarlock._core.blocks cimport is_reused
 from oarlock._core.memory cimport (
     BLOCK,
     CACHED,
@@ -22,8 +24,18 @@ from oarlock._core.results cimport new_array
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, is_native_scalar, nbytes_of, size_of
 from oarlock._core.threads cimport Loop, Task, has_avx2, locality_of, parts_for, run, share
 from oarlock._engines.columns cimport is_interleaved, move_columns
-from oarlock._engines.planes cimport copy_plane, is_transposed
+from oarlock._engines.planes cimport copy_plane, is_transposed, plan_plane_weave, weave_plane
 from oarlock._engines.runs cimport copy
+from oarlock._engines.transposes cimport has_tiles
+from oarlock._engines.weaves cimport (
+    MOST_LOADS,
+    VECTOR,
+    Pattern,
+    Weave,
+    add_run,
+    plan_weave,
+    weave_rows,
+)
 
 
 cdef extern from *:
@@ -37,6 +49,7 @@ cdef enum:
     MAX_AXES = MAX_RANK + 3  # with the run, and two more so that every copy has a plane
     TINY_COPY = 256  # bytes that take less time to copy than to schedule, in up to FEW runs
     FEW = 16
+    LEAST_WOVEN = 2048  # bytes that pay for the planning of a weave
 
 cdef struct Slice:  # of a copy, along one of its axes
     const Copy* copy
@@ -44,6 +57,7 @@ cdef struct Slice:  # of a copy, along one of its axes
     Py_ssize_t first
     Py_ssize_t stop
     Locality locality
+    const Weave* weave
 
 
 cdef bytes start_job(CopyJob* job, Py_ssize_t copies, int rank):
@@ -52,7 +66,7 @@ cdef bytes start_job(CopyJob* job, Py_ssize_t copies, int rank):
     cdef Copy* room = <Copy*>words_of(scratch).data
     # Many small copies can add up to a job for several threads, but a few cannot.
     cdef Py_ssize_t tiny = 4 * TINY_COPY if copies <= FEW else TINY_COPY
-    job[0] = CopyJob(room, 0, <Axis*>(room + copies), tiny, 0, 0, 0, CACHED)
+    job[0] = CopyJob(room, 0, <Axis*>(room + copies), tiny, 0, 0, 0, NULL, CACHED, NULL)
     return scratch
 
 
@@ -93,6 +107,7 @@ cdef void add_copy(
     job.free_axes += last + 1
     job.written += written
     job.read += read
+    job.target = target.array
 
 
 cdef void run_job(CopyJob* job, bint into_out) noexcept:
@@ -102,11 +117,22 @@ cdef void run_job(CopyJob* job, bint into_out) noexcept:
         return
     cdef int parts = parts_for(work, job.written)
     cdef Task task = copy_in_turn
-    job.locality = locality_of(work, job.written * into_out)
-    if job.count > 1 and job.rows >= 8 * parts:
+    cdef const Copy* first = &job.copies[0]
+    cdef bint may_weave = job.written >= LEAST_WOVEN and has_avx2() and first.rank > 1
+    cdef Weave weave
+    cdef Axis outer = first.axes[2] if first.rank > 2 else Axis(1, 0, 0)
+    # A transposition writes all over its target, and so outgrows the caches sooner.
+    cdef bint scatters = first.rank > 2 and has_tiles(outer, first.axes[1], first.axes[0].size)
+    job.locality = locality_of(work << scatters, into_out or is_reused(<cnp.ndarray>job.target))
+    if job.count == 1:
+        if may_weave and plan_plane_weave(&weave, outer, first.axes[1], first.axes[0].size):
+            job.weave = &weave
+    elif job.rows >= 8 * parts:
         task = copy_by_rows
         if is_interleaved(job, True) or is_interleaved(job, False):
             task = interleave_for(has_avx2())
+        elif may_weave and plan_joint_weave(&weave, job):
+            job.weave = &weave
     run(task, job, parts, work)
 
 
@@ -116,7 +142,7 @@ cdef void copy_between(
     """A job of one copy, which needs no scratch. Axes of size 1 do not count towards MAX_RANK."""
     cdef Copy only
     cdef Axis[MAX_AXES] axes
-    cdef CopyJob job = CopyJob(&only, 0, &axes[0], 4 * TINY_COPY, 0, 0, 0, CACHED)
+    cdef CopyJob job = CopyJob(&only, 0, &axes[0], 4 * TINY_COPY, 0, 0, 0, NULL, CACHED, NULL)
     add_copy(&job, target, source, rank, shape)
     run_job(&job, into_out)
 
@@ -222,6 +248,24 @@ cdef void bring_densest_inward(Axis* axes, int last) noexcept:
         axes[axis], axes[axis - 1] = axes[axis - 1], axes[axis]
 
 
+cdef bint plan_joint_weave(Weave* weave, const CopyJob* job) noexcept:
+    """For copies of one run a row, which follow each other in the target and fill its rows."""
+    cdef Py_ssize_t row_size = job.written // job.rows, i
+    cdef const Copy* each
+    cdef Pattern pattern
+    if row_size > VECTOR:
+        return False
+    pattern.size = 0
+    for i in range(job.count):
+        each = &job.copies[i]
+        if each.rank != 2 or each.axes[1].target_stride != row_size:
+            return False
+        if each.target != job.copies[0].target + pattern.size:
+            return False
+        add_run(&pattern, <intptr_t>each.source, each.axes[1].source_stride, each.axes[0].size)
+    return plan_weave(weave, &pattern, MOST_LOADS)
+
+
 cdef void check_view(View view, int rank, const cnp.npy_intp* shape) noexcept:
     """For the checked build: the view's items lie between the array's lowest and its highest."""
     cdef cnp.ndarray array = <cnp.ndarray>view.array
@@ -248,17 +292,17 @@ cdef void copy_in_turn(void* shared, int part, int parts) noexcept nogil:
     for i in range(job.count):
         each = &job.copies[i]
         if start <= 0 and each.size <= stop:
-            piece = Slice(each, 0, 0, each.axes[0].size, job.locality)
+            piece = Slice(each, 0, 0, each.axes[0].size, job.locality, job.weave)
             loop(&piece)
         elif start < each.size and 0 < stop:
-            piece = slice_between(each, max(start, 0), min(stop, each.size), parts, job.locality)
+            piece = slice_between(each, max(start, 0), min(stop, each.size), parts, job)
             if piece.first < piece.stop:
                 loop(&piece)
         start, stop = start - each.size, stop - each.size
 
 
 cdef Slice slice_between(
-    const Copy* whole, Py_ssize_t start, Py_ssize_t stop, int parts, Locality locality
+    const Copy* whole, Py_ssize_t start, Py_ssize_t stop, int parts, const CopyJob* job
 ) noexcept nogil:
     """A thread's share of a copy: along the outermost axis that divides well, or the longest."""
     cdef int axis = whole.rank - 1, inner
@@ -266,7 +310,7 @@ cdef Slice slice_between(
         if whole.axes[axis].size < min(4 * parts, whole.axes[inner].size):
             axis = inner
     cdef Py_ssize_t step = whole.size // whole.axes[axis].size
-    return Slice(whole, axis, start // step, stop // step, locality)
+    return Slice(whole, axis, start // step, stop // step, job.locality, job.weave)
 
 
 cdef void copy_by_rows(void* shared, int part, int parts) noexcept nogil:
@@ -277,8 +321,10 @@ cdef void copy_by_rows(void* shared, int part, int parts) noexcept nogil:
     cdef Py_ssize_t block_rows = max(BLOCK // row_size, 16 if row_size < 1024 * job.count else 1)
     cdef Loop loop = copy_slice_for(has_avx2())
     cdef Slice piece
+    if job.weave:
+        row += weave_rows(job.weave, job.copies[0].target + row * row_size, 0, row, stop - row)
     while row < stop:
-        piece = Slice(NULL, 0, row, min(row + block_rows, stop), job.locality)
+        piece = Slice(NULL, 0, row, min(row + block_rows, stop), job.locality, NULL)
         for i in range(job.count):
             piece.copy, piece.axis = &job.copies[i], job.copies[i].rank - 1
             loop(&piece)
@@ -300,7 +346,10 @@ cdef void copy_slice "copy_slice"(void* given) noexcept nogil:
     cdef char* target = piece.copy.target + piece.first * axes[piece.axis].target_stride
     cdef const char* source = piece.copy.source + piece.first * axes[piece.axis].source_stride
     while True:
-        copy_plane(target, source, axes[2], axes[1], axes[0].size, piece.locality)
+        if piece.weave:
+            weave_plane(piece.weave, target, source, axes[2], axes[1], axes[0].size)
+        else:
+            copy_plane(target, source, axes[2], axes[1], axes[0].size, piece.locality)
         axis = 3
         while axis < rank and index[axis] == axes[axis].size - 1:
             target -= index[axis] * axes[axis].target_stride

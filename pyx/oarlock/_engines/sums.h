@@ -25,6 +25,25 @@ static inline long widen_with_avx2(float *floats, const any_uint16 *halves, long
         _mm256_storeu_ps(floats + i, _mm256_cvtph_ps(_mm_loadu_si128((const void *)(halves + i))));
     return i;
 }
+
+/* add_long_rows for floats, in the same order, where a row is whole groups of 16. AMD widens and
+   adds on the same two units, so each sum is a product with 1 and an add, which two others do. */
+__attribute__((target("avx2,fma"), noinline))
+static void add_rows_with_fma(const void *floats, void *doubles, long rows, long length) {
+    const any_float *values = floats;
+    double *totals = doubles;
+    __m256d one = _mm256_set1_pd(1);
+    __asm__("" : "+x"(one));
+#define WIDE(at) _mm256_cvtps_pd(_mm_loadu_ps(values + (at)))
+#define PLUS(a, b) _mm256_fmadd_pd(a, one, b)
+    for (long row = 0; row < rows; row++) {
+        __m256d lanes = _mm256_setzero_pd();
+        for (long left = length; left; left -= 16, values += 16)
+            lanes += PLUS(PLUS(WIDE(0), WIDE(4)), PLUS(WIDE(8), WIDE(12)));
+        totals[row] += (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+    }
+}
 #else
 #define widen_with_avx2(floats, halves, count) 0
+#define add_rows_with_fma(...) __builtin_unreachable()
 #endif

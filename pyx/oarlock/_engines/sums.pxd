@@ -22,6 +22,7 @@ cdef extern from "sums.h" nogil:
     void add_vector(void* totals, const void* values)
     void add_four_vectors(void* totals, const void* values, Py_ssize_t stride)
     Py_ssize_t widen_with_avx2(float* floats, const any_uint16* halves, Py_ssize_t count)
+    void add_rows_with_fma(const void* values, void* totals, Py_ssize_t rows, Py_ssize_t length)
 
 ctypedef fused value_t:
     any_float
@@ -67,6 +68,8 @@ cdef inline void take_step(value_t* values, total_t* totals, const Block* block)
         add_short_rows(values, totals, block.width, 4)
     elif block.count < 12 or sizeof(total_t) == 4:  # four such totals would be half a vector
         add_short_rows(values, totals, block.width, block.count)
+    elif value_t is any_float and block.count % 16 == 0 and not block.uncached and has_avx2():
+        add_rows_with_fma(values, totals, block.width, block.count)
     else:
         add_long_rows(values, totals, block.width, block.count, block.uncached)
 

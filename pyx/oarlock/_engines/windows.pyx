@@ -98,6 +98,8 @@ cdef int narrow(
         flags |= REVERSED_ONCE_CLAMPED
     if flags & REVERSED_ONCE_CLAMPED or start == end:
         window.count[axis] = 0
+    elif step == 1:  # a division is slow
+        window.first[axis], window.count[axis] = start, end - start
     else:  # the step is not negated, since -2**63 would overflow
         window.count[axis] = (end - start - (1 if step > 0 else -1)) // step + 1
         window.first[axis] = start

@@ -2,12 +2,11 @@
 
 cimport numpy as cnp
 
-from oarlock._core.arguments cimport as_indices, as_profile, as_tensor
+from oarlock._core.arguments cimport as_indices, as_tensor, follows_3_3
 from oarlock._engines.rows cimport NO_PADDING, Lookup
 from oarlock._ops.gather cimport gathered
 
 from oarlock._core.errors import InvalidArgumentError, refusal
-from oarlock._core.profiles import PADDLE_3_3
 from oarlock._core.records import Input, Output, declare
 
 cnp.import_array()
@@ -23,7 +22,7 @@ def gather_nd(x, index, *, out=None, profile="original"):
     >>> gather_nd([[1, 2], [3, 4], [5, 6]], [[2, 0], [0, 1]]).tolist()
     [5, 2]
     """
-    cdef bint from_end = as_profile(OP, profile) >= PADDLE_3_3
+    cdef bint from_end = follows_3_3(OP, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x), indices = as_indices(OP, "index", index)
     if indices.ndim == 0:
         raise refusal(OP, "index_rank", "index has rank 0, but needs an axis for its tuples")

@@ -3,14 +3,13 @@
 cimport numpy as cnp
 from libc.stdint cimport int64_t
 
-from oarlock._core.arguments cimport as_indices, as_integer, as_profile, as_tensor
+from oarlock._core.arguments cimport as_indices, as_integer, as_tensor, follows_3_3
 from oarlock._core.sizes cimport axis_among
 from oarlock._core.tensors cimport shape_of
 from oarlock._engines.rows cimport NO_PADDING, Lookup
 from oarlock._ops.gather cimport gathered
 
 from oarlock._core.errors import InvalidArgumentError, OutOfRangeError, refusal
-from oarlock._core.profiles import PADDLE_3_3
 from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
@@ -26,7 +25,7 @@ def index_select(x, index, axis=0, *, out=None, profile="original"):
     >>> index_select([[1, 2, 3], [4, 5, 6]], [2, 0], axis=1).tolist()
     [[3, 1], [6, 4]]
     """
-    cdef bint is_recent = as_profile(OP, profile) >= PADDLE_3_3
+    cdef bint is_recent = follows_3_3(OP, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x), indices = as_indices(OP, "index", index)
     cdef int64_t given_axis = as_integer(OP, "axis", axis)
     cdef int along = axis_among(OP, "axis", given_axis, source.ndim, OutOfRangeError)

@@ -255,7 +255,8 @@ cdef inline void fold_sequence(
 cdef inline void fold_block(Block block, Py_ssize_t itemsize, bint is_max) noexcept nogil:
     cdef Py_ssize_t at
     if itemsize == 4:
-        at = fold_strips[floats_32](NULL, block, 0, 4, is_max)
+        at = fold_strips[floats_32](NULL, block, 0, 8, is_max)
+        at = fold_strips[floats_32](NULL, block, at, 4, is_max)
         at = fold_strips[floats_32](NULL, block, at, 2, is_max)
         at = fold_strips[floats_32](NULL, block, at, 1, is_max)
         at = fold_strips[floats_16](NULL, block, at, 1, is_max)
@@ -271,11 +272,11 @@ cdef inline void fold_block(Block block, Py_ssize_t itemsize, bint is_max) noexc
 cdef inline Py_ssize_t fold_strips(
     strip_t* target, Block block, Py_ssize_t at, int vectors, bint is_max
 ) noexcept nogil:
-    """Folds strips of up to 4 vectors from byte `at` on, while they fit. Returns where it stopped.
+    """Folds strips of up to 8 vectors from byte `at` on, while they fit. Returns where it stopped.
 
     `target` comes in only to give the type.
     """
-    cdef strip_t[4] held
+    cdef strip_t[8] held
     cdef const strip_t* row
     cdef Py_ssize_t width = vectors * sizeof(strip_t), i
     cdef int vector

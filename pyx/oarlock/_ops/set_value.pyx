@@ -1,13 +1,26 @@
-"""set_value: a copy of x, and then a strided copy of the value into a window on it."""
+"""set_value: strided copies of x, and of the value into a window on it."""
 
 cimport numpy as cnp
 from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
 
-from oarlock._core.arguments cimport as_profile, as_tensor
+from oarlock._core.arguments cimport as_tensor, follows_3_3
 from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
-from oarlock._core.tensors cimport MAX_RANK, dtype_of, same_dtype, shape_of, size_of
-from oarlock._engines.strided cimport copy_between, copy_view, native, restrided, view_of
+from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, same_dtype, shape_of, size_of
+from oarlock._core.threads cimport exceeds_cache
+from oarlock._engines.strided cimport (
+    CopyJob,
+    View,
+    add_copy,
+    copy_between,
+    copy_view,
+    native,
+    restrided,
+    run_job,
+    start_job,
+    view_of,
+)
 from oarlock._engines.windows cimport (
     REVERSED_ONCE_CLAMPED,
     Window,
@@ -23,7 +36,6 @@ from oarlock._engines.windows cimport (
 
 from oarlock._core.constants import constant_tensor
 from oarlock._core.errors import refusal
-from oarlock._core.profiles import PADDLE_3_3
 from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
@@ -51,7 +63,7 @@ def set_value(
     >>> set_value([[1, 2, 3], [4, 5, 6]], [[8], [9]], [1], [0], [3], [2]).tolist()
     [[8, 2, 8], [9, 5, 9]]
     """
-    cdef bint like_python = as_profile(OP, profile) >= PADDLE_3_3
+    cdef bint like_python = follows_3_3(OP, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x), update = as_tensor(OP, "value", value)
     cdef Sizes along = as_sizes(OP, "axes", axes), start = as_sizes(OP, "starts", starts)
     cdef Sizes end = as_sizes(OP, "ends", ends), step = as_sizes(OP, "steps", steps)
@@ -187,13 +199,53 @@ cdef int fill(
     cdef Py_ssize_t replaced = 1
     for axis in range(window.rank):
         replaced *= window.count[axis]
-    if replaced < size_of(x):
+    if replaced == 0:
         x = native(x)
         copy_view(result, view_of(x, 0), into_out)
-    if replaced:
-        value = native(value)
-        for axis in range(window.rank):
-            strides[axis] = 0 if follows[axis] < 0 else value.strides[follows[axis]]
-        target = view_through(window, result, target_strides)
-        copy_between(target, restrided(value, 0, strides), window.rank, window.count, into_out)
+        return 0
+    value = native(value)
+    for axis in range(window.rank):
+        strides[axis] = 0 if follows[axis] < 0 else value.strides[follows[axis]]
+    cdef View source = restrided(value, 0, strides)
+    if replaced < size_of(x):
+        x = native(x)
+        if replaced >= size_of(x) // 4 and exceeds_cache(16 * nbytes_of(x)) and is_box(window):
+            return fill_around(result, x, source, window, into_out)
+        copy_view(result, view_of(x, 0), into_out)
+    target = view_through(window, result, target_strides)
+    copy_between(target, source, window.rank, window.count, into_out)
     return 0
+
+
+cdef bint is_box(const Window* window) noexcept:
+    for axis in range(window.rank):
+        if window.step[axis] != 1:
+            return False
+    return True
+
+
+cdef int fill_around(
+    cnp.ndarray result, cnp.ndarray x, View value, const Window* box, bint into_out
+) except -1:
+    """Writes each item once: what lies before and after the box on each axis, and then the box."""
+    cdef CopyJob job
+    cdef View target = view_of(result, 0), source = view_of(x, 0)
+    cdef cnp.npy_intp[MAX_RANK] shape
+    cdef Py_ssize_t stop
+    memcpy(shape, x.shape, x.ndim * sizeof(cnp.npy_intp))
+    _scratch = start_job(&job, 2 * x.ndim + 1, x.ndim)
+    for axis in range(x.ndim):
+        shape[axis], stop = box.first[axis], box.first[axis] + box.count[axis]
+        add_copy(&job, target, source, x.ndim, shape)
+        shape[axis] = x.shape[axis] - stop
+        add_copy(&job, moved(target, axis, stop), moved(source, axis, stop), x.ndim, shape)
+        shape[axis] = box.count[axis]
+        target, source = moved(target, axis, box.first[axis]), moved(source, axis, box.first[axis])
+    add_copy(&job, target, value, x.ndim, shape)
+    run_job(&job, into_out)
+    return 0
+
+
+cdef inline View moved(View view, int axis, Py_ssize_t items) noexcept:
+    view.offset += items * view.strides[axis]
+    return view

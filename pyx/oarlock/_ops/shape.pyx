@@ -3,14 +3,14 @@
 cimport numpy as cnp
 from libc.stdint cimport INT32_MAX
 
-from oarlock._core.arguments cimport as_profile, as_tensor
+from oarlock._core.arguments cimport as_tensor, follows_3_3
 from oarlock._core.memory cimport any_int32, any_int64
 from oarlock._core.results cimport new_result
 
 import numpy as np
 
 from oarlock._core.errors import refusal
-from oarlock._core.profiles import ORIGINAL, PADDLE_3_3
+from oarlock._core.profiles import ORIGINAL
 from oarlock._core.records import Input, Output, declare
 
 cnp.import_array()
@@ -25,7 +25,7 @@ def shape(x, *, out=None, profile="original"):
     >>> shape([[1, 2, 3], [4, 5, 6]])
     array([2, 3], dtype=int32)
     """
-    cdef bint wide = as_profile(OP, profile) >= PADDLE_3_3
+    cdef bint wide = follows_3_3(OP, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef cnp.npy_intp rank = source.ndim, axis
     for axis in range(rank):

@@ -3,7 +3,7 @@
 cimport numpy as cnp
 from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
-from oarlock._core.arguments cimport as_profile, as_tensor
+from oarlock._core.arguments cimport as_tensor, follows_3_3
 from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
 from oarlock._engines.windows cimport (
     REVERSED_ONCE_WRAPPED,
@@ -18,7 +18,6 @@ from oarlock._engines.windows cimport (
     reversed_bounds,
 )
 
-from oarlock._core.profiles import PADDLE_3_3
 from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
@@ -34,7 +33,7 @@ def strided_slice(x, axes, starts, ends, strides, *, out=None, profile="original
     >>> strided_slice([0, 1, 2, 3, 4], [0], [4], [-1], [-2]).tolist()
     [4, 2, 0]
     """
-    cdef bint like_python = as_profile(OP, profile) >= PADDLE_3_3
+    cdef bint like_python = follows_3_3(OP, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes along = as_sizes(OP, "axes", axes), start = as_sizes(OP, "starts", starts)
     cdef Sizes end = as_sizes(OP, "ends", ends), step = as_sizes(OP, "strides", strides)
@@ -46,7 +45,7 @@ def strided_slice(x, axes, starts, ends, strides, *, out=None, profile="original
 
 def _node(x, axes, starts, ends, strides, decrease_axis, profile):
     """A node may also drop axes, though it keeps one."""
-    cdef bint like_python = as_profile(OP, profile) >= PADDLE_3_3
+    cdef bint like_python = follows_3_3(OP, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes along = as_sizes(OP, "axes", axes), start = as_sizes(OP, "starts", starts)
     cdef Sizes end = as_sizes(OP, "ends", ends), step = as_sizes(OP, "strides", strides)

@@ -1,0 +1,56 @@
+/* What blocks.pyx asks of the system. A block's last 2 MB are plain pages, so that it takes no
+   more memory than its data does. */
+#pragma once
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
+
+/* AddressSanitizer sees only malloc, and is told here which bytes of a block may be used. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define __SANITIZE_ADDRESS__ 1
+#endif
+#endif
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define forbid __asan_poison_memory_region
+#define allow __asan_unpoison_memory_region
+#else
+#define forbid(start, length)
+#define allow(start, length)
+#endif
+
+/* New pages from a multiple of HUGE_PAGE on, or NULL. */
+static char *map_pages(size_t length, int huge) {
+    size_t slack = length > HUGE_PAGE ? HUGE_PAGE : 0;
+    char *start = mmap(NULL, length + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    if (start == MAP_FAILED) return NULL;
+    if (!slack) return start;
+    size_t lead = -(uintptr_t)start % HUGE_PAGE;
+    if (lead) munmap(start, lead);
+    munmap(start + lead + length, slack - lead);
+#ifdef MADV_HUGEPAGE
+    if (huge) madvise(start + lead, length - HUGE_PAGE, MADV_HUGEPAGE);
+#endif
+    return start + lead;
+}
+
+static void unmap_pages(char *start, size_t length) {
+    allow(start, length);
+    munmap(start, length);
+}
+
+/* Lets the system take the pages whenever it is short of memory, until they are written again.
+   The plain ones are left out: marking each would cost half as much as filling it. */
+static void offer_pages(char *start, size_t length) {
+    if (length > HUGE_PAGE) madvise(start, length - HUGE_PAGE, MADV_FREE);
+}
+
+static int address_space_is_capped(void) {
+    struct rlimit space, data;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    return space.rlim_cur != RLIM_INFINITY || data.rlim_cur != RLIM_INFINITY;
+}

@@ -33,7 +33,8 @@ extensions = [
         include_dirs=[np.get_include(), str(package / "_core"), str(package / "_engines")],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
         libraries=["m"],
-        extra_compile_args=[*BUILDS[build], "-Wno-unused-function"],
+        # GCC's own memset is a string instruction, which takes a tenth of a tiny call to start.
+        extra_compile_args=[*BUILDS[build], "-fno-builtin-memset", "-Wno-unused-function"],
         extra_link_args=BUILDS[build],
     )
     for source in sorted(package.rglob("*.pyx"))

@@ -45,6 +45,10 @@ def ones(*shape: int, dtype: str = "float32") -> Any:
     return np.ones(shape, dtype)
 
 
+def picks(count: int, among: int) -> Any:
+    return np.random.default_rng(0).integers(among, size=count)
+
+
 # Inputs that are not contiguous, and shapes of copy that the benchmark lacks.
 EXTRAS: dict[str, Callable[[], list[Any]]] = {
     "concat tiny, transposed": lambda: [[ones(4, 3).T] * 2, 0],
@@ -70,6 +74,25 @@ EXTRAS: dict[str, Callable[[], list[Any]]] = {
     "expand_v2_grad float64 rows": lambda: [ones(256, 1, dtype="f8"), ones(256, 256, dtype="f8")],
     "expand_v2_grad int32 rows": lambda: [ones(512, 1, dtype="i4"), ones(512, 256, dtype="i4")],
     "expand_v2_grad int32 columns": lambda: [ones(768, dtype="i4"), ones(256, 768, dtype="i4")],
+    "gather 5000 of [50000,3]": lambda: [ones(50000, 3), picks(5000, 50000), 0],
+    "gather 3000 of [20000,100]": lambda: [ones(20000, 100), picks(3000, 20000), 0],
+    "gather 2048 of [50257,512]": lambda: [ones(50257, 512), picks(2048, 50257), 0],
+    "gather 300 of [1000,1000], axis 1": lambda: [ones(1000, 1000), picks(300, 1000), 1],
+    "slice 3 of 4 channels": lambda: [ones(720, 1280, 4, dtype="u1"), [2], [0], [3]],
+    "slice a crop": lambda: [ones(16, 3, 256, 256), [2, 3], [16, 16], [240, 240]],
+    "split 5 x [25200,17]": lambda: [ones(25200, 85), 5, 1],
+    "split [4,512,3072] in two": lambda: [ones(4, 512, 3072), 2, 2],
+    "stack 3 planes last": lambda: [[ones(720, 1280, dtype="u1") for _ in range(3)], 2],
+    "stack 6 x [4000,40]": lambda: [[ones(4000, 40) for _ in range(6)], 1],
+    "strided_slice mirrored": lambda: [ones(3, 500, 700), [2], [699], [-701], [-1]],
+    "strided_slice every third": lambda: [ones(480000, dtype="i2"), [0], [0], [480000], [3]],
+    "tile [300,7] by [2,9]": lambda: [ones(300, 7), [2, 9]],
+    "transpose [1000,777]": lambda: [ones(1000, 777), [1, 0]],
+    "transpose [3001,2999] uint8": lambda: [ones(3001, 2999, dtype="u1"), [1, 0]],
+    "transpose [513,300] float64": lambda: [ones(513, 300, dtype="f8"), [1, 0]],
+    "transpose [4,77,1280] float16": lambda: [ones(4, 77, 1280, dtype="f2"), [0, 2, 1]],
+    "transpose [4,3,300,300] to channels last": lambda: [ones(4, 3, 300, 300), [0, 2, 3, 1]],
+    "transpose pixel shuffle": lambda: [ones(1, 16, 2, 2, 90, 160), [0, 1, 4, 2, 5, 3]],
     "gather_tree transposed": lambda: [np.zeros((128, 256, 10), int).transpose(1, 0, 2)] * 2,
     "limit_by_capacity columns": lambda: [*ones(65536, 2, dtype="int64").T, 1],
     "limit_by_capacity tiny, reversed": lambda: [*ones(2, 32, dtype="int64")[:, ::-1], 1],

@@ -189,7 +189,7 @@ def test_a_fork_shares_neither_kept_blocks_nor_live_ones(printed):
 @pytest.mark.parametrize(
     ("setting", "sizes", "expected"),
     [
-        ("", [40] * 10, 8 * 40),
+        ("", [40] * 14, 12 * 40),
         ("", [200] * 3, 2 * 200),
         ("", [40, 514], 40),
         ("100", [40] * 3, 2 * 40),
@@ -200,6 +200,17 @@ def test_a_fork_shares_neither_kept_blocks_nor_live_ones(printed):
 def test_the_bound_on_what_is_kept(setting, sizes, expected, printed):
     (kept,) = printed(f"[*map(large, {sizes})]; print(kept())", OARLOCK_KEEP_MB=setting)
     assert expected <= kept < expected + 16
+
+
+@linux_only
+def test_the_pieces_of_a_split_are_kept_up_to_a_count(printed):
+    code = """
+    x = np.broadcast_to(np.uint8(1), 16 << 20)
+    for count in (1, 3):
+        [oarlock.split(x, 16) for _ in range(count)]
+        print(kept() // 8)
+    """
+    assert printed(code) == [16 * 2 // 8, 32 * 2 // 8]  # a block is a multiple of 2 MB
 
 
 @pytest.mark.parametrize("setting", ["-1", "1.5", "1GB", "off"])
@@ -224,6 +235,19 @@ def test_the_system_may_take_a_kept_block(printed):
     offered, taken, moved, least = printed(code)
     assert min(offered, taken) > 80
     assert (moved, least) == (0, 2)
+
+
+@linux_only
+def test_only_the_newest_32_mb_are_held_back_from_the_system(printed):
+    code = """
+    x = np.broadcast_to(np.uint8(1), (20 << 20) - 128)
+    for count in (1, 5):
+        [oarlock.split(x, 2) for _ in range(count)]
+        print(megabytes("LazyFree", "smaps_rollup"))
+    """
+    none, seven_of_ten = printed(code)
+    assert none == 0
+    assert 6 * 8 < seven_of_ten <= 7 * 8  # a block's last 2 MB are never offered
 
 
 @linux_only

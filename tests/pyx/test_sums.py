@@ -71,6 +71,12 @@ def test_every_16_bit_float_is_widened_and_rounded_as_numpy_does(dtype, path):
             assert np.array_equal(result.astype("float32"), expected, equal_nan=True)
 
 
+def test_a_float16_nan_keeps_its_payload_on_every_path(path):
+    nans = np.arange(0x7C01, 0x8000, dtype="uint16")
+    pairs = np.stack([nans, 0 * nans], 1).view("float16")
+    assert np.array_equal(summed(pairs, 1).view("uint16"), nans | 0x200)
+
+
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize(
     ("values", "total"),

@@ -1,7 +1,7 @@
 cimport numpy as cnp
 
 
-cdef bint is_large(Py_ssize_t size) noexcept
+cdef bint is_large(Py_ssize_t size, Py_ssize_t whole_size) noexcept
 cdef start_using_blocks()
 cdef int stop_using_blocks(previous) except -1
 cdef bint is_reused(cnp.ndarray array) noexcept

@@ -45,9 +45,11 @@ cdef extern from *:
 cnp.import_array()
 
 cdef enum:
-    MOST_BLOCKS = 8
+    MOST_BLOCKS = 32
+    MOST_PIECES = 16
+    LEAST_PIECE = 256 << 10
     DEFAULT_MB = 512
-    HELD = 32 << 20  # bytes up to which the newest block is not offered, as malloc's would not be
+    HELD = 32 << 20  # bytes of the newest blocks that are not offered, as malloc's would not be
     HEADER = 64  # bytes before the data, which so starts on a cache line
 
 cdef struct Block:  # also the header, which is written anew since the system may take its page
@@ -95,9 +97,13 @@ cdef bint has_huge_pages() except -1:
         return False
 
 
-cdef bint is_large(Py_ssize_t size) noexcept:
-    """Whether an array of this size is worth a block, and its block could be kept."""
-    return forced or size >= least_size and length_for(size) <= most_kept
+cdef bint is_large(Py_ssize_t size, Py_ssize_t whole_size) noexcept:
+    """Whether an array is worth a block, alone or as a piece of a whole, and it could be kept.
+
+    glibc returns pieces that are freed together to the system, though it would recycle any one.
+    """
+    cdef bint is_piece = LEAST_PIECE <= size < whole_size and size >= whole_size // MOST_PIECES
+    return forced or (size >= least_size or is_piece) and length_for(size) <= most_kept
 
 
 cdef start_using_blocks():
@@ -171,11 +177,12 @@ cdef void keep "keep"(void* _context, void* data, size_t _size) noexcept nogil:
         unmap_pages(block.start, block.length)
         return
     forbid(block.start, HEADER + block.used)
-    cdef Block older = take_held()
-    if older.start:
-        shelve(older, True)
     # An offer interrupts every core of the process, which a small block's next call would feel.
     shelve(block, block.length > HELD)
+    block = take_excess()
+    while block.start:
+        shelve(block, True)
+        block = take_excess()
 
 
 cdef void shelve(Block block, bint offered) noexcept nogil:
@@ -219,13 +226,15 @@ cdef Block take_from_shelf(size_t length) noexcept nogil:
     return block
 
 
-cdef Block take_held() noexcept nogil:
-    """A block that has not been offered, or else one with no start."""
+cdef Block take_excess() noexcept nogil:
+    """A block that is held back beyond the newest HELD bytes, or else one with no start."""
     cdef Block block = Block(NULL, 0, 0, False, False)
+    cdef size_t held = 0
     cdef int i
     lock()
-    for i in range(shelf.count):
-        if not shelf.blocks[i].offered:
+    for i in range(shelf.count - 1, -1, -1):
+        held += 0 if shelf.blocks[i].offered else shelf.blocks[i].length
+        if held > HELD:
             block = remove(i)
             break
     unlock()

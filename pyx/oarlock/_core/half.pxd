@@ -35,7 +35,8 @@ cdef inline uint16_t to_half(float number) noexcept nogil:
     tiny.number += <float>0.5
     cdef uint32_t half = (<uint32_t>size - (112 << 23) + 0xfff + (size >> 13 & 1)) >> 13
     half = either(size < 113 << 23, tiny.bits & 0x7ff, half)
-    half = either(size >= 143 << 23, either(size > 255 << 23, 0x7e00, 0x7c00), half)
+    cdef uint32_t nan = 0x7e00 | size >> 13 & 0x3ff  # keeps the payload, as F16C does
+    half = either(size >= 143 << 23, either(size > 255 << 23, nan, 0x7c00), half)
     return <uint16_t>(half | given.bits >> 31 << 15)
 
 

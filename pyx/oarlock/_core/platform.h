@@ -45,8 +45,8 @@ typedef uint64_t __attribute__((vector_size(32))) UNALIGNED any_vector;
 #define cpu_relax() _mm_pause()
 /* Skylake's servers, the only ones with AVX-512 but no VBMI, stream more slowly than they store. */
 #define cpu_streams_well() (!__builtin_cpu_supports("avx512f") || __builtin_cpu_supports("avx512vbmi"))
-/* AMD's own prefetcher keeps up with a copy, and ours only gets in its way. */
-#define copies_need_prefetch() (!__builtin_cpu_is("amd"))
+/* AMD's prefetcher keeps up with a plain loop, which so beats both our prefetches and memcpy. */
+#define plain_copies_win() __builtin_cpu_is("amd")
 #define stream_4(to, from) _mm_stream_si32((int *)(to), *(const any_int32 *)(from))
 #define stream_16(to, from) _mm_stream_si128((__m128i *)(to), _mm_loadu_si128((const __m128i *)(from)))
 #define stream_fence() _mm_sfence()
@@ -55,7 +55,7 @@ typedef uint64_t __attribute__((vector_size(32))) UNALIGNED any_vector;
 #define cpu_has_avx2() 0
 #define cpu_relax() __asm__ volatile("")
 #define cpu_streams_well() 0
-#define copies_need_prefetch() 1
+#define plain_copies_win() 0
 #define stream_4(to, from) __builtin_memcpy(to, from, 4)
 #define stream_16(to, from) __builtin_memcpy(to, from, 16)
 #define stream_fence()

@@ -18,4 +18,4 @@ cdef class Sizes:
 
 cdef Sizes as_sizes(str op, str name, values, str rule=*)
 cdef int axis_among(str op, str name, int64_t axis, Py_ssize_t axes, kind=*) except -1
-cdef tuple inputs_for(out, tuple arguments)
+cdef tuple with_entries(tuple arguments)

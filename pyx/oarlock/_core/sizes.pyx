@@ -59,7 +59,7 @@ cdef Sizes as_sizes(str op, str name, values, str rule="call.argument_form"):
                 sizes.at[i] = index_at(array, i * array.strides[0])
             return sizes
         values = array.tolist()
-    sizes = new_sizes(op, name, len(values))
+    sizes = new_sizes(op, name, len(<list>values) if type(values) is list else len(values))
     for i in range(sizes.count):
         entry = (<list>values)[i] if type(values) is list else values[i]
         sizes.at[i] = as_size(sizes, i, entry, rule)
@@ -75,10 +75,8 @@ cdef int axis_among(str op, str name, int64_t axis, Py_ssize_t axes, kind=None) 
     raise refusal(op, "axis_in_range", detail, kind or InvalidArgumentError)
 
 
-cdef tuple inputs_for(out, tuple arguments):
+cdef tuple with_entries(tuple arguments):
     """What `out` may not overlap: the arguments, and the entries of those that are lists."""
-    if out is None:
-        return None
     cdef list inputs = []
     for argument in arguments:
         inputs += argument if isinstance(argument, (list, tuple)) else [argument]

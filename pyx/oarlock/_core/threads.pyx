@@ -34,7 +34,7 @@ cdef extern from "<fenv.h>" nogil:
 cdef extern from "platform.h" nogil:
     bint cpu_has_avx2()
     bint cpu_streams_well()
-    bint copies_need_prefetch()
+    bint plain_copies_win()
     void cpu_relax()
     void stream_fence()
     int usable_cpus()
@@ -129,7 +129,7 @@ cdef Locality locality_of(Py_ssize_t work, bint has_pages) noexcept:
         return STREAMED if has_pages else UNCACHED
     if has_pages and work >= STREAM_WORK and cpu_streams_well():
         return STREAMED
-    if work >= uncached_work and copies_need_prefetch():
+    if work >= uncached_work and not plain_copies_win():
         return UNCACHED
     return SHARED if work >= SHARED_WORK else CACHED
 

@@ -8,6 +8,7 @@ from oarlock._core.memory cimport (
     AHEAD,
     CACHE_LINE,
     CACHED,
+    SHARED,
     STREAMED,
     UNCACHED,
     Locality,
@@ -20,6 +21,7 @@ from oarlock._core.memory cimport (
 
 
 cdef extern from "platform.h" nogil:
+    bint plain_copies_win()
     void move_vector(char* target, const char* source)
     void fill_vector(char* target, uint64_t word)
     void stream_4(char* target, const char* source)
@@ -114,16 +116,21 @@ cdef inline void stream(
         at += 4
 
 
+cdef inline bint is_plain(Locality locality) noexcept nogil:
+    """Whether runs that follow each other are best left to a loop, with no prefetch."""
+    return locality == SHARED and plain_copies_win()
+
+
 cdef inline void copy(
     char* target, const char* source, Py_ssize_t size, Locality locality
 ) noexcept nogil:
     cdef Py_ssize_t at = 0
     if can_stream(target, size, locality):
         stream(target, source, size, -1, 2 * AHEAD)
-    elif size > 512 and locality < UNCACHED:
+    elif size > 512 and locality < UNCACHED and not is_plain(locality):
         memcpy(target, source, size)
     elif size >= 32:
-        if size > 512:
+        if size >= 256:
             move_vector(target, source)
             at = -<uintptr_t>target & 31  # so that no store straddles a cache line
         while at + 64 <= size:

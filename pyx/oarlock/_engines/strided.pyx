@@ -10,13 +10,17 @@ from libc.string cimport memset
 
 from oarlock._core.blocks cimport is_reused
 from oarlock._core.memory cimport (
+    AHEAD,
     BLOCK,
     CACHED,
     OARLOCK_CHECKED,
+    Buffer,
     Locality,
     Py_FatalError,
     any_uint32,
     any_uint64,
+    bytes_of,
+    cut,
     new_scratch,
     words_of,
 )
@@ -25,7 +29,7 @@ from oarlock._core.tensors cimport MAX_RANK, dtype_of, is_native_scalar, nbytes_
 from oarlock._core.threads cimport Loop, Task, has_avx2, locality_of, parts_for, run, share
 from oarlock._engines.columns cimport is_interleaved, move_columns
 from oarlock._engines.planes cimport copy_plane, is_transposed, plan_plane_weave, weave_plane
-from oarlock._engines.runs cimport copy
+from oarlock._engines.runs cimport copy, copy_scattered, is_plain, is_scattered
 from oarlock._engines.transposes cimport has_tiles
 from oarlock._engines.weaves cimport (
     MOST_LOADS,
@@ -39,8 +43,9 @@ from oarlock._engines.weaves cimport (
 
 
 cdef extern from *:
-    "VECTORISED_LOOP(copy_slice) VECTORISED(interleave)"
+    "VECTORISED_LOOP(copy_slice) VECTORISED(copy_row_by_row) VECTORISED(interleave)"
     Loop copy_slice_for(bint avx2) nogil
+    Task copy_row_by_row_for(bint avx2)
     Task interleave_for(bint avx2)
 
 cnp.import_array()
@@ -133,6 +138,8 @@ cdef void run_job(CopyJob* job, bint into_out) noexcept:
             task = interleave_for(has_avx2())
         elif may_weave and plan_joint_weave(&weave, job):
             job.weave = &weave
+        elif has_few_scattered_runs(job):
+            task = copy_row_by_row_for(has_avx2())
     run(task, job, parts, work)
 
 
@@ -161,6 +168,8 @@ cdef int copy_pieces(
     """
     if size_of(whole) == 0:  # its strides mean nothing
         return 0
+    if nbytes_of(whole) <= 4 * TINY_COPY and copy_end_to_end(whole, pieces, axis, joining):
+        return 0
     cdef CopyJob job
     cdef cnp.ndarray piece
     cdef View place = view_of(whole, 0), target, source
@@ -177,6 +186,24 @@ cdef int copy_pieces(
         place.offset += piece.shape[axis] * whole.strides[axis]
     run_job(&job, into_out)
     return 0
+
+
+cdef bint copy_end_to_end(cnp.ndarray whole, tuple pieces, int axis, bint joining) noexcept:
+    """`copy_pieces` without a job, as for shapes. False at a piece that is not one run."""
+    cdef Buffer items, places = bytes_of(whole)
+    cdef Py_ssize_t at = 0
+    if not cnp.PyArray_IS_C_CONTIGUOUS(whole) or cnp.PyArray_MultiplyList(whole.shape, axis) > 1:
+        return False
+    for piece in pieces:
+        if type(piece) is int or not cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>piece):
+            return False
+        items = bytes_of(<cnp.ndarray>piece)
+        if joining:
+            copy(cut(places, at, items.length), items.data, items.length, CACHED)
+        else:
+            copy(items.data, cut(places, at, items.length), items.length, CACHED)
+        at += items.length
+    return True
 
 
 cdef cnp.ndarray native(cnp.ndarray tensor):
@@ -329,6 +356,32 @@ cdef void copy_by_rows(void* shared, int part, int parts) noexcept nogil:
             piece.copy, piece.axis = &job.copies[i], job.copies[i].rank - 1
             loop(&piece)
         row = piece.stop
+
+
+cdef bint has_few_scattered_runs(const CopyJob* job) noexcept:
+    cdef Py_ssize_t i
+    for i in range(job.count):
+        if job.copies[i].rank != 2 or not is_scattered(job.copies[i].axes[0].size, job.locality):
+            return False
+    return job.count <= FEW
+
+
+cdef void copy_row_by_row "copy_row_by_row"(void* shared, int part, int parts) noexcept nogil:
+    """One run of each copy in turn, so that the side which they share is walked in order."""
+    cdef const CopyJob* job = <CopyJob*>shared
+    cdef Py_ssize_t ahead = AHEAD // (job.written // job.rows) + 1, row, size, step, i
+    cdef bint is_foreseen = is_plain(job.locality)
+    cdef const Copy* each
+    for row in range(share(job.rows, part, parts), share(job.rows, part + 1, parts)):
+        for i in range(job.count):
+            each = &job.copies[i]
+            size, step = each.axes[0].size, each.axes[1].source_stride
+            target = each.target + row * each.axes[1].target_stride
+            source = each.source + row * step
+            if is_foreseen:
+                copy(target, source, size, job.locality)
+            else:
+                copy_scattered(target, source, size, ahead * step, job.locality)
 
 
 cdef void copy_slice "copy_slice"(void* given) noexcept nogil:

@@ -26,6 +26,17 @@ static inline long widen_with_avx2(float *floats, const any_uint16 *halves, long
     return i;
 }
 
+/* Rounds totals to float32 and then to float16. Returns how many it took. */
+__attribute__((target("avx2,f16c")))
+static inline long narrow_with_avx2(any_uint16 *halves, const double *totals, long count) {
+    long i = 0;
+    for (; i + 4 <= count; i += 4) {
+        __m128 floats = _mm256_cvtpd_ps(_mm256_loadu_pd(totals + i));
+        _mm_storeu_si64(halves + i, _mm_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT));
+    }
+    return i;
+}
+
 /* add_long_rows for floats, in the same order, where a row is whole groups of 16. AMD widens and
    adds on the same two units, so each sum is a product with 1 and an add, which two others do. */
 __attribute__((target("avx2,fma"), noinline))
@@ -45,5 +56,6 @@ static void add_rows_with_fma(const void *floats, void *doubles, long rows, long
 }
 #else
 #define widen_with_avx2(floats, halves, count) 0
+#define narrow_with_avx2(halves, totals, count) 0
 #define add_rows_with_fma(...) __builtin_unreachable()
 #endif

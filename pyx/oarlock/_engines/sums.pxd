@@ -22,6 +22,7 @@ cdef extern from "sums.h" nogil:
     void add_vector(void* totals, const void* values)
     void add_four_vectors(void* totals, const void* values, Py_ssize_t stride)
     Py_ssize_t widen_with_avx2(float* floats, const any_uint16* halves, Py_ssize_t count)
+    Py_ssize_t narrow_with_avx2(any_uint16* halves, const double* totals, Py_ssize_t count)
     void add_rows_with_fma(const void* values, void* totals, Py_ssize_t rows, Py_ssize_t length)
 
 ctypedef fused value_t:
@@ -141,9 +142,10 @@ cdef inline void take_16_bit_step(const Block* block, bint bfloat, Loop add_floa
     """The values are made float32 piece by piece, so that they need no sums of their own."""
     cdef any_uint16* values = <any_uint16*>block.values
     cdef double* totals = <double*>block.totals
-    cdef Py_ssize_t i
+    cdef Py_ssize_t done, i
     if block.step == STORE:
-        for i in range(block.width):
+        done = narrow_with_avx2(values, totals, block.width) if not bfloat and has_avx2() else 0
+        for i in range(done, block.width):
             values[i] = to_bfloat(totals[i]) if bfloat else to_half(<float>totals[i])
         return
     cdef float[WIDENED] floats

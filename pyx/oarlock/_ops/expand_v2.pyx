@@ -4,7 +4,7 @@ cimport numpy as cnp
 
 from oarlock._core.arguments cimport as_profile, as_tensor
 from oarlock._core.results cimport new_result
-from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
+from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
 from oarlock._core.tensors cimport MAX_RANK, broadcast_strides, dtype_of, shape_of, size_of
 from oarlock._engines.strided cimport copy_view, native, packed, restrided
 
@@ -29,7 +29,7 @@ def expand_v2(x, shape, *, out=None, profile="original"):
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes sizes = as_sizes(OP, "shape", shape, "shape_valid")
     resolve(source, sizes, release)
-    inputs = inputs_for(out, (source, shape))
+    inputs = None if out is None else with_entries((source, shape))
     result = new_result(OP, sizes.count, sizes.at, dtype_of(source), out, inputs)
     if size_of(result) == 0:
         return result

@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t
 from oarlock._core.arguments cimport as_profile, as_tensor
 from oarlock._core.memory cimport mul_overflows
 from oarlock._core.results cimport new_result
-from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
+from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, shape_of, size_of
 from oarlock._engines.strided cimport copy_between, native, restrided, view_of
 
@@ -52,7 +52,8 @@ cdef cnp.ndarray reshaped(
     str op, cnp.ndarray x, Py_ssize_t rank, const cnp.npy_intp* shape, out, sizes
 ):
     """The items of `x` under another shape. `sizes` is the argument that gave it, as it came."""
-    result = new_result(op, rank, shape, dtype_of(x), out, inputs_for(out, (x, sizes)))
+    inputs = None if out is None else with_entries((x, sizes))
+    result = new_result(op, rank, shape, dtype_of(x), out, inputs)
     if size_of(x) == 0:
         return result
     x = native(x)

@@ -4,7 +4,7 @@ cimport numpy as cnp
 
 from oarlock._core.arguments cimport as_profile, as_tensor
 from oarlock._core.results cimport new_result
-from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
+from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, size_of
 from oarlock._engines.strided cimport (
     CopyJob,
@@ -49,7 +49,7 @@ def roll(x, shifts, axis=(), *, out=None, profile="original"):
         raise refusal(OP, "shift_count", f"shifts has length {steps.count}, but {reason}")
     for i in range(axes.count):
         axes.at[i] = axes.axis_at(i, source.ndim, OutOfRangeError)
-    inputs = inputs_for(out, (source, shifts, axis))
+    inputs = None if out is None else with_entries((source, shifts, axis))
     result = new_result(OP, source.ndim, source.shape, dtype_of(source), out, inputs)
     if nbytes_of(result):
         fill(result, native(source) if axes.count else packed(source), steps, axes, out is not None)

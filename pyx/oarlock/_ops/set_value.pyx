@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 
 from oarlock._core.arguments cimport as_tensor, follows_3_3
 from oarlock._core.results cimport new_result
-from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
+from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, same_dtype, shape_of, size_of
 from oarlock._core.threads cimport exceeds_cache
 from oarlock._engines.strided cimport (
@@ -78,7 +78,9 @@ def set_value(
     if not same_dtype(update, source):
         raise refusal(OP, "same_dtype", f"value is {update.descr}, but x is {source.descr}")
 
-    inputs = inputs_for(out, (source, update, axes, starts, ends, steps, decrease_axes, none_axes))
+    inputs = None if out is None else with_entries(
+        (source, update, axes, starts, ends, steps, decrease_axes, none_axes)
+    )
     result = new_result(OP, source.ndim, source.shape, dtype_of(source), out, inputs)
     fill(result, source, update, &window, follows, out is not None)
     return result

@@ -3,8 +3,8 @@
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uint64_t
 
-from oarlock._core.arguments cimport as_profile, as_tensor
-from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
+from oarlock._core.arguments cimport as_tensor, follows_3_3
+from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
 from oarlock._engines.windows cimport (
     REVERSED_ONCE_CLAMPED,
     Window,
@@ -18,7 +18,6 @@ from oarlock._engines.windows cimport (
     reversed_bounds,
 )
 
-from oarlock._core.profiles import PADDLE_3_3
 from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
@@ -35,7 +34,7 @@ def slice(x, axes, starts, ends, decrease_axis=(), *, out=None, profile="origina
     >>> slice([[1, 2, 3], [4, 5, 6]], [0, 1], [-1, 1], [2, 99], decrease_axis=[0]).tolist()
     [5, 6]
     """
-    release = as_profile(OP, profile)
+    cdef bint allows_reversed = follows_3_3(OP, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes along = as_sizes(OP, "axes", axes)
     cdef Sizes start = as_sizes(OP, "starts", starts), end = as_sizes(OP, "ends", ends)
@@ -54,10 +53,10 @@ def slice(x, axes, starts, ends, decrease_axis=(), *, out=None, profile="origina
         if start.at[i] == -1 and stop == 0 and dropped >> axis & 1:  # x[i], where i is -1
             stop = source.shape[axis]
         if narrow(&window, axis, start.at[i], stop, 1, True) & REVERSED_ONCE_CLAMPED:
-            if release < PADDLE_3_3:
+            if not allows_reversed:
                 raise reversed_bounds(start, end, i, 1, source.shape[axis])
     check_decreased(decreased, &window)
-    inputs = inputs_for(out, (source, axes, starts, ends, decrease_axis))
+    inputs = None if out is None else with_entries((source, axes, starts, ends, decrease_axis))
     return copy_window(OP, source, &window, dropped, out, inputs)
 
 

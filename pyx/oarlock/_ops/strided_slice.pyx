@@ -4,7 +4,7 @@ cimport numpy as cnp
 from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
 from oarlock._core.arguments cimport as_tensor, follows_3_3
-from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
+from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
 from oarlock._engines.windows cimport (
     REVERSED_ONCE_WRAPPED,
     Window,
@@ -39,7 +39,7 @@ def strided_slice(x, axes, starts, ends, strides, *, out=None, profile="original
     cdef Sizes end = as_sizes(OP, "ends", ends), step = as_sizes(OP, "strides", strides)
     cdef Window window
     choose_window(&window, source, along, start, end, step, 0, like_python)
-    inputs = inputs_for(out, (source, axes, starts, ends, strides))
+    inputs = None if out is None else with_entries((source, axes, starts, ends, strides))
     return copy_window(OP, source, &window, 0, out, inputs)
 
 

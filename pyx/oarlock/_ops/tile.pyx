@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t
 from oarlock._core.arguments cimport as_profile, as_tensor
 from oarlock._core.memory cimport mul_overflows
 from oarlock._core.results cimport new_result
-from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
+from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
 from oarlock._core.tensors cimport MAX_RANK, broadcast_strides, dtype_of, size_of
 from oarlock._engines.strided cimport copy_between, native, packed, restrided
 
@@ -44,7 +44,7 @@ def tile(x, repeat_times, *, out=None, profile="original"):
         if mul_overflows(pairs[2 * axis], pairs[2 * axis + 1], &size):
             raise repeats.bad_entry(i, "call.result_fits", "that makes a size of 2**63 or more")
         shape[axis] = size
-    inputs = inputs_for(out, (source, repeat_times))
+    inputs = None if out is None else with_entries((source, repeat_times))
     result = new_result(OP, rank, shape, dtype_of(source), out, inputs)
     if size_of(result):
         fill(result, source, pairs, out is not None)

@@ -5,7 +5,7 @@ from libc.stdint cimport uint64_t
 
 from oarlock._core.arguments cimport as_integers, as_profile, as_tensor
 from oarlock._core.results cimport new_result
-from oarlock._core.sizes cimport Sizes, as_sizes, inputs_for
+from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, size_of
 from oarlock._engines.strided cimport copy_view, native, restrided
 
@@ -40,7 +40,8 @@ def transpose(x, perm, *, out=None, profile="original"):
     if order.count < rank:
         raise wrong_length("perm_covers_rank", order, rank)
 
-    result = new_result(OP, rank, shape, dtype_of(source), out, inputs_for(out, (source, perm)))
+    inputs = None if out is None else with_entries((source, perm))
+    result = new_result(OP, rank, shape, dtype_of(source), out, inputs)
     if size_of(source) == 0:
         return result
     source = native(source)

@@ -100,7 +100,8 @@ def assert_fills_only_out(call, expected, offset):
 def test_transposes_around_the_edges_of_tiles_and_blocks(itemsize, path):
     lengths = {1, 2, 3, 63, 64, 65, 130}
     lengths |= {size // itemsize + more for size in (16, 32, 256, 512) for more in (-1, 0, 1)}
-    for rows, columns in itertools.product(lengths, repeat=2):
+    a_page_apart = [(4096 // itemsize + more, 70) for more in (-1, 0, 1)]
+    for rows, columns in [*itertools.product(lengths, repeat=2), *a_page_apart]:
         x = random_items((2, rows, columns), itemsize, offset=columns % 2)
         x = x[:, ::-1] if (rows + columns) % 3 == 0 else x
         offset = [0, 0, 1, 8, 60][(rows + columns) % 5]
@@ -136,8 +137,8 @@ def test_thin_pieces_are_joined_and_cut(widths, itemsize, path):
             assert_same(piece, x)
 
 
-@pytest.mark.parametrize("size", [63, 64, 65, 127, 128, 129, 1024, 1028, 8192, 8193])
-def test_runs_that_are_prefetched(size, path):
+@pytest.mark.parametrize("size", [9, 15, 17, 31, 64, 65, 128, 129, 255, 256, 1028, 8192, 8193])
+def test_runs_of_each_class_of_size(size, path):
     x = random_items((40, size + 70), 1)
     for offset in (0, 1, 4):
         call = partial(oarlock.slice, x, [1], [70], [size + 70])

@@ -213,6 +213,12 @@ cdef inline void copy_runs(
         copy_sized_runs(target, target_stride, source, source_stride, count, 16, locality)
     elif size == 32:
         copy_sized_runs(target, target_stride, source, source_stride, count, 32, locality)
+    elif 8 < size < 16:
+        for i in range(count):
+            copy_ends(target + i * target_stride, source + i * source_stride, size, 8)
+    elif 16 < size < 32:
+        for i in range(count):
+            copy_ends(target + i * target_stride, source + i * source_stride, size, 16)
     else:
         copy_sized_runs(target, target_stride, source, source_stride, count, size, locality)
 

@@ -132,7 +132,7 @@ cdef void run_job(CopyJob* job, bint into_out) noexcept:
     if job.count == 1:
         if may_weave and plan_plane_weave(&weave, outer, first.axes[1], first.axes[0].size):
             job.weave = &weave
-    elif job.rows >= 8 * parts:
+    elif job.rows >= 8 * parts and not scatters:  # a block of rows would be too thin for tiles
         task = copy_by_rows
         if is_interleaved(job, True) or is_interleaved(job, False):
             task = interleave_for(has_avx2())

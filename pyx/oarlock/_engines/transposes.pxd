@@ -44,7 +44,9 @@ cdef inline void transpose_plane(
     cdef Matrix matrix = Matrix(
         target, source, outer.target_stride, inner.source_stride, inner.size, outer.size, size
     )
-    if locality < UNCACHED or matrix.rows * size < SEGMENT:
+    # Rows of the target that lie about a page apart would push each other out of the cache.
+    cdef bint collides = (matrix.target_stride + 16) & 4095 <= 32
+    if locality < UNCACHED and not collides or matrix.rows * size < SEGMENT:
         transpose_in_cache(&matrix)
     else:
         transpose_staged(&matrix, locality)

@@ -15,6 +15,7 @@ import oarlock
 from oarlock._core.blocks import force_reuse
 
 MB = 2**20
+HEADER = 2048
 SANITIZED = hasattr(ctypes.CDLL(None), "__asan_init")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 maps_freely = pytest.mark.skipif(SANITIZED, reason="the sanitizer reserves terabytes")
@@ -23,7 +24,7 @@ PRELUDE = f"""
 import os, re, resource, numpy as np, oarlock
 oarlock.set_num_threads(1)
 def large(mb=40, value=1):
-    return oarlock.expand_v2(np.full(1, value, "uint8"), [mb * {MB} - 64])
+    return oarlock.expand_v2(np.full(1, value, "uint8"), [mb * {MB} - {HEADER}])
 def megabytes(field, file="status"):
     return int(re.search(field + r":\\s*(\\d+)", open("/proc/self/" + file).read())[1]) >> 10
 start = megabytes("VmSize")
@@ -221,16 +222,16 @@ def test_a_bad_bound_is_named(setting, python):
 
 @linux_only
 def test_the_system_may_take_a_kept_block(printed):
-    code = """
+    code = f"""
     import ctypes
-    where = large(100, 1).ctypes.data - 64
+    where = large(100, 1).ctypes.data - {HEADER}
     print(megabytes("LazyFree", "smaps_rollup"))
     before = megabytes("VmRSS")
     MADV_PAGEOUT = 21  # what the system does when it is short of memory
     assert not ctypes.CDLL(None).madvise(ctypes.c_void_p(where), 100 << 20, MADV_PAGEOUT)
     print(before - megabytes("VmRSS"))
     again = large(100, 2)
-    print(again.ctypes.data - 64 - where, again.min())
+    print(again.ctypes.data - {HEADER} - where, again.min())
     """
     offered, taken, moved, least = printed(code)
     assert min(offered, taken) > 80

@@ -32,7 +32,7 @@ def test_long_runs_are_streamed_into_out_and_no_further(offset, path):
         function(*args, out=np.ndarray(expected.shape, expected.dtype, buffer, offset))
         assert buffer.tobytes() == bytes(offset) + expected.tobytes() + bytes(80 - offset)
 
-    for size in [1020, 1024, 1025, 1028, 1084, 16388]:
+    for size in [1020, 1024, 1025, 1028, 1084, 16388, 131076]:
         x, y = noise(3, 1, size), noise(3, 1, 4)
         check(np.dstack([x, y]), oarlock.concat, [x, y], 2)
         for source in [x, x[..., :12], *(x[..., :itemsize] for itemsize in (1, 2, 4, 8))]:

@@ -50,7 +50,9 @@ cdef enum:
     LEAST_PIECE = 256 << 10
     DEFAULT_MB = 512
     HELD = 32 << 20  # bytes of the newest blocks that are not offered, as malloc's would not be
-    HEADER = 64  # bytes before the data, which so starts on a cache line
+    # Bytes before the data. malloc starts a large array 16 bytes into a page, and AMD copies at
+    # half speed to a target that starts less than a cache line further into its own.
+    HEADER = 2048
 
 cdef struct Block:  # also the header, which is written anew since the system may take its page
     char* start

@@ -45,7 +45,7 @@ typedef uint64_t __attribute__((vector_size(32))) UNALIGNED any_vector;
 #define cpu_relax() _mm_pause()
 /* Skylake's servers, the only ones with AVX-512 but no VBMI, stream more slowly than they store. */
 #define cpu_streams_well() (!__builtin_cpu_supports("avx512f") || __builtin_cpu_supports("avx512vbmi"))
-/* AMD's prefetcher keeps up with a plain loop, which so beats both our prefetches and memcpy. */
+/* AMD's prefetcher keeps up with a plain loop, which beats our prefetches and a short memcpy. */
 #define plain_copies_win() __builtin_cpu_is("amd")
 #define stream_4(to, from) _mm_stream_si32((int *)(to), *(const any_int32 *)(from))
 #define stream_16(to, from) _mm_stream_si128((__m128i *)(to), _mm_loadu_si128((const __m128i *)(from)))

@@ -32,6 +32,7 @@ cdef enum:
     SHORT_AXIS = 8  # runs that are too few for an inner loop
     STRIP = 64  # runs of each row that are copied before the next row, where rows share lines
     BAND = 64  # rows of a transposition that are finished before the next are begun
+    STRETCH = 128 << 10  # bytes of a repeated run that stay in the second-level cache
     TILE = 2048  # bytes of a short pattern that are laid out once, and then copied as one
 
 
@@ -192,7 +193,7 @@ cdef inline void repeat_run(
         source, target = target, target + laid * size
         times, size = times // per_tile - 1, per_tile * size
         locality = max(locality, UNCACHED)  # our own loop copies a hot tile faster than memcpy does
-    # A long run goes block by block, so that it is fetched once however often it repeats.
+    # A long run goes stretch by stretch, so that it is fetched once however often it repeats.
     while at < size:
-        copy_runs(target + at, size, source + at, 0, times, min(size - at, <int>BLOCK), locality)
-        at += BLOCK
+        copy_runs(target + at, size, source + at, 0, times, min(size - at, <int>STRETCH), locality)
+        at += STRETCH

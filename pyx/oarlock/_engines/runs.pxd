@@ -29,6 +29,7 @@ cdef extern from "platform.h" nogil:
 
 cdef enum:
     STREAM_RUN = 1024  # bytes from which a run is mostly whole cache lines
+    LONG_RUN = 16384  # bytes from which memcpy beats a plain loop on AMD too
     LONGEST_SCATTERED = 8192  # bytes up to which the CPU is too late in prefetching a run
 
 
@@ -127,7 +128,7 @@ cdef inline void copy(
     cdef Py_ssize_t at = 0
     if can_stream(target, size, locality):
         stream(target, source, size, -1, 2 * AHEAD)
-    elif size > 512 and locality < UNCACHED and not is_plain(locality):
+    elif size > 512 and locality < UNCACHED and (size >= LONG_RUN or not is_plain(locality)):
         memcpy(target, source, size)
     elif size >= 32:
         if size >= 256:

@@ -240,8 +240,8 @@ def test_the_system_may_take_a_kept_block(printed):
 
 @linux_only
 def test_only_the_newest_32_mb_are_held_back_from_the_system(printed):
-    code = """
-    x = np.broadcast_to(np.uint8(1), (20 << 20) - 128)
+    code = f"""
+    x = np.broadcast_to(np.uint8(1), (20 << 20) - 2 * {HEADER})
     for count in (1, 5):
         [oarlock.split(x, 2) for _ in range(count)]
         print(megabytes("LazyFree", "smaps_rollup"))

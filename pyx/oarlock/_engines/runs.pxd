@@ -131,7 +131,7 @@ cdef inline void copy(
     elif size > 512 and locality < UNCACHED and (size >= LONG_RUN or not is_plain(locality)):
         memcpy(target, source, size)
     elif size >= 32:
-        if size >= 256:
+        if size >= 512:
             move_vector(target, source)
             at = -<uintptr_t>target & 31  # so that no store straddles a cache line
         while at + 64 <= size:

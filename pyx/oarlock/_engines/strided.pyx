@@ -54,6 +54,7 @@ cdef enum:
     MAX_AXES = MAX_RANK + 3  # with the run, and two more so that every copy has a plane
     TINY_COPY = 256  # bytes that take less time to copy than to schedule, in up to FEW runs
     FEW = 16
+    THICK_ROW = 8192  # bytes a row, on average, from which copies are best made one after another
     LEAST_WOVEN = 2048  # bytes that pay for the planning of a weave
 
 cdef struct Slice:  # of a copy, along one of its axes
@@ -132,7 +133,7 @@ cdef void run_job(CopyJob* job, bint into_out) noexcept:
     if job.count == 1:
         if may_weave and plan_plane_weave(&weave, outer, first.axes[1], first.axes[0].size):
             job.weave = &weave
-    elif job.rows >= 8 * parts and not scatters:  # a block of rows would be too thin for tiles
+    elif job.rows >= 8 * parts and has_thin_rows(job) and not scatters:  # tiles need more rows
         task = copy_by_rows
         if is_interleaved(job, True) or is_interleaved(job, False):
             task = interleave_for(has_avx2())
@@ -356,6 +357,10 @@ cdef void copy_by_rows(void* shared, int part, int parts) noexcept nogil:
             piece.copy, piece.axis = &job.copies[i], job.copies[i].rank - 1
             loop(&piece)
         row = piece.stop
+
+
+cdef inline bint has_thin_rows(const CopyJob* job) noexcept:
+    return job.written // job.rows // job.count < THICK_ROW
 
 
 cdef bint has_few_scattered_runs(const CopyJob* job) noexcept:

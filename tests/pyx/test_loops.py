@@ -94,10 +94,12 @@ def test_long_gates_with_idle_experts_at_both_ends(slots, lowest, path):
             oarlock.assign_pos(faulty, *args[1:])
 
 
-@pytest.mark.parametrize("window", [2, 3, 4, 16, 130, 3000])
+@pytest.mark.parametrize("window", [2, 3, 4, 16, 130, 1024, 1025, 3000])
 def test_windows_across_blocks(window, path):
     lengths = [0, 1500, 1, 0, 0, 7, 900, 2, 0]
     x = oarlock.LoDTensor.from_lengths(noise(sum(lengths), dtype="int64"), lengths)
     padded = [np.array(ids + [-5] * window) for ids in x.to_lists()]
     expected = [ids[i : i + window] for ids in padded for i in range(len(ids) - window)]
     assert np.array_equal(oarlock.sequence_enumerate(x, window, -5).data, expected)
+    out = np.zeros_like(expected)  # which is streamed, on the far paths
+    assert np.array_equal(oarlock.sequence_enumerate(x, window, -5, out=out).data, expected)

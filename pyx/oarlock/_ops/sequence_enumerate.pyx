@@ -7,9 +7,11 @@ cimport numpy as cnp
 from libc.stdint cimport INT32_MAX, INT32_MIN, int64_t, uint64_t
 
 from oarlock._core.arguments cimport as_integer, as_profile
+from oarlock._core.blocks cimport is_reused
 from oarlock._core.memory cimport (
     BLOCK,
     CACHED,
+    STREAMED,
     Buffer,
     Locality,
     any_uint32,
@@ -44,6 +46,9 @@ cdef extern from *:
 cnp.import_array()
 
 cdef str OP = "sequence_enumerate"
+
+cdef enum:
+    STAGE = 8192  # bytes of rows that are padded in the cache before they are streamed
 
 ctypedef fused id_t:
     any_uint32
@@ -91,7 +96,7 @@ def sequence_enumerate(x, win_size, pad_value=0, *, out=None, profile="original"
         window=window,
         itemsize=cnp.PyArray_ITEMSIZE(data),
         pad=word_of(pad, cnp.PyArray_ITEMSIZE(data)),
-        locality=locality_of(work, 0),  # never streamed: the pads need their rows in the cache
+        locality=locality_of(work, out is not None or is_reused(result)),
     )
     run(write_windows_for(has_avx2()), &job, parts_for(work, job.rows), work)
     return lod_tensor(result, lod)
@@ -136,28 +141,42 @@ cdef int check_input(cnp.ndarray data, tuple lod) except -1:
 cdef void write_windows "write_windows"(void* shared, int part, int parts) noexcept nogil:
     cdef Job job = (<Job*>shared)[0]
     cdef Py_ssize_t first = share(job.rows, part, parts), last = share(job.rows, part + 1, parts)
-    cdef Py_ssize_t block_rows = BLOCK // (job.window * job.itemsize) + 1
-    cdef Py_ssize_t sequence = 0, stop
+    cdef Py_ssize_t row_size = job.window * job.itemsize, sequence = 0, stop, size
+    cdef bint staged = job.locality == STREAMED and row_size <= STAGE
+    cdef Py_ssize_t block_rows = STAGE // row_size if staged else BLOCK // row_size + 1
+    cdef char[STAGE] stage
+    cdef char* target
+    cdef Buffer block
+    if job.locality == STREAMED:
+        job.locality = CACHED
     while first < last:
         stop = min(first + block_rows, last)
-        copy_windows(&job, first, stop)
+        size = (stop - first) * row_size
+        target = cut(job.out, first * row_size, size)
+        block.data, block.length, block.itemsize = &stage[0] if staged else target, size, 1
+        copy_windows(&job, block, first, stop)
         if job.window == 2:  # bigrams, the commonest, get a loop with that constant
-            sequence = write_pads(&job, sequence, first, stop, 2)
+            sequence = write_pads(&job, block, sequence, first, stop, 2)
         else:
-            sequence = write_pads(&job, sequence, first, stop, job.window)
+            sequence = write_pads(&job, block, sequence, first, stop, job.window)
+        if staged:
+            copy(target, stage, size, STREAMED)
         first = stop
 
 
-cdef inline void copy_windows(Job* job, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
+cdef inline void copy_windows(
+    Job* job, Buffer block, Py_ssize_t first, Py_ssize_t stop
+) noexcept nogil:
+    """`block` is to hold rows `first` to `stop`."""
     cdef Py_ssize_t row_size = job.window * job.itemsize, row, size
     cdef Py_ssize_t whole = min(job.rows - job.window + 1, stop)  # later windows pass x's end
     if job.window == 2 and job.itemsize == 4:
-        copy_pairs(<any_uint32*>NULL, job, first, whole - first)
+        copy_pairs(<any_uint32*>cut(block, 0, (whole - first) * 8), job, first, whole - first)
     elif job.window == 2:
-        copy_pairs(<any_uint64*>NULL, job, first, whole - first)
+        copy_pairs(<any_uint64*>cut(block, 0, (whole - first) * 16), job, first, whole - first)
     elif whole > first:
         copy_runs(
-            cut(job.out, first * row_size, (whole - first) * row_size),
+            cut(block, 0, (whole - first) * row_size),
             row_size,
             cut(job.x, first * job.itemsize, (whole - first - 1) * job.itemsize + row_size),
             job.itemsize,
@@ -167,20 +186,25 @@ cdef inline void copy_windows(Job* job, Py_ssize_t first, Py_ssize_t stop) noexc
         )
     for row in range(max(whole, first), stop):
         size = (job.rows - row) * job.itemsize
-        copy(cut(job.out, row * row_size, size), cut(job.x, row * job.itemsize, size), size, CACHED)
+        source = cut(job.x, row * job.itemsize, size)
+        copy(cut(block, (row - first) * row_size, size), source, size, CACHED)
 
 
 cdef inline void copy_pairs(id_t* out, Job* job, Py_ssize_t first, Py_ssize_t rows) noexcept nogil:
-    """The compiler makes this shuffles of whole vectors. `out` comes in only to give the type."""
+    """The compiler makes this shuffles of whole vectors."""
     cdef const id_t* x = <id_t*>cut(job.x, first * sizeof(id_t), (rows + 1) * sizeof(id_t))
     cdef Py_ssize_t row
-    out = <id_t*>cut(job.out, 2 * first * sizeof(id_t), 2 * rows * sizeof(id_t))
     for row in range(rows):
         out[2 * row], out[2 * row + 1] = x[row], x[row + 1]
 
 
 cdef inline Py_ssize_t write_pads(
-    Job* job, Py_ssize_t sequence, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t window
+    Job* job,
+    Buffer block,
+    Py_ssize_t sequence,
+    Py_ssize_t first,
+    Py_ssize_t stop,
+    Py_ssize_t window,
 ) noexcept nogil:
     """Pads rows `first` to `stop`, from `sequence` on. Returns the sequence to go on from."""
     cdef const int64_t* bounds
@@ -190,7 +214,7 @@ cdef inline Py_ssize_t write_pads(
         start, end = bounds[0], bounds[1]
         for row in range(max(start, end - window + 1, first), min(end, stop)):
             size = (row + window - end) * itemsize
-            fill(cut(job.out, (row + 1) * window * itemsize - size, size), job.pad, size)
+            fill(cut(block, (row + 1 - first) * window * itemsize - size, size), job.pad, size)
         if end >= stop:
             return sequence
         sequence += 1

@@ -35,7 +35,7 @@ def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     for python in (PADDLE_2, PADDLE_3):
         subprocess.run([python, Path(__file__).with_name("save_models.py"), folder], check=True)
-    return folder.rename(folder.with_name("my 模型"))
+    return folder.rename(tmp_path_factory.mktemp("moved") / "my 模型")
 
 
 @pytest.fixture(scope="module")

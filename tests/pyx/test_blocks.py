@@ -18,7 +18,7 @@ MB = 2**20
 HEADER = 2048
 SANITIZED = hasattr(ctypes.CDLL(None), "__asan_init")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-maps_freely = pytest.mark.skipif(SANITIZED, reason="the sanitizer reserves terabytes")
+maps_freely = pytest.mark.skipif(SANITIZED, reason="the sanitizer maps and holds memory too")
 
 PRELUDE = f"""
 import os, re, resource, numpy as np, oarlock
@@ -187,6 +187,7 @@ def test_a_fork_shares_neither_kept_blocks_nor_live_ones(printed):
 
 
 @linux_only
+@maps_freely
 @pytest.mark.parametrize(
     ("setting", "sizes", "expected"),
     [
@@ -204,6 +205,7 @@ def test_the_bound_on_what_is_kept(setting, sizes, expected, printed):
 
 
 @linux_only
+@maps_freely
 def test_the_pieces_of_a_split_are_kept_up_to_a_count(printed):
     code = """
     x = np.broadcast_to(np.uint8(1), 16 << 20)

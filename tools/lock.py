@@ -16,10 +16,15 @@ from oarlock_conformance.cases.tables import built_in_cases
 from oarlock_reference.catalogue import OPERATORS
 
 HEADER = "# Format 1: each case's edition, digest and name. `python -m tools.lock` writes it.\n"
+LIMITS = ("may_overwrite", "own_api", "large", "sample")
 
 
 def entry_for(case: Case) -> Locked:
-    content = msgspec.json.encode([case.call, case.args, case.expect], order="sorted")
+    # Each of these can keep a case from being judged, or from failing.
+    limits = {name: value for name in LIMITS if (value := getattr(case, name))}
+    content = msgspec.json.encode(
+        [case.call, case.args, case.expect, *limits.items()], order="sorted"
+    )
     return Locked(case.edition or LATEST, hashlib.sha256(content).hexdigest()[:12])
 
 

@@ -52,7 +52,7 @@ from oarlock._ops.transpose import transpose
 from oarlock._ops.unsqueeze import unsqueeze
 from oarlock._values import LoDTensor, VarDesc
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 # Without `hash` and `slice`, so that `import *` does not hide the built-in ones.
 __all__ = [

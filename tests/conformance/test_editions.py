@@ -4,6 +4,7 @@ import tomllib
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from oarlock_conformance.cases import editions, tables
 from oarlock_conformance.cases.editions import LATEST, locked_cases
@@ -22,6 +23,16 @@ def test_every_case_is_locked_with_its_content(cases):
     locked = {id_: entry for op in OPERATORS for id_, entry in locked_cases(op).items()}
     assert {case.id: lock.entry_for(case) for case in cases} == locked, "python -m tools.lock"
     assert sum(entry.edition == 1 for entry in locked.values()) == 1150
+
+
+def test_the_lock_refuses_a_falsified_result_of_release_2(monkeypatch, tmp_path):
+    cases = tables.built_in_cases(["roll"])
+    first, second, *_ = (case for case in cases if case.edition == 2)
+    falsified = [replace(case, expect=second.expect) if case is first else case for case in cases]
+    monkeypatch.setattr(lock, "built_in_cases", lambda ops: falsified)
+    monkeypatch.setattr(lock, "lock_file", lambda op: tmp_path / op)
+    assert lock.lock("roll", []) == [f"{first.id} has changed: name it if that is a correction"]
+    assert not (tmp_path / "roll").exists()
 
 
 def test_the_lock_notices_a_result_that_the_reference_has_moved(monkeypatch, tmp_path):

@@ -1,11 +1,14 @@
-"""Programs and files made with release 2 (0efcf58) still work. Never edit those in release_2/."""
+"""Programs and files made with release 2 (4b47048) still work. Never edit those in release_2/."""
 
 import json
 import shutil
 from collections import Counter
 from pathlib import Path
 
+import msgspec
 import pytest
+
+from oarlock_conformance.run.results import Report
 
 RELEASE = Path(__file__).parent / "release_2"
 
@@ -24,3 +27,8 @@ def test_a_backend_with_its_known_failures(selection, verdicts, python, tmp_path
     report = json.loads((tmp_path / "now.json").read_bytes())
     assert report["edition"] == 2
     assert Counter(each["verdict"] for each in report["results"]) == verdicts
+
+
+def test_its_report_is_read_whole():
+    stored = json.loads((RELEASE / "report.json").read_bytes())
+    assert msgspec.to_builtins(msgspec.convert(stored, Report)) == stored

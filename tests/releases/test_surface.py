@@ -1,8 +1,10 @@
-from releases.surface import pinned, surface
+from oarlock_conformance.cases.editions import LATEST
+from releases.surface import PINS, pinned, surface
 
 
 def test_nothing_public_in_any_release_is_lost():
-    lines = pinned()
-    assert sum(line.startswith("case ") for line in lines) == 1150
-    assert sum(line.startswith("edition 2 ") for line in lines) == 35
-    assert sorted(lines - surface()) == []
+    assert sorted(pinned() - surface()) == []
+
+
+def test_the_edition_of_every_pinned_release_is_closed():
+    assert [pin.parent.name for pin in PINS] == [f"release_{n}" for n in range(1, LATEST)]

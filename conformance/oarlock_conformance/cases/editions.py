@@ -12,7 +12,7 @@ from oarlock_conformance.files import UsageError
 from oarlock_conformance.ops import folder_of
 from oarlock_reference.catalogue import OPERATORS
 
-LATEST = 2
+LATEST = 3  # the one edition that is still open: every earlier one has been released
 
 
 class Locked(NamedTuple):

@@ -20,6 +20,11 @@ BUILDS = {
     "threads": ["-O1", "-fsanitize=thread"],
     "coverage": ["-O0", "--coverage", "-fprofile-update=atomic"],
 }
+FLAGS = [
+    "-fno-builtin-memset",  # GCC's own is a string instruction: a tenth of a tiny call to start
+    "-Wno-unused-function",
+    "-Werror=implicit-function-declaration",  # or the module would build, and fail on import
+]
 build = os.environ.get("OARLOCK_BUILD", "release")
 if build not in BUILDS:
     raise SystemExit(f"OARLOCK_BUILD is {build!r}; choose from {', '.join(BUILDS)}")
@@ -31,10 +36,12 @@ extensions = [
         [str(source)],
         depends=[str(header) for header in package.rglob("*.h")],
         include_dirs=[np.get_include(), str(package / "_core"), str(package / "_engines")],
-        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
+        define_macros=[
+            ("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION"),
+            ("NPY_TARGET_VERSION", "NPY_1_25_API_VERSION"),  # that of 1.26, whichever builds it
+        ],
         libraries=["m"],
-        # GCC's own memset is a string instruction, which takes a tenth of a tiny call to start.
-        extra_compile_args=[*BUILDS[build], "-fno-builtin-memset", "-Wno-unused-function"],
+        extra_compile_args=[*BUILDS[build], *FLAGS],
         extra_link_args=BUILDS[build],
     )
     for source in sorted(package.rglob("*.pyx"))

@@ -13,7 +13,7 @@ SUITE = ROOT / "conformance" / "oarlock_conformance"
 # Each part of the suite may import those in the rows above its own.
 LAYERS = [
     ["worker"],
-    ["adapters", "files", "describe", "ops"],
+    ["adapters", "files", "describe", "toml_blocks", "ops"],
     ["cases"],
     ["run"],
     ["reports", "fuzz", "bench", "harvest"],

@@ -13,7 +13,7 @@ import pytest
 import oarlock
 from oarlock_conformance.cases.editions import built_in_ids
 from oarlock_conformance.cli import main
-from oarlock_conformance.run.known import Known
+from oarlock_conformance.run.known_file import read_known
 from tests.peers import test_device
 from tools.pages import DOCS, generated_parts, with_part
 
@@ -57,7 +57,7 @@ def test_the_readme_leads_to_every_page():
 def test_the_sample_files_are_valid(write):
     for text in blocks(DOCS / "cases.md", "toml"):
         assert main(["check", "--cases", str(write("table.toml", text))]) == 0
-    known = Known.read(write("known.toml", *blocks(DOCS / "command-line.md", "toml")))
+    known = read_known(write("known.toml", *blocks(DOCS / "command-line.md", "toml")))
     assert known.missing_from(built_in_ids()) == []
 
 

@@ -12,7 +12,7 @@ import msgspec
 
 from oarlock_conformance.reports.tally import Tally, by_operator
 from oarlock_conformance.run.judge import is_failure
-from oarlock_conformance.run.known import Known
+from oarlock_conformance.run.known_file import read_known
 from oarlock_conformance.run.results import Report, Result
 from tools.pages import DOCS, table, write_part
 from tools.peers import ROOT, Peer, named
@@ -86,7 +86,7 @@ def publish(peer: Peer, report: Report) -> None:
     faults = faults_in(peer, report)
     if peer.is_converter:
         # An entry that starts with another verdict is for a failure that no script can repeat.
-        listed = Known.read(peer.known).by_case
+        listed = read_known(peer.known).by_case
         erratic = {id_ for id_, each in listed.items() if not is_failure(each.verdicts[0])}
         faults = [fault for fault in faults if fault[0].id not in erratic]
         faults.sort(key=lambda fault: fault[0].rule is not None)  # valid input first

@@ -20,6 +20,10 @@ class UsageError(Exception):
     """A fault in what the user passed. The command prints it and exits with status 2."""
 
 
+def as_usage_error(error: UsageError | MemoryError) -> UsageError:
+    return error if isinstance(error, UsageError) else UsageError("this command ran out of memory")
+
+
 class Strict(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, omit_defaults=True):
     """A table in which a misspelt key is a fault."""
 
@@ -35,25 +39,34 @@ def at(place: object) -> Iterator[None]:
         raise UsageError(f"{place}: it is nested too deeply") from None
 
 
-def read_toml(path: Path, shape: type[Shape], newest_format: int = 1) -> Shape:
+def read_toml(path: Path, shape: type[Shape]) -> Shape:
     with at(path):
-        try:
-            with path.open("rb") as file:
-                content = file.read(MAX_FILE_BYTES + 1)
-            if len(content) > MAX_FILE_BYTES:
-                raise UsageError(f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB")
-            document: dict[str, Any] = tomli.loads(content.decode("utf-8-sig"))
-        except OSError as error:
-            raise UsageError(error.strerror) from None
-        except UnicodeDecodeError as error:
-            raise UsageError(f"the file must be saved as UTF-8: {error}") from None
-        except tomli.TOMLDecodeError as error:  # escaped, since the culprit is often invisible
-            raise UsageError(f"{error}: {error.doc[error.pos : error.pos + 20]!a}") from None
-        version = document.get("format")
-        if type(version) is not int or not 1 <= version <= newest_format:
-            formats = " or ".join(f"`format = {n + 1}`" for n in range(newest_format))
-            raise UsageError(f"this release reads {formats}, and the file has {version!r}")
-        return msgspec.convert(document, shape)
+        return parse_toml(read_text(path), shape)
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise UsageError(f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB")
+        return content.decode("utf-8-sig").replace("\r\n", "\n")
+    except OSError as error:
+        raise UsageError(error.strerror) from None
+    except UnicodeDecodeError as error:
+        raise UsageError(f"the file must be saved as UTF-8: {error}") from None
+
+
+def parse_toml(text: str, shape: type[Shape], newest_format: int = 1) -> Shape:
+    try:
+        document: dict[str, Any] = tomli.loads(text)
+    except tomli.TOMLDecodeError as error:  # escaped, since the culprit is often invisible
+        raise UsageError(f"{error}: {error.doc[error.pos : error.pos + 20]!a}") from None
+    version = document.get("format")
+    if type(version) is not int or not 1 <= version <= newest_format:
+        formats = " or ".join(f"`format = {n + 1}`" for n in range(newest_format))
+        raise UsageError(f"this release reads {formats}, and the file has {version!r}")
+    return msgspec.convert(document, shape)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 
 import pytest
 
-from oarlock_conformance.cases.case import Case, check_operators
+from oarlock_conformance.cases.case import Outline, check_operators
 from oarlock_conformance.cases.editions import LATEST, built_in_ids, read_edition
 from oarlock_conformance.cases.selection import Filter, newer_cases_note, up_to_edition
 from oarlock_conformance.describe import printable
@@ -15,7 +15,7 @@ from oarlock_conformance.files import UsageError
 from oarlock_conformance.reports.terminal import explain
 from oarlock_conformance.run.backend import DEFAULT_TIMEOUT, Backend, Target
 from oarlock_conformance.run.judge import is_failure
-from oarlock_conformance.run.known import Known
+from oarlock_conformance.run.known_file import read_known
 from oarlock_conformance.run.results import Result
 from oarlock_conformance.run.runner import Runner
 
@@ -26,27 +26,27 @@ class KnownFailureError(AssertionError):
     """A case failed just as the known-failure file says."""
 
 
-class _Sitting:
+class _ProcessShare:
     """The cases that one pytest process runs, and the faults that show only after the last."""
 
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        self._selected: list[Case] = []
+        self._selected: list[Outline] = []
         self._asked: set[str] = set()
         self._has_judged = False
 
-    def run(self, case: Case, request: pytest.FixtureRequest) -> Result:
+    def run(self, case: Outline, request: pytest.FixtureRequest) -> Result:
         if not self._selected:
             tests = [item for item in request.session.items if isinstance(item, pytest.Function)]
             cases = [t.callspec.params["case"] for t in tests if t.function is request.function]
-            self._selected = [each for each in cases if isinstance(each, Case)]
+            self._selected = [each for each in cases if isinstance(each, Outline)]
             request.session.addfinalizer(self._finish)  # under xdist, the last may run elsewhere
         if case is self._selected[-1]:  # not left to a later test, whose xfail would hide an error
             request.addfinalizer(self._finish)
         return self._judge(case)
 
-    def _judge(self, case: Case) -> Result:
-        result = self._runner.run(case)
+    def _judge(self, case: Outline) -> Result:
+        result = self._runner.run(case.build())
         self._asked.add(case.id)
         self._has_judged |= result.verdict != "unsupported"
         return result
@@ -88,7 +88,7 @@ def conformance_tests(
     check_operators(ops)
     chosen = Filter(ops=ops, valid_only=valid_only)
     cases = chosen.load()
-    listed = Known.read(Path(known)) if known else None
+    listed = read_known(Path(known)) if known else None
     if listed and (missing := listed.missing_from(built_in_ids())):
         raise UsageError("\n".join(missing))
     # The greeting says which profile's cases to collect. The first test starts the child again.
@@ -100,7 +100,7 @@ def conformance_tests(
     if all(child.why_unsupported(case.op, case.call) for case in selected):
         raise UsageError(f"{child.name} has none of the operators")
 
-    def parameter(case: Case) -> Any:
+    def parameter(case: Outline) -> Any:
         expected = listed.expected(case) if listed else None
         if not expected or not any(map(is_failure, expected.verdicts)):
             return pytest.param(case, id=case.id)
@@ -116,11 +116,11 @@ def conformance_tests(
         skip = pytest.mark.skip(newer_cases_note(left_out, number, how))
         parameters.append(pytest.param(None, id=f"{left_out}-newer-cases", marks=skip))
 
-    sitting = _Sitting(runner)
+    share = _ProcessShare(runner)
 
     @pytest.mark.parametrize("case", parameters)
-    def test_conformance(case: Case, request: pytest.FixtureRequest) -> None:
-        result = sitting.run(case, request)
+    def test_conformance(case: Outline, request: pytest.FixtureRequest) -> None:
+        result = share.run(case, request)
         if listed:
             listed.mark(result)
         if result.fails_run:

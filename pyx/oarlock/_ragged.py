@@ -54,8 +54,7 @@ def to_lists(data: Any, lod: Sequence[Any]) -> list[list[Any]]:
 def divided(data: Any, lod: Sequence[Any]) -> Batch:
     """The rows, with those of one item as scalars, and the levels that divide them.
 
-    Each level counts the sequences of the next, and the last counts rows. sequence_enumerate also
-    takes a LoD whose level 0 counts rows itself, whatever follows it, so that is read as it does.
+    Each level counts the sequences of the next, and the last counts rows.
     """
     rows = as_rows("data", data)
     given = [[]] if lod is None or len(lod) == 0 else lod
@@ -63,11 +62,8 @@ def divided(data: Any, lod: Sequence[Any]) -> Batch:
     count, counted = len(rows), "rows"
     for i, level in reversed([*enumerate(levels)]):
         if not _divides(level, count):
-            if not _divides(levels[0], len(rows)):
-                fault = f"must rise from 0 to the {count} {counted}"
-                raise malformed(f"lod[{i}] is {level}, but {fault}")
-            del levels[1:]
-            break
+            fault = f"must rise from 0 to the {count} {counted}"
+            raise malformed(f"lod[{i}] is {level}, but {fault}")
         count, counted = len(level) - 1, f"sequences of lod[{i}]"
     rows = rows[:, 0] if rows.shape[1:] == (1,) else rows
     return rows, tuple(level.astype(np.int64) for level in levels)
@@ -89,6 +85,8 @@ def malformed(detail: str) -> OperatorError:
 
 
 def _entries_of(name: str, value: Any) -> list[Any]:
+    if isinstance(value, tuple) and hasattr(value, "lod"):
+        raise malformed(f"{name} is a LoDTensor already, but must hold sequences")
     try:
         entries = iter(value)
     except TypeError:

@@ -13,7 +13,7 @@ from oarlock_conformance.run.models import judge_model
 from oarlock_conformance.run.protocol import Reply
 from oarlock_conformance.run.records import plain_records
 from oarlock_conformance.worker.load import RECORDS, LoadError
-from oarlock_conformance.worker.offer import model_formats
+from oarlock_conformance.worker.serve import greeting
 from oarlock_conformance.worker.wire import encode
 from tools.pages import DOCS
 
@@ -64,11 +64,6 @@ def test_what_a_converter_may_return(value, verdict):
     assert judge_model(CASE, "original", reply, strict=False)[1].verdict == verdict
 
 
-def test_an_older_backend_with_a_helper_of_that_name_is_no_converter():
-    assert model_formats(SimpleNamespace(run_paddle_model=id, split=id)) == ["json", "pdmodel"]
-    assert model_formats(SimpleNamespace(run_paddle_model=id, concat=id)) == []
-
-
 @pytest.mark.parametrize(
     "names",
     [
@@ -80,7 +75,7 @@ def test_an_older_backend_with_a_helper_of_that_name_is_no_converter():
 )
 def test_a_misspelt_list_stops_the_run(names):
     with pytest.raises(LoadError, match=next(iter(names))):
-        model_formats(SimpleNamespace(run_paddle_model=id, **names))
+        greeting(SimpleNamespace(run_paddle_model=id, **names), "c")
 
 
 def test_a_python_without_paddle_is_told_what_to_install(write, capsys):

@@ -8,8 +8,6 @@ from msgspec.structs import replace
 
 from oarlock_conformance.cases import editions, tables
 from oarlock_conformance.cases.editions import LATEST, locked_cases
-from oarlock_conformance.run import backend as backend_module
-from oarlock_conformance.run import records
 from oarlock_reference.catalogue import OPERATORS
 from oarlock_reference.ops import number_count
 from tools import lock
@@ -80,7 +78,7 @@ def test_a_known_failure_file_holds_its_edition(check, old_file):
 def test_rewriting_writes_the_edition_that_ran(options, edition, check, old_file):
     assert check("--write-known", old_file, *options).status == 0
     written = tomllib.loads(old_file.read_text())
-    assert (written["format"], written["edition"]) == (2, edition)
+    assert (written["format"], written["edition"]) == (3, edition)
     assert (NEW in old_file.read_text()) == (edition > 1)
     assert check("--known", old_file, "--op", "concat").status == 0
 
@@ -98,7 +96,7 @@ def test_the_users_own_cases_always_run(oarlock, backend, trio, old_file):
         ("format = 2\nedition = 0", "`edition` is 0"),
         ('format = 2\nedition = "latest"', "edition"),
         ("format = 1\nedition = 2", "needs `format = 2`"),
-        ("format = 3\nedition = 2", "the file has 3"),
+        ("format = 4\nedition = 2", "the file has 4"),
     ],
 )
 def test_a_file_with_a_wrong_edition(text, message, check, write):
@@ -107,7 +105,7 @@ def test_a_file_with_a_wrong_edition(text, message, check, write):
 
 
 def test_an_unknown_edition(check):
-    assert "there is no edition 99; choose from latest, 1, 2" in check("--edition", 99).err
+    assert "there is no edition 99; choose from latest, 1, 2, 3" in check("--edition", 99).err
 
 
 def test_the_export_of_an_edition(oarlock):
@@ -125,43 +123,3 @@ def test_in_pytest(edition, status, check, old_file, write, python):
     )
     run = python("-m", "pytest", "-qrs", "-Werror")
     assert (run.returncode, "left out of edition 1" in run.stdout) == (status, not edition)
-
-
-@pytest.fixture
-def concat_is_new(monkeypatch):
-    def first_edition(op):
-        return 2 if op == "concat" else editions.first_edition(op)
-
-    for module in (records, backend_module):
-        monkeypatch.setattr(module, "first_edition", first_edition)
-
-
-@pytest.mark.parametrize(
-    ("source", "reason"),
-    [
-        ("from oarlock import concat", None),
-        ("def concat(**named): return oarlock.concat(**named)", None),
-        ("def concat(arrays, axis): raise ValueError", "does not take (xs, axis)"),
-        ("def concat(xs, axis, mode): raise ValueError", "does not take (xs, axis)"),
-        ("from numpy import concatenate as concat", "does not take (xs, axis)"),
-        ("concat = max", "does not take (xs, axis)"),
-        ("", "does not have this operator"),
-        ("from oarlock import concat\nOPERATORS = ['expand_v2']", "not in the backend's OPERATORS"),
-        ("from oarlock import concat\nOPERATORS = ['concat', 'from_the_future']", None),
-        ("from oarlock import concat\nOPERATORS = {'Expand': 1}", None),
-        ("from oarlock import concat\nOPERATORS = ['Expand']", None),
-    ],
-)
-def test_a_helper_is_not_taken_for_a_newer_operator(source, reason, oarlock, write, concat_is_new):
-    port = write("port.py", f"import oarlock\nfrom oarlock import run_op\n{source}")
-    for case in ("concat/rank-one", "concat/graph-no-inputs"):
-        (result,) = oarlock("check", port, "-k", case).report["results"]
-        assert result["verdict"] == ("unsupported" if reason else "pass")
-        assert (reason or "") in result.get("detail", "")
-
-
-def test_a_newer_case_may_pass_a_keyword_that_the_backend_lacks(oarlock, write):
-    port = write("port.py", "def concat(xs): raise ValueError")
-    verdicts = oarlock("check", port, "-k", "concat/negative-axis").verdicts
-    assert verdicts.pop(NEW.partition("/")[2]) == "unsupported"
-    assert set(verdicts.values()) == {"broken"}

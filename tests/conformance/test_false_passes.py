@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from oarlock_reference.catalogue import OPERATORS
+
 LABELLED = "class E({}): category = {!r}"
 SEGFAULT = "import ctypes; ctypes.string_at(0)"
 ABORTS = "REFUSES_BY_ABORTING = True"
@@ -20,7 +22,10 @@ def verdicts(run):
 
 @pytest.fixture
 def program(write):
-    """Writes a program for --command, which runs one line and then refuses."""
+    """Writes a program for --command, which computes the plainest call, and refuses any other.
+
+    Before it refuses, it runs one line.
+    """
 
     def program(line, greeting=""):
         text = f"""
@@ -28,7 +33,11 @@ def program(write):
             print(json.dumps(dict(protocol=1, name="raw", operators=["expand_v2"], {greeting})))
             for request in map(json.loads, sys.stdin):
                 reply = dict(id=request["id"], status="refusal")
-                {line}
+                if (x := request["args"]["x"])["dtype"] == "float32":
+                    value = dict(x, shape=[2, 2, 3], hex=x["hex"] * 2)
+                    reply.update(status="result", value=value)
+                else:
+                    {line}
                 print(json.dumps(reply))
         """
         return shlex.join([sys.executable, "-u", str(write("raw.py", text))])
@@ -78,7 +87,7 @@ def test_a_backends_own_exception_hints_at_refusals(error, hints, oarlock, backe
     run = oarlock("check", backend(f"raise {error}", top), *trio, "-k", "zero")
     assert verdicts(run) == "broken"
     assert (f"If {error} is how it refuses input, list it in REFUSALS" in run.out) == hints
-    port = backend(f"raise {error}", f"{top}\nREFUSALS = [{error}]")
+    port = backend(f"if x.ndim == 1: raise {error}", f"{top}\nREFUSALS = [{error}]")
     assert verdicts(oarlock("check", port, *trio, "-k", "zero")) == "pass"
 
 
@@ -176,7 +185,8 @@ def test_a_crash_that_recurs_has_no_suspects(oarlock, backend, trio):
     [
         ("if shape == [0]: os.abort()", ABORTS, "pass pass pass"),
         ("if shape == [0]: os.abort()", "", "pass crash pass"),
-        ("os.abort()", ABORTS, "crash pass crash"),
+        ("if x.ndim == 1: os.abort()", ABORTS, "crash pass crash"),
+        ("os.abort()", ABORTS, "crash wrong-error crash"),
         (f"if shape == [0]: {SEGFAULT}", ABORTS, "pass crash pass"),
         ("if shape == [0]: os._exit(1)", ABORTS, "pass crash pass"),
         (f"if shape == [0]: {DOUBLE_FREE}", ABORTS, "pass crash pass"),
@@ -191,3 +201,146 @@ def test_refusing_by_aborting(line, top, expected, oarlock, backend, trio):
 def test_a_program_that_refuses_by_aborting(wrapper, oarlock, program, trio):
     command = shlex.join(wrapper) + " " + program("os.abort()", "refuses_by_aborting=True")
     assert verdicts(oarlock("check", "--command", command, *trio)) == "crash pass crash"
+
+
+@pytest.mark.parametrize("refusals", ["", "REFUSALS = Exception"])
+def test_a_misspelt_keyword_is_broken(refusals, oarlock, write):
+    port = write("port.py", f"{refusals}\ndef roll(x, shift, axis=()): return x")
+    run = oarlock("check", port, "--op", "roll", "--level", "required")
+    assert (run.status, set(run.verdicts.values())) == (1, {"broken", "unsupported"})
+    assert "roll does not take (x, shifts" in run.out
+
+
+@pytest.mark.parametrize(
+    ("source", "verdict", "detail"),
+    [
+        ("from oarlock import roll, run_op", "pass", ""),
+        ("from oarlock import concat, run_op", "pass", ""),
+        ("from oarlock import run_op\nOPERATORS = ['roll']", "pass", ""),
+        ("from oarlock import roll, run_op\nOPERATORS = ['concat']", "unsupported", "OPERATORS"),
+        ("def run_op(**_): raise KeyError", "broken", "KeyError"),
+        ("def run_op(**_): raise KeyError\nOPERATORS = ['roll']", "broken", "KeyError"),
+        ("def run_op(**_): raise KeyError\nroll = run_op", "broken", "KeyError"),
+        ("def run_op(**_): raise KeyError\nconcat = run_op", "unsupported", "does not have this"),
+    ],
+)
+def test_which_nodes_a_backend_has(source, verdict, detail, oarlock, write):
+    run = oarlock("check", write("port.py", source), "-k", "roll/graph-attributes")
+    (result,) = run.report["results"]
+    assert (result["verdict"], detail in result.get("detail", "")) == (verdict, True)
+
+
+def test_a_misspelt_operator_stops_the_run(oarlock, write):
+    run = oarlock("check", write("port.py", "from oarlock import *\nOPERATORS = ['concat', 'rol']"))
+    assert (run.status, "OPERATORS has 'rol'" in run.err) == (2, True)
+
+
+def test_a_backend_that_only_raises_passes_nothing(oarlock, write):
+    names = ["run_op", *(each.__name__ for op in OPERATORS.values() for each in op.functions)]
+    source = f"def refuse(**_): raise RuntimeError\n{' = '.join(names)} = refuse"
+    run = oarlock("check", write("port.py", source), "--level", "safety", "-k", "-")
+    assert (run.status, {each["verdict"] for each in run.report["results"]}) == (1, {"wrong-error"})
+    assert {each["op"] for each in run.report["results"]} == set(OPERATORS)
+
+
+@pytest.mark.parametrize(
+    ("line", "top", "expected"),
+    [
+        ("raise RuntimeError", "", "unexpected-error wrong-error wrong-error"),
+        (
+            "raise E",
+            LABELLED.format("ValueError", "InvalidArgument"),
+            "unexpected-error pass wrong-error",
+        ),
+        (
+            "raise ValueError if x.dtype != 'float32' else NotImplementedError",
+            "",
+            "unexpected-error unsupported unsupported",
+        ),
+        ("if x.dtype != 'float32': raise ValueError", "", "unexpected-error pass pass"),
+    ],
+)
+def test_what_a_refusal_is_worth(line, top, expected, oarlock, backend, trio):
+    assert verdicts(oarlock("check", backend(line, top), *trio)) == expected
+
+
+def test_a_right_function_does_not_vouch_for_a_run_op_that_only_raises(oarlock, write):
+    port = write("port.py", "from oarlock import roll\ndef run_op(**_): raise RuntimeError")
+    run = oarlock("check", port, "-k", "roll/graph")
+    assert set(run.verdicts.values()) == {"unexpected-error", "wrong-error"}
+
+
+@pytest.mark.parametrize(("error", "device"), [("RuntimeError", ""), ("E", ":npu")])
+def test_a_refusal_that_leaves_it_dead_is_a_crash(error, device, oarlock, write, trio):
+    source = f"""
+        import oarlock
+        class E(RuntimeError): category = "InvalidArgument"
+        use_device, lost = id, []
+        def expand_v2(x, shape):
+            if shape == [0] or lost:
+                lost.append(True)
+                raise {error}("a wording that nobody knows")
+            return oarlock.expand_v2(x, shape)
+    """
+    write("port.py", source)
+    assert verdicts(oarlock("check", f"port{device}", *trio)) == "pass crash pass"
+
+
+@pytest.mark.parametrize("own", ["paddle-2.6", "paddle-3.3"])
+def test_a_release_between_two_profiles_may_follow_either(own, oarlock, write):
+    source = f"""
+        import oarlock
+        PROFILE, EARLIER_PROFILE = "paddle-3.3", "paddle-2.6"
+        def gather(x, index, axis=0):
+            return oarlock.gather(x, index, axis, profile="{own}") + wrong
+    """
+    write("right.py", source.replace(" + wrong", ""))
+    run = oarlock("check", "right.py", "--op", "gather")
+    assert (run.status, "lies between paddle-2.6 and paddle-3.3" in run.out) == (0, True)
+    asked = oarlock("check", "right.py", "--op", "gather", "--profile", "paddle-3.3")
+    assert (asked.status, "lies between" in asked.out) == (int(own != "paddle-3.3"), False)
+    write("wrong.py", source.replace(" + wrong", "[None]"))
+    assert "pass" not in verdicts(
+        oarlock("check", "wrong.py", "--op", "gather", "--level", "required", "-k", "scalar-index")
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "verdict"),
+    [
+        ("pieces", "pass"),
+        ("[pieces[0], pieces[0]]", "wrong-result"),
+        ("pieces[:1]", "wrong-result"),
+        ("pieces * 2", "wrong-result"),
+        ("np.stack(pieces)", "wrong-result"),
+    ],
+)
+def test_a_large_case_samples_each_piece(change, verdict, oarlock, write):
+    table = """
+        format = 1
+        [[case]]
+        name = "sampled"
+        why = "w"
+        large = true
+        args.x = { dtype = "int8", shape = [2, 4], start = 0 }
+        args.num_or_sections = 2
+        args.axis = 1
+        result = [
+            { dtype = "int8", shape = [2, 2], at = [[1, 1]], data = [5] },
+            { dtype = "int8", shape = [2, 2], at = [[0, 0], [1, 1]], data = [2, 7] },
+        ]
+    """
+    source = f"""
+        import numpy as np
+        def split(x, num_or_sections, axis):
+            pieces = np.split(x, num_or_sections, axis)
+            return {change}
+    """
+    options = "--cases", write("split.toml", table), "--large"
+    assert verdicts(oarlock("check", write("port.py", source), *options)) == verdict
+
+
+def test_no_built_in_case_samples_only_a_part_of_its_result(cases):
+    for case in cases:
+        outputs = [slot.form for slot in OPERATORS[case.op].outputs if slot.form != "unused"]
+        assert not case.sample or outputs == ["tensor"], case.id

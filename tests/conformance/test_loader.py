@@ -143,8 +143,24 @@ HUGE_AND_EMPTY = '{ dtype = "int64", shape = [2147483648, 0] }'
             "profiles.'paddle-3.3'.result = 'reference'",
             "loaded",
         ),
+        (
+            "hash",
+            "args.x = { dtype = 'int64', shape = [1, 20000], start = 0 }\n"
+            "args.num_hash = 20000\nargs.mod_by = 7",
+            "each of the reference's steps counts",
+        ),
+        (
+            "unsqueeze",
+            "args.x = { dtype = 'int8', data = [1] }\nargs.axes = { many = 2000000, of = 0 }",
+            "no array can have rank 2000001",
+        ),
+        (
+            "split",
+            "args.x = { dtype = 'int8', shape = [0] }\nargs.num_or_sections = 1048576",
+            "each of the reference's steps counts",
+        ),
     ],
-    ids=["lod", "lod-as-array", "long-string", "long-list", "large", "no-steps"],
+    ids=["lod", "lod-array", "string", "list", "large", "no-steps", "hash", "axes", "pieces"],
 )
 def test_a_short_table_cannot_ask_for_a_huge_job(op, fields, outcome, write, python):
     result = "" if "error" in fields else "result = 'reference'"
@@ -159,6 +175,46 @@ sys.exit("loaded")
 """
     run = python("-c", code, table, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
     assert outcome in run.stderr.splitlines()[-1]
+
+
+@pytest.fixture
+def heavy(write):
+    """Short tables whose cases come to 600 MB as they travel."""
+    x = '{ dtype = "int64", shape = [500000], start = 0 }'
+    row = f'[[case]]\nname = "{{}}"\nwhy = "w"\nop = "flatten"\nargs.x = {{x}}\nresult = {{x}}\n'
+    rows = [[row.format(f"{table}-{n}", x=x) for n in range(19)] for table in range(2)]
+    return [write(f"{n}.toml", "format = 1\n" + "".join(own)) for n, own in enumerate(rows)]
+
+
+def check_within(megabytes, python, *arguments):
+    code = f"""
+import resource, sys
+from oarlock_conformance.cli import main
+resource.setrlimit(resource.RLIMIT_DATA, ({megabytes} << 20, resource.RLIM_INFINITY))
+sys.exit(main(["check", "numpy", *sys.argv[1:]]))
+"""
+    return python("-c", code, *arguments, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+
+
+def test_a_case_is_built_when_it_is_run(heavy, python, trio):
+    tables = [word for table in heavy for word in ("--cases", table)]
+    run = check_within(300, python, *tables, *trio, "--write-known", "k.toml")
+    assert (run.returncode, "38 unsupported" in run.stdout) == (0, True), run.stderr
+
+
+def test_running_out_of_memory_is_a_message(load, python, tmp_path):
+    refused = {"result": None, "error": '"expand_v2.size_matches"'}
+    load({"args.x": '{ dtype = "int8", shape = [4000000], seed = 0, low = 0, high = 9 }'} | refused)
+    run = check_within(120, python, "--cases", "expand_v2.toml")
+    assert (run.returncode, run.stderr) == (2, "oarlock: this command ran out of memory\n")
+
+
+def test_a_mistake_that_only_the_reference_finds_loses_no_verdict(oarlock, trio, write):
+    lines = [f"{key} = {value}\n" for key, value in (ROW | {"args.shape": "[0]"}).items()]
+    table = write("expand_v2.toml", "format = 1\n[[case]]\n" + "".join(lines))
+    run = oarlock("check", "oarlock", *trio, "--cases", table)
+    assert (run.status, len(run.verdicts), run.report["incomplete"]) == (2, 3, True)
+    assert "case 'n': result: the reference refuses" in run.err
 
 
 def test_a_ladder_and_places_multiply_the_row(load):

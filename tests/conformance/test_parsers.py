@@ -14,7 +14,7 @@ from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.describe import describe
 from oarlock_conformance.files import UsageError
 from oarlock_conformance.ops import folder_of
-from oarlock_conformance.run.known import Known
+from oarlock_conformance.run.known_file import read_known
 from oarlock_conformance.run.protocol import ProtocolError, read_greeting, read_reply
 from oarlock_reference.catalogue import OPERATORS
 
@@ -124,7 +124,7 @@ def test_case_loader(tmp_path, content):
 @settings(seeded, max_examples=500)
 @given(damaged([KNOWN]))
 def test_known_failure_reader(tmp_path, content):
-    error = error_from(Known.read, tmp_path / "k.toml", content)
+    error = error_from(read_known, tmp_path / "k.toml", content)
     assert error is None or error.startswith(f"{tmp_path / 'k.toml'}: ")
 
 

@@ -10,7 +10,7 @@ import pytest
 from oarlock_conformance.cases.selection import Filter, up_to_edition
 from oarlock_conformance.run.backend import Backend, Target
 from oarlock_conformance.run.judge import is_failure
-from oarlock_conformance.run.known import Known
+from oarlock_conformance.run.known_file import read_known
 from oarlock_conformance.run.runner import Runner
 from tools.peers import PEERS, TIMEOUT
 from tools.reproducers import path_for
@@ -55,7 +55,7 @@ ENDINGS = {
 
 
 def test_known_failures_hold_on_a_fixed_part_of_the_cases(peer):
-    known = Known.read(peer.known)
+    known = read_known(peer.known)
     with Backend(Target(peer.backend, str(peer.python), timeout=TIMEOUT)) as backend:
         cases = Filter().select(Filter().load(), backend.profile, strict=False)
         assert known.missing_from({case.id for case in cases}) == []
@@ -63,7 +63,7 @@ def test_known_failures_hold_on_a_fixed_part_of_the_cases(peer):
 
         def result_of(case):
             for _ in range(2):  # an earlier case may have damaged the heap: a new process decides
-                known.mark(result := runner.run(case))
+                known.mark(result := runner.run(case.build()))
                 if not result.surprise:
                     break
                 backend.close()
@@ -76,7 +76,7 @@ def test_known_failures_hold_on_a_fixed_part_of_the_cases(peer):
 
 
 def test_each_fault_has_a_script_that_shows_it(peer, tmp_path):
-    known = Known.read(peer.known).by_case
+    known = read_known(peer.known).by_case
     faults = {id_: each for id_, each in known.items() if is_failure(each.verdicts[0])}
     by_script = {path_for(peer, id_): each for id_, each in faults.items()}
     scripts = sorted(peer.reproducers.glob("*.py"))

@@ -11,7 +11,7 @@ from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.cli import main
 from oarlock_conformance.run.backend import Backend, Target
 from oarlock_conformance.run.judge import is_failure
-from oarlock_conformance.run.known import Known
+from oarlock_conformance.run.known_file import read_known
 from oarlock_conformance.worker.wire import decode
 from tools.peers import PEERS
 
@@ -26,7 +26,7 @@ def report_of(name):
 
 @pytest.mark.parametrize("name", BY_NAME)
 def test_known_failures_hold(name):
-    report, known = report_of(name), Known.read(BY_NAME[name].known)
+    report, known = report_of(name), read_known(BY_NAME[name].known)
 
     def verdicts_for(result):
         expected = known.by_case.get(result["id"]) or known.by_op.get(result["op"])

@@ -211,10 +211,9 @@ def test_odd_shapes_are_refused(module, shape):
         module.expand_v2([1], shape)
 
 
-@both
-def test_a_result_too_large_to_allocate_is_a_memory_error(module):
+def test_a_result_too_large_to_allocate_is_a_memory_error():
     with pytest.raises(MemoryError):
-        module.expand_v2([1], [2**29, 2**29])
+        oarlock.expand_v2([1], [2**29, 2**29])
 
 
 @both

@@ -208,12 +208,27 @@ def test_the_bound_on_what_is_kept(setting, sizes, expected, printed):
 @maps_freely
 def test_the_pieces_of_a_split_are_kept_up_to_a_count(printed):
     code = """
-    x = np.broadcast_to(np.uint8(1), 16 << 20)
+    x = np.broadcast_to(np.uint8(1), 24 << 20)
     for count in (1, 3):
         [oarlock.split(x, 16) for _ in range(count)]
         print(kept() // 8)
     """
-    assert printed(code) == [16 * 2 // 8, 32 * 2 // 8]  # a block is a multiple of 2 MB
+    assert printed(code) == [24 // 8, 48 // 8]
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer maps memory of its own")
+@linux_only
+@pytest.mark.parametrize("is_capped", [False, True])
+def test_pieces_take_little_more_address_space_than_their_size(is_capped, printed):
+    code = f"""
+    x, before = np.ones(4 << 20, "uint8"), megabytes("VmSize")
+    oarlock.set_num_threads(1)
+    if {is_capped}:
+        resource.setrlimit(resource.RLIMIT_AS, [(before + 220) << 20] * 2)
+    held = [oarlock.split(x, 16) for _ in range(50)]
+    print(megabytes("VmSize") - before)
+    """
+    assert 200 <= printed(code)[0] <= 210
 
 
 @pytest.mark.parametrize("setting", ["-1", "1.5", "1GB", "off"])

@@ -47,8 +47,21 @@ def test_a_nested_lod_gives_nested_lists():
     assert LoDTensor([1, 2], [[0, 2], [0, 1, 2]]).to_lists() == [[[1], [2]]]
 
 
-def test_level_0_serves_alone_if_it_counts_rows_and_the_levels_do_not_nest():
-    assert LoDTensor([1, 2, 3], [[0, 2, 3], [7]]).to_lists() == [[1, 2], [3]]
+@pytest.mark.parametrize("method", [LoDTensor.to_lists, LoDTensor.to_arrow])
+@pytest.mark.parametrize("lod", [[[0, 2, 3], [7]], [[0, 2, 3], [0, 1, 3]]])
+def test_levels_that_do_not_nest_are_refused_though_level_0_counts_the_rows(method, lod):
+    with pytest.raises(InvalidArgumentError, match="must rise from 0 to"):
+        method(LoDTensor([1, 2, 3], lod))
+
+
+def test_integers_past_int64_are_kept_exactly():
+    batch = LoDTensor.from_sequences([[2**63 + 1, 1]])
+    assert (batch.data.dtype, batch.to_lists()) == (np.uint64, [[2**63 + 1, 1]])
+
+
+def test_a_batch_is_no_list_of_sequences():
+    with pytest.raises(InvalidArgumentError, match="is a LoDTensor"):
+        LoDTensor.from_sequences(LoDTensor.from_sequences([[0], [1]]))
 
 
 @pytest.mark.parametrize(

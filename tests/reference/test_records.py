@@ -66,6 +66,7 @@ HALVES = Operator(
     name="halves",
     functions=(lambda x, sizes, profile: ([x[:1], x[1:]], sizes),),
     rules=(),
+    plainest={},
     graph_type="halves2",
     inputs=(
         Input("X", "x"),

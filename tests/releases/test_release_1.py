@@ -17,6 +17,8 @@ RELEASE = Path(__file__).parent / "release_1"
 @pytest.fixture
 def check(python, tmp_path):
     shutil.copytree(RELEASE, tmp_path, dirs_exist_ok=True)
+    with (tmp_path / "port.py").open("a") as port:  # the changelog's step for one with helpers
+        port.write('OPERATORS = ["concat", "concat_grad", "expand_v2", "number_count"]\n')
 
     def check(*arguments):
         run = python("-m", "oarlock_conformance", "check", *arguments, "--json", "now.json")

@@ -22,7 +22,6 @@ from oarlock_conformance.adapters._paddle_graph import IS_PADDLE_3, as_list
 from oarlock_conformance.adapters._paddle_source import (
     BUILDERS,
     arguments_of_node,
-    plainest_arguments,
     source_of,
 )
 from oarlock_conformance.adapters._paddle_tensors import data_and_lod
@@ -48,14 +47,10 @@ warnings.simplefilter("ignore")  # that a model has no parameters
 
 
 def save(model: str, op: str, arguments: Any, dynamic: bool, fed: bool) -> Any:
-    """Gives the model's source and feed, or None if the case has no such form.
-
-    Without `arguments` it is the operator's plainest model.
-    """
+    """Gives the model's source and feed, or None if the case has no such form."""
     path = Path(model)
     if path.suffix == ".json" and not IS_PADDLE_3:
         return None
-    arguments = plainest_arguments(op) if arguments is None else arguments
     with _declining("no public function takes these arguments"):
         if "inputs" in arguments:
             arguments = arguments_of_node(op, **arguments)

@@ -107,25 +107,6 @@ BUILDERS: dict[str, Callable[..., Call]] = {
 }
 
 
-def plainest_arguments(op: str) -> Named:
-    """A call that any converter with this operator can take."""
-    x, beams = np.arange(6, dtype="float32").reshape(2, 3), np.zeros((2, 1, 2), "int64")
-    if op == "squeeze":
-        return {"x": x[:1], "axes": [0]}
-    arguments = {
-        **{"x": x, "xs": [x, x + 6], "weight": x, "value": x[:, :2] + 6, "index": np.array([1, 0])},
-        **{
-            "ids": beams,
-            "parents": beams.copy(),
-            "shifts": [1],
-            "axis": [0] if op == "roll" else 0,
-        },
-        **{"axes": [1], "starts": [0], "ends": [2], "strides": [1], "steps": [1]},
-        **{"shape": [1, 2, 3], "repeat_times": [2, 1], "perm": [1, 0], "num_or_sections": 2},
-    }
-    return {name: arguments[name] for name in RECORDS[op]["functions"][op] if name in arguments}
-
-
 def arguments_of_node(op: str, inputs: Any, attrs: Any = None, **_: Any) -> Named:
     """Those of the operator's own function, from those of `run_op`."""
     arguments: Named = {}

@@ -8,16 +8,33 @@ import onnx
 import paddle2onnx
 
 from oarlock_conformance.adapters import _onnx
+from oarlock_conformance.worker.load import RECORDS, LoadError
 
-__version__ = paddle2onnx.__version__
-VERSIONS = {"paddle2onnx": __version__, **_onnx.VERSIONS}
+__version__: str
+VERSIONS = {"paddle2onnx": paddle2onnx.__version__, **_onnx.VERSIONS}
 REFUSALS = _onnx.REFUSALS
 REFUSES_BY_ABORTING = True
+# It aborts on an operator that it lacks, just as on one that it gets wrong.
+OPERATORS = [op for op in RECORDS if op != "gather_tree"]
+OPSETS = range(7, onnx.defs.onnx_opset_version() + 1)
+
+
+def use_device(opset: str) -> None:
+    """What follows the colon is the opset, as in `paddle-onnx:17`."""
+    global __version__
+    if opset not in map(str, OPSETS):
+        raise LoadError(f"the opset is {opset!r}, and must be from {OPSETS[0]} to {OPSETS[-1]}")
+    __version__, VERSIONS["opset"] = f"{paddle2onnx.__version__} at opset {opset}", opset
+
+
+use_device(str(_onnx.OPSET))
 
 
 def run_paddle_model(model: str, feed: dict[str, Any]) -> Any:
     # With an optimising tool named, as by default, it may run `pip install`.
-    exported = paddle2onnx.export(model, "", opset_version=_onnx.OPSET, optimize_tool=None)
+    exported = paddle2onnx.export(
+        model, "", opset_version=int(VERSIONS["opset"]), optimize_tool=None
+    )
     outputs = _onnx.run(exported, feed)
     types = [output.type.tensor_type for output in onnx.load_from_string(exported).graph.output]
     return {"outputs": outputs, "declared": [(_shape(each), _dtype(each)) for each in types]}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from oarlock_conformance.adapters import _openvino
@@ -12,7 +13,12 @@ MODEL_FORMATS = ["pdmodel"]
 
 
 def run_paddle_model(model: str, feed: dict[str, Any]) -> Any:
-    converted = _openvino.CORE.read_model(model)
+    try:
+        converted = _openvino.CORE.read_model(model)
+    except RuntimeError as error:
+        if lacking := re.search(r"No creator found for \w+ node", str(error)):
+            raise NotImplementedError(lacking[0]) from None
+        raise
     declared = [
         (_shape(port.partial_shape), _dtype(port.element_type)) for port in converted.outputs
     ]

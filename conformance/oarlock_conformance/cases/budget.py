@@ -1,9 +1,13 @@
 """The limits on a table, so that a short file cannot ask for a huge job."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from oarlock_conformance.files import UsageError
 from oarlock_conformance.worker.wire import MAX_TENSOR_BYTES, arrays_in
+from oarlock_reference import OperatorError
+from oarlock_reference.spec import work_limit
 
 MAX_CASE_ITEMS = 2**23  # an input and a result of the largest size, in float32
 MAX_FILE_ITEMS = 2**25
@@ -31,11 +35,29 @@ class Budget:
 
     def spend(self, items: int) -> None:
         self.case += items
-        self.file += items
         if self.case > MAX_CASE_ITEMS:
             raise UsageError(f"a case may hold {MAX_CASE_ITEMS} items at most")
+        self.spend_in_file(items)
+
+    def spend_in_file(self, items: int) -> None:
+        self.file += items
         if self.file > MAX_FILE_ITEMS:
             raise UsageError(f"a file's cases may hold {MAX_FILE_ITEMS} items at most")
+
+    @contextmanager
+    def reference_work(self) -> Iterator[None]:
+        """Each step that the reference takes inside counts as an item."""
+        try:
+            with work_limit(MAX_CASE_ITEMS - self.case) as work:
+                yield
+        except OperatorError:
+            raise
+        except NotImplementedError:
+            raise UsageError(
+                f"a case may hold {MAX_CASE_ITEMS} items at most, and each of the reference's "
+                "steps counts as one"
+            ) from None
+        self.spend(work.spent)
 
     def spend_on_copies(self, characters: int) -> None:
         self._text += characters

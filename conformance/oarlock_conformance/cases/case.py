@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
@@ -45,8 +45,25 @@ class Case(msgspec.Struct, frozen=True, kw_only=True):
     may_overwrite: list[str] = []
     own_api: bool = False
     large: bool = False
-    sample: list[int] | None = None
+    sample: list[int] | None = None  # flat positions, in a huge result's first tensor
+    samples: list[list[int]] | None = None  # or in each of its tensors
     edition: int | None = None  # the one that brought it; a user's own case has none
+
+
+class Outline(msgspec.Struct, frozen=True, kw_only=True):
+    """What it takes to choose a case. Its tensors, which may be large, are made by `build`."""
+
+    id: str
+    op: str
+    call: str
+    expect: dict[str, Expectation]  # without their results
+    own_api: bool
+    large: bool
+    edition: int | None
+    build: Callable[[], Case]
+
+
+Listed = TypeVar("Listed", Case, Outline)
 
 
 @cache
@@ -64,6 +81,16 @@ def level_of(outcome: Outcome, profile: str) -> Level:
     """The level of a case that does not state one."""
     rule = oarlock_reference.RULES.get(outcome.error or "")
     return "safety" if rule and rule.origin_under(profile) == "guard" else "required"
+
+
+def accepting_either(case: Case, profile: str, other: str) -> Case:
+    """The case, in which `profile` also accepts whatever the other profile does."""
+    own, theirs = case.expect[profile], case.expect.get(other)
+    if theirs is None or theirs == own:
+        return case
+    outcomes = own.outcomes + [each for each in theirs.outcomes if each not in own.outcomes]
+    either = Expectation("safety" if theirs.level == "safety" else own.level, outcomes)
+    return msgspec.structs.replace(case, expect=case.expect | {profile: either})
 
 
 def check_operators(names: Iterable[str]) -> None:

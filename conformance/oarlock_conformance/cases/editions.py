@@ -38,14 +38,10 @@ def locked_cases(op: str) -> dict[str, Locked]:
     return {f"{op}/{name}": Locked(int(edition), digest) for edition, digest, name in rows}
 
 
-def edition_of(op: str, case_id: str) -> int:
+def edition_of(case_id: str) -> int:
     """A built-in case that is not yet locked is being written for the latest edition."""
-    locked = locked_cases(op).get(case_id)
+    locked = locked_cases(case_id.partition("/")[0]).get(case_id)
     return locked.edition if locked else LATEST
-
-
-def first_edition(op: str) -> int:
-    return min((locked.edition for locked in locked_cases(op).values()), default=LATEST)
 
 
 def built_in_ids() -> set[str]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from oarlock_conformance.cases.case import Case, Level
+from oarlock_conformance.cases.case import Level, Listed, Outline
 from oarlock_conformance.cases.editions import LATEST
-from oarlock_conformance.cases.tables import built_in_cases, load_cases
+from oarlock_conformance.cases.tables import add_distinct, built_in_outlines, load_outlines
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,21 @@ class Filter:
         words += ["--level", self.level] if self.level else []
         return words + ["--valid-only"] * self.valid_only + ["--large"] * self.large
 
-    def load(self) -> list[Case]:
-        """All that `select` could choose. The user's own tables are read whole, to check them."""
-        return load_cases(self.tables) if self.tables else built_in_cases(self.ops, self.keyword)
+    @cached_property
+    def own_tables(self) -> dict[Path, list[Outline]]:
+        """They are read whole, to check them."""
+        return {path: load_outlines(path) for path in self.tables}
 
-    def select(self, cases: Sequence[Case], profile: str, strict: bool) -> list[Case]:
+    def load(self) -> list[Outline]:
+        """All that `select` could choose."""
+        if not self.tables:
+            return built_in_outlines(self.ops, self.keyword)
+        outlines: dict[str, Outline] = {}
+        for path, own in self.own_tables.items():
+            add_distinct(outlines, own, path)
+        return list(outlines.values())
+
+    def select(self, cases: Sequence[Listed], profile: str, strict: bool) -> list[Listed]:
         # A whole id picks that case alone, even if other ids contain it.
         named = [case for case in cases if case.id == self.keyword]
         return [
@@ -51,7 +62,7 @@ class Filter:
         ]
 
 
-def up_to_edition(cases: Sequence[Case], edition: int) -> list[Case]:
+def up_to_edition(cases: Sequence[Listed], edition: int) -> list[Listed]:
     """The user's own cases belong to no edition, and always stay."""
     return [case for case in cases if case.edition is None or case.edition <= edition]
 

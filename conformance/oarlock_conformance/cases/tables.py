@@ -1,196 +1,159 @@
 """Turns case tables into cases. docs/cases.md describes the format."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
 
-import oarlock_reference
-from oarlock_conformance.cases.budget import MAX_CASE_ITEMS, Budget, check_sendable
-from oarlock_conformance.cases.case import (
-    Case,
-    Expectation,
-    Level,
-    Outcome,
-    level_of,
-    reference_for,
-)
+from oarlock_conformance.cases.budget import Budget
+from oarlock_conformance.cases.case import Case, Outline
 from oarlock_conformance.cases.editions import edition_of
-from oarlock_conformance.cases.items import Natural
-from oarlock_conformance.cases.rows import (
-    ExpectationRow,
-    Row,
-    check_error,
-    check_result,
-    check_row,
-    row_on_rung,
-    variants_of,
-)
+from oarlock_conformance.cases.outcomes import Results, stated_in
+from oarlock_conformance.cases.rows import Row, Variant, check_row, row_on_rung, variants_of
 from oarlock_conformance.cases.values import Reader
 from oarlock_conformance.files import Strict, UsageError, at, read_toml
 from oarlock_conformance.ops import folder_of
-from oarlock_conformance.worker.wire import decode, dtype_named, encode, tensors_in
 from oarlock_reference.catalogue import OPERATORS
-from oarlock_reference.spec import element_limit
 
 OWN_API_LAYOUTS = ("unaligned", "swapped")  # other backends are promised aligned, native arrays
 
 
-class Table(Strict):
+class Document(Strict):
     format: int
     case: list[dict[str, Any]] = []
     op: str | None = None
     may_overwrite: list[str] = []
 
 
-class SampledResult(Strict):
-    shape: list[Natural]
-    at: list[list[Natural]]
-    data: list[Any]
-    dtype: str | None = None
+class Table:
+    """A file's rows. A short row may stand for megabytes, so a case is built when it is wanted."""
+
+    def __init__(self, path: Path, document: Document, is_built_in: bool = False) -> None:
+        self._path, self._document, self._is_built_in = path, document, is_built_in
+        self.budget = Budget()
+        self._spent: dict[str, int] = {}  # by each case, since it counts once however often built
+
+    def outlines(self) -> Iterator[Outline]:
+        """A user's rows are checked now, for all but what only the reference can tell."""
+        for number, fields in enumerate(self._document.case, 1):
+            with at(place := f"{self._path}: case {fields.get('name', number)!r}"):
+                row = self._row(fields)
+                assert row.op
+                expect = {name: own.outlined() for name, own in stated_in(row, row.op).items()}
+                for variant in variants_of(row):
+                    case_id = f"{row.op}/{row.name}{variant.suffix}"
+                    build = partial(self._build, place, case_id, row, variant)
+                    if not self._is_built_in:
+                        self._check(case_id, row, variant)
+                    yield Outline(
+                        id=case_id,
+                        op=row.op,
+                        call=row.call or row.op,
+                        expect=expect,
+                        own_api=_needs_own_api(row, variant),
+                        large=row.large,
+                        edition=self._edition_of(case_id),
+                        build=cache(build) if self._is_built_in else build,
+                    )
+
+    def _row(self, fields: dict[str, Any]) -> Row:
+        row = msgspec.convert(fields, Row)
+        row.op = row.op or self._document.op or self._path.stem
+        if row.op == self._path.stem and row.op not in OPERATORS:
+            raise UsageError('`op` is missing: add a line such as op = "gather_tree"')
+        check_row(row, row.op)
+        if row.may_overwrite is None:
+            row.may_overwrite = self._document.may_overwrite
+        return row
+
+    def _edition_of(self, case_id: str) -> int | None:
+        return edition_of(case_id) if self._is_built_in else None
+
+    def _check(self, case_id: str, row: Row, variant: Variant) -> None:
+        self._case(case_id, row, variant, self.budget, computes=False)
+        self._spent[case_id] = self.budget.case
+
+    def _build(self, place: str, case_id: str, row: Row, variant: Variant) -> Case:
+        with at(place):
+            case = self._case(case_id, row, variant, budget := Budget(), computes=True)
+            self.budget.spend_in_file(budget.case - self._spent.get(case_id, 0))
+            self._spent[case_id] = budget.case
+        return case
+
+    def _case(
+        self, case_id: str, row: Row, variant: Variant, budget: Budget, computes: bool
+    ) -> Case:
+        assert row.op
+        op, call = row.op, row.call or row.op
+        budget.start_case()
+        budget.spend(len(repr(msgspec.to_builtins(row))) if row.ladder else 0)  # a rung copies it
+        row = row_on_rung(row, variant.rung)
+        reader = Reader(budget, *variant[:3], is_large=row.large)
+        args = reader.read_named(row.args, "args.")
+        results = Results(call, args, reader, computes)
+        expect = results.expectations(stated_in(row, op))
+        return Case(
+            id=case_id,
+            op=op,
+            why=row.why,
+            call=call,
+            args=args,
+            expect=expect,
+            may_overwrite=row.may_overwrite or [],
+            own_api=_needs_own_api(row, variant),
+            large=row.large,
+            edition=self._edition_of(case_id),
+            **results.sampling,
+        )
 
 
-def built_in_cases(ops: Sequence[str] = (), keyword: str = "") -> list[Case]:
+def _needs_own_api(row: Row, variant: Variant) -> bool:
+    return row.own_api or variant.layout in OWN_API_LAYOUTS
+
+
+def built_in_outlines(ops: Sequence[str] = (), keyword: str = "") -> list[Outline]:
     """Those of these operators, or of all, whose id holds the keyword."""
     end_of_op, slash, _ = keyword.partition("/")
     return [
-        msgspec.structs.replace(case, edition=edition_of(case.op, case.id))
+        outline
         for op in OPERATORS
         if (not ops or op in ops) and (not slash or op.endswith(end_of_op))
-        for case in _built_in_table(op, keyword)
+        for outline in _built_in_table(op)
+        if keyword in outline.id
     ]
 
 
+def built_in_cases(ops: Sequence[str] = (), keyword: str = "") -> list[Case]:
+    return [outline.build() for outline in built_in_outlines(ops, keyword)]
+
+
 @cache
-def _built_in_table(op: str, keyword: str) -> list[Case]:
-    return _load_tables([folder_of(op) / "cases.toml"], keyword)
+def _built_in_table(op: str) -> list[Outline]:
+    return _outlines_in([folder_of(op) / "cases.toml"], is_built_in=True)
+
+
+def load_outlines(path: Path) -> list[Outline]:
+    """Those of a file of the user's, or of a folder of them."""
+    files = sorted(path.glob("*.toml")) if path.is_dir() else [path]
+    if not files:
+        raise UsageError(f"{path}: the folder has no .toml file")
+    return _outlines_in(files)
 
 
 def load_cases(paths: Sequence[Path]) -> list[Case]:
-    """The cases of the user's own files and folders."""
-    tables = []
-    for path in paths:
-        files = sorted(path.glob("*.toml")) if path.is_dir() else [path]
-        if not files:
-            raise UsageError(f"{path}: the folder has no .toml file")
-        tables += files
-    return _load_tables(tables)
+    return [outline.build() for path in paths for outline in load_outlines(path)]
 
 
-def _load_tables(tables: Sequence[Path], keyword: str = "") -> list[Case]:
-    cases: dict[str, Case] = {}
-    for table in tables:
-        for case in _load_table(table, keyword):
-            if cases.setdefault(case.id, case) is not case:
-                raise UsageError(f"{table}: there are two cases {case.id}")
-    return list(cases.values())
+def _outlines_in(files: Sequence[Path], is_built_in: bool = False) -> list[Outline]:
+    outlines: dict[str, Outline] = {}
+    for file in files:
+        add_distinct(outlines, Table(file, read_toml(file, Document), is_built_in).outlines(), file)
+    return list(outlines.values())
 
 
-def _load_table(path: Path, keyword: str) -> Iterator[Case]:
-    table, budget = read_toml(path, Table), Budget()
-    for number, fields in enumerate(table.case, 1):
-        with at(f"{path}: case {fields.get('name', number)!r}"):
-            row = msgspec.convert(fields, Row)
-            op = row.op or table.op or path.stem
-            if op == path.stem and op not in OPERATORS:
-                raise UsageError('`op` is missing: add a line such as op = "gather_tree"')
-            check_row(row, op)
-            if row.may_overwrite is None:
-                row.may_overwrite = table.may_overwrite
-            for variant in variants_of(row):
-                case_id = f"{op}/{row.name}{variant.suffix}"
-                if keyword in case_id:
-                    budget.start_case()
-                    budget.spend(len(repr(fields)) if row.ladder else 0)  # each rung copies it
-                    reader = Reader(budget, *variant[:3], is_large=row.large)
-                    yield _variant(case_id, row_on_rung(row, variant.rung), op, reader)
-
-
-def _variant(case_id: str, row: Row, op: str, reader: Reader) -> Case:
-    case = Case(
-        id=case_id,
-        op=op,
-        why=row.why,
-        call=row.call or op,
-        args=reader.read_named(row.args, "args."),
-        expect={},
-        may_overwrite=row.may_overwrite or [],
-        own_api=row.own_api or reader.layout in OWN_API_LAYOUTS,
-        large=row.large,
-    )
-    samples: list[list[int]] = []
-    outcomes: list[Outcome] = []
-    level: Level | None = None
-    for profile in map(str, OPERATORS[op].profiles):
-        if not outcomes:
-            outcomes, level = _outcomes(row, case, profile, reader, samples), row.level
-        elif stated := row.profiles.get(profile):  # otherwise it is as in the profile before
-            level = stated.level
-            if stated != ExpectationRow(level=level) or not level:
-                with at(f"profiles.{profile}"):
-                    outcomes = _outcomes(stated, case, profile, reader, samples)
-        case.expect[profile] = Expectation(level or level_of(outcomes[0], profile), outcomes)
-    if any(sample != samples[0] for sample in samples):
-        raise UsageError("all results of a large case must be sampled at the same positions")
-    return msgspec.structs.replace(case, sample=samples[0] if samples else None)
-
-
-def _outcomes(
-    row: ExpectationRow, case: Case, profile: str, reader: Reader, samples: list[list[int]]
-) -> list[Outcome]:
-    is_single = row.result is not None or row.error is not None
-    if is_single == bool(row.outcomes):
-        raise UsageError("give one of `result`, `error` and `outcomes`")
-    outcomes = []
-    for stated in row.outcomes or [row]:
-        if (stated.result is None) == (stated.error is None):
-            raise UsageError("an outcome has either `result` or `error`")
-        if stated.error is not None:
-            check_error(stated.error, case.op)
-            outcomes.append(Outcome.refusal(stated.error))
-            continue
-        with at("result"):
-            plain = replace(reader, layout=None, is_large=False)
-            if case.large and isinstance(stated.result, dict) and "at" in stated.result:
-                result = _sampled(stated.result, plain, samples)
-            elif stated.result == "reference":
-                result = _computed(case, profile, reader.budget)
-            else:
-                result = plain.read(stated.result)
-                check_result(result)
-        outcomes.append(Outcome(result=result))
-    return outcomes
-
-
-def _sampled(written: Any, reader: Reader, samples: list[list[int]]) -> Any:
-    result = msgspec.convert(written, SampledResult)
-    if not result.at or len(result.at) != len(result.data):
-        raise UsageError("`at` and `data` must list the same number of items, one or more")
-    samples.append([int(np.ravel_multi_index(index, result.shape)) for index in result.at])
-    items = reader.read({"data": result.data} | ({"dtype": result.dtype} if result.dtype else {}))
-    return {"map": {"shape": encode(result.shape), "items": items}}
-
-
-def _computed(case: Case, profile: str, budget: Budget) -> Any:
-    if any(tensor.get("cycle") for tensor in tensors_in(case.args)):
-        raise UsageError("a large case's input is too much for the reference: write the result")
-    args = decode({"map": case.args})
-    try:
-        with element_limit(MAX_CASE_ITEMS - budget.case):
-            computed = getattr(reference_for(profile), case.call)(**args)
-    except oarlock_reference.OperatorError as error:
-        raise UsageError(f"the reference refuses this call: {error}") from None
-    except (NotImplementedError, MemoryError):
-        raise UsageError(f"a case may hold {MAX_CASE_ITEMS} items at most") from None
-    check_sendable(computed)
-    result = encode(computed)
-    budget.spend(sum(map(_count_items, tensors_in(result))))
-    return result
-
-
-def _count_items(tensor: dict[str, Any]) -> int:
-    return len(tensor["hex"]) // (2 * dtype_named(tensor["dtype"]).itemsize)
+def add_distinct(outlines: dict[str, Outline], more: Iterable[Outline], source: Path) -> None:
+    for outline in more:
+        if outlines.setdefault(outline.id, outline) is not outline:
+            raise UsageError(f"{source}: there are two cases {outline.id}")

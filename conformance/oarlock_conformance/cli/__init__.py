@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from oarlock_conformance.cli.parser import parse
 from oarlock_conformance.describe import printable
-from oarlock_conformance.files import UsageError
+from oarlock_conformance.files import UsageError, as_usage_error
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -16,8 +16,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         command = parse(argv)
         return command.run()
-    except UsageError as error:
-        print(f"oarlock: {printable(str(error))}", file=sys.stderr)
+    except (UsageError, MemoryError) as error:
+        print(f"oarlock: {printable(str(as_usage_error(error)))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 128 + signal.SIGINT

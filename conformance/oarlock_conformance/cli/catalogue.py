@@ -7,7 +7,7 @@ from pathlib import Path
 from oarlock_conformance.cases.case import Case
 from oarlock_conformance.cases.export import export_files
 from oarlock_conformance.cases.selection import Filter, up_to_edition
-from oarlock_conformance.cases.tables import built_in_cases
+from oarlock_conformance.cases.tables import built_in_outlines
 from oarlock_conformance.describe import one_line
 from oarlock_conformance.files import write_text
 from oarlock_conformance.reports.terminal import Screen, new_console
@@ -22,7 +22,7 @@ class Rules:
 
     def run(self) -> int:
         rows: dict[str | None, dict[str, None]] = {}
-        for case in built_in_cases([self.op] if self.op and self.op != "call" else []):
+        for case in built_in_outlines([self.op] if self.op and self.op != "call" else []):
             for expectation in case.expect.values():
                 rule_id = expectation.outcomes[0].error
                 rows.setdefault(rule_id, {})[case.id.partition("[")[0]] = None
@@ -49,7 +49,7 @@ class Export:
     def run(self) -> int:
         chosen = self.filter
         cases = [
-            case
+            case.build()
             for case in up_to_edition(chosen.load(), self.edition)
             if not chosen.ops or case.op in chosen.ops
         ]

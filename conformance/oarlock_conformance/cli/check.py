@@ -7,14 +7,15 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from oarlock_conformance.cases.case import Case
+from oarlock_conformance.cases.case import Outline
 from oarlock_conformance.cases.editions import LATEST, built_in_ids
 from oarlock_conformance.cases.selection import Filter, newer_cases_note, up_to_edition
-from oarlock_conformance.cases.tables import built_in_cases, load_cases
+from oarlock_conformance.cases.tables import built_in_outlines
 from oarlock_conformance.cli.interrupts import Interrupts
 from oarlock_conformance.describe import command_line, printable
 from oarlock_conformance.files import (
     UsageError,
+    as_usage_error,
     is_stream,
     standard_descriptor,
     updating,
@@ -22,7 +23,8 @@ from oarlock_conformance.files import (
 )
 from oarlock_conformance.run.backend import Target
 from oarlock_conformance.run.jobs import Jobs
-from oarlock_conformance.run.known import Known, table_name
+from oarlock_conformance.run.known import Known
+from oarlock_conformance.run.known_file import read_known, table_name, write_known
 from oarlock_conformance.run.results import Report, Result
 from oarlock_conformance.run.runner import Runner
 
@@ -51,7 +53,7 @@ class _Run:
         self.check = check
         self.cases = check.filter.load()
         # Read before the run, so that a faulty file costs no time and is never overwritten.
-        self.known = Known.read(check.known) if check.known else None
+        self.known = read_known(check.known) if check.known else None
         self.report = Report(
             edition=self._edition(self._previous()),
             started=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -79,10 +81,10 @@ class _Run:
                             self._run_on(target)
             except KeyboardInterrupt:
                 report.mark_incomplete(interrupts.reason)
-            except UsageError as error:
+            except (UsageError, MemoryError) as error:
                 if not report.results:
                     raise
-                self._fail(error)  # a later backend cannot start
+                self._fail(as_usage_error(error))  # as when a later backend cannot start
             self._settle()
             self._publish()
         if not report.fails:
@@ -92,7 +94,7 @@ class _Run:
     def _previous(self) -> Known | None:
         """What `--write-known` starts from."""
         path = self.check.write_known
-        return Known.read(path) if path and path.exists() and not is_stream(path) else self.known
+        return read_known(path) if path and path.exists() and not is_stream(path) else self.known
 
     def _edition(self, previous: Known | None) -> int:
         if self.check.edition:
@@ -111,6 +113,7 @@ class _Run:
             chosen = up_to_edition(selected, report.edition)
             self.left_out = max(self.left_out, len(selected) - len(chosen))
             report.backends.append(jobs.first.info())
+            report.notes += jobs.first.notes()
             end, by_id = len(report.results) + len(chosen), {case.id: case for case in chosen}
             with self.screen.progress(backend.name, len(chosen)) as advance:
 
@@ -130,11 +133,11 @@ class _Run:
                     printable(f"{len(reasons)} of the jobs did not run: {reasons[0]}")
                 )
 
-    def _record(self, result: Result, case: Case, runner: Runner) -> None:
+    def _record(self, result: Result, case: Outline, runner: Runner) -> None:
         if self.known:
             self.known.mark(result)
         if result.surprise and not result.evidence:
-            result.evidence = runner.statement(case)
+            result.evidence = runner.statement(case.build())
         self.report.results.append(result)
         # With `--write-known` alone, each failure is about to become a known one.
         if result.fails_run and (self.known or not self.check.write_known):
@@ -183,6 +186,7 @@ class _Run:
             ids = built_in_ids() | {case.id for case in self.cases}
             tables = [table_name(table, check.known) for table in check.filter.tables]
             report.problems += self.known.missing_from(ids, tables)
+            report.notes += [] if check.write_known else self.known.notes_on(report.results)
         report.problems += unjudged
         if self.left_out:
             how = "run once with --edition latest --write-known FILE"
@@ -190,12 +194,12 @@ class _Run:
 
     def _write_known(self, path: Path) -> Known:
         check, report = self.check, self.report
-        cases: Sequence[Case] = self.cases
+        cases: Sequence[Outline] = self.cases
         if not check.filter.takes_all:  # the file keeps its word on the cases that were not loaded
-            cases = list({case.id: case for case in [*built_in_cases(), *cases]}.values())
+            cases = list({case.id: case for case in [*built_in_outlines(), *cases]}.values())
         tables = {
-            table_name(table, path): [case.id for case in load_cases([table])]
-            for table in check.filter.tables
+            table_name(table, path): [case.id for case in own]
+            for table, own in check.filter.own_tables.items()
         }
         (backend,) = report.backends
         usual = up_to_edition(
@@ -207,7 +211,7 @@ class _Run:
             new = old.rewritten(report, cases, {case.id for case in usual})
             new.keep_own_cases(old, {case.id for case in cases}, tables)
             new.edition = old.edition if report.incomplete else self._edition(previous)
-            new.write(path)
+            write_known(new, path)
         return new
 
     def _publish(self) -> None:

@@ -22,7 +22,7 @@ from oarlock_conformance.run.runner import Runner
 from oarlock_reference.catalogue import OPERATORS
 
 
-class Witness(Runner):
+class FirstFailures(Runner):
     """Keeps the first failure of each kind, which is all there is of a search that is stopped."""
 
     def __init__(self, backend: Backend, tables: Sequence[Path]) -> None:
@@ -65,6 +65,8 @@ class Fuzz:
                     break
             ending = backend.finish()
 
+        for note in Runner(backend, strict=False).notes():
+            screen.say(note)
         if ending:
             screen.say(ending.text, "bold red" * ending.is_fault)
         is_stopped = interrupts.received or screen.error
@@ -91,8 +93,8 @@ class Fuzz:
         self, op: str, backend: Backend, screen: Screen, interrupts: Interrupts
     ) -> tuple[int, int]:
         """Shows and saves each fault, and returns how many faults and inputs there were."""
-        witness = Witness(backend, [self.save] if self.save else [])
-        search = Search(witness, op, self.seed, self.examples)
+        runner = FirstFailures(backend, [self.save] if self.save else [])
+        search = Search(runner, op, self.seed, self.examples)
         found, shrunk = {}, {}
         try:
             with interrupts.allowed():
@@ -106,7 +108,7 @@ class Fuzz:
             unshrunk = []
         except KeyboardInterrupt:
             unshrunk = [first for fault, first in found.items() if fault not in shrunk]
-            unshrunk += [] if found else witness.seen.values()
+            unshrunk += [] if found else runner.seen.values()
         findings = [*shrunk.values(), *unshrunk]
         if self.save:
             save([_explained(finding) for finding in findings], self.save)

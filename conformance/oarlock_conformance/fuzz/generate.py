@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 import oarlock_reference
 from oarlock_conformance.cases.case import Case, Expectation, Outcome, level_of, reference_for
-from oarlock_conformance.cases.editions import LATEST
 from oarlock_conformance.fuzz.graphs import as_graph
 from oarlock_conformance.fuzz.parts import BFLOAT16, Call, Draw, position
 from oarlock_conformance.ops import module_of
@@ -55,7 +54,6 @@ def cases_of(draw: Draw, op: str, layouts: Sequence[str] = COMMON_LAYOUTS) -> Ca
             for profile in map(str, OPERATORS[op].profiles)
         },
         may_overwrite=call.may_overwrite,
-        edition=LATEST,
     )
 
 

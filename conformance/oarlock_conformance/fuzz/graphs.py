@@ -49,11 +49,8 @@ def _held_in(place: Input | Attribute, value: Any) -> Any:
     """The value as this slot or attribute holds it, or None if it cannot."""
     entries = value if isinstance(value, list) else [value]
     if isinstance(place, Attribute):
-        # split has one attribute for a count and another for a list.
-        usual = place.default if place.unset is None else place.unset
-        has_form = usual is None or isinstance(usual, list | tuple) == isinstance(value, list)
         is_plain = isinstance(value, str | float) or all(map(_is_int32, entries))
-        return value if has_form and is_plain else None
+        return value if place.holds(str(place.argument), value) and is_plain else None
     if place.form == "integer":
         return np.array([value], "int32") if _is_int32(value) else None
     if place.form == "tensor":

@@ -6,7 +6,7 @@ from typing import Any
 
 from oarlock_conformance.cases.case import Case, Expectation
 from oarlock_conformance.cases.inline import row_text
-from oarlock_conformance.cases.tables import load_cases
+from oarlock_conformance.cases.tables import load_outlines
 from oarlock_conformance.cases.values import as_written
 from oarlock_conformance.files import updating, write_text
 from oarlock_conformance.worker.wire import tensors_in
@@ -15,7 +15,7 @@ MAX_WRITTEN_HEX = 2**15  # a longer result is left to the reference, so that the
 
 
 def saved_ids(path: Path) -> set[str]:
-    return {case.id for case in load_cases([path])} if path.exists() else set()
+    return {case.id for case in load_outlines(path)} if path.exists() else set()
 
 
 def save(cases: Iterable[Case], path: Path) -> None:

@@ -14,6 +14,10 @@ CAUSES: dict[Cause, tuple[str, str]] = {
     "fails": ("case fails", "cases fail"),
     "new-failure": ("failure is new", "failures are new"),
     "other-verdict": ("listed case gets another verdict", "listed cases get another verdict"),
+    "other-kind": (
+        "case changes in a form, or in its kind of failure",
+        "cases change in a form, or in their kind of failure",
+    ),
     "newly-unsupported": ("case is newly unsupported", "cases are newly unsupported"),
     "now-passes": ("listed case now passes", "listed cases now pass"),
 }

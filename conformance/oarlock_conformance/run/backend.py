@@ -11,8 +11,8 @@ from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple, Self
 
-from oarlock_conformance.cases.case import Case
-from oarlock_conformance.cases.editions import first_edition
+from oarlock_conformance.cases.case import Case, accepting_either
+from oarlock_conformance.cases.plainest import PLAINEST_ID
 from oarlock_conformance.describe import one_line, printable
 from oarlock_conformance.files import UsageError
 from oarlock_conformance.run.child import Child, ChildDiedError
@@ -111,6 +111,13 @@ class Backend:
             self.paddle = self._start_paddle()
         default = self.paddle.profile if self.paddle else "original"
         self.profile: str = target.profile or self.greeting.profile or default
+        # A profile that is asked for is the only one.
+        own = self.paddle if self.paddle and not self.greeting.profile else self
+        self.earlier_profile: str | None = None if target.profile else own.greeting.earlier_profile
+
+    @property
+    def is_device(self) -> bool:
+        return bool(self.greeting.forms) or ":" in self.target.backend
 
     def __enter__(self) -> Self:
         return self
@@ -155,38 +162,37 @@ class Backend:
                 return "no model of this operator is made"
             is_claimed = op in (self.greeting.operators or [op])
             return None if is_claimed else "it is not among the converter's operators"
-        # An older backend's run_op refuses a newer operator, which would pass its error cases.
-        needed = op if call == "run_op" and first_edition(op) > 1 else call
-        for function in (needed, call):
-            if function not in self.greeting.operators:
-                return (
-                    f"the backend does not have {'this operator' if function == op else function}"
-                )
+        if call not in self.greeting.operators:
+            return f"the backend does not have {'this operator' if call == op else call}"
         return None
 
-    def ask(self, case: Case) -> Reply:
+    def widened(self, case: Case) -> Case:
+        """For a release between two profiles, the case that accepts the outcomes of both."""
+        if not self.earlier_profile:
+            return case
+        return accepting_either(case, self.profile, self.earlier_profile)
+
+    def ask(self, case: Case, form: str | None = None) -> Reply:
         if reason := self.why_unsupported(case.op, case.call):
             return Reply("unsupported", message=reason)
-        return self.send(case.id, request_for(case))
+        return self.send(case.id, request_for(case, form))
 
-    def send(self, case_id: str, request: dict[str, Any], abort_refuses: bool = False) -> Reply:
+    def send(self, case_id: str, request: dict[str, Any]) -> Reply:
         """A process that dies may owe that to an earlier case, so a new one is asked too."""
-        abort_refuses |= self.greeting.refuses_by_aborting
         earlier, count = self._history, len(self._history)
-        reply = self._send_once(case_id, request, abort_refuses)
+        reply = self._send_once(case_id, request)
         if reply.status not in ("crash", "abort") or not count:
             return reply
-        again = self._send_once(case_id, request, abort_refuses)
+        again = self._send_once(case_id, request)
         if self._cannot_restart:  # so an abort cannot be shown to be this case's refusal
             return Reply("crash", message=reply.message)
         if again.status in ("crash", reply.status):
             return again
         self._kill()  # whatever this case did to the new process, the next is not to suffer it
-        return UnrepeatedCrash(
-            "crash", message=reply.message, alone=again, suspects=earlier[:count]
-        )
+        suspects = [id_ for id_ in dict.fromkeys(earlier[:count]) if id_ != PLAINEST_ID]
+        return UnrepeatedCrash("crash", message=reply.message, alone=again, suspects=suspects)
 
-    def _send_once(self, case_id: str, request: dict[str, Any], abort_refuses: bool) -> Reply:
+    def _send_once(self, case_id: str, request: dict[str, Any]) -> Reply:
         if not self._child and not self._cannot_restart:
             try:
                 self._start()
@@ -201,7 +207,7 @@ class Backend:
             reply = read_reply(self._child.exchange(line, self.target.timeout), self._asked)
         except ChildDiedError as error:
             is_refusal = (
-                abort_refuses
+                self.greeting.refuses_by_aborting
                 and error.status in ABORTED
                 and not re.search(MEMORY_FAULT, self._child.output)
             )

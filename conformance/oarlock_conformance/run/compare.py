@@ -1,5 +1,6 @@
 """Finds the first difference between two values."""
 
+import warnings
 from collections.abc import Callable, Sequence, Sized
 from typing import Any, Literal, NamedTuple
 
@@ -17,6 +18,7 @@ class Difference(NamedTuple):
     aspect: Aspect
     text: str
     items: str = ""  # those around it
+    also_in_values: bool = False  # beside a wrong dtype or shape
 
 
 def difference(
@@ -90,9 +92,11 @@ def _tensor_difference(
     if not isinstance(actual, np.ndarray):
         return Difference("structure", f"{where} is {describe(actual)}, not a tensor")
     if actual.dtype != expected.dtype:
-        return Difference("dtype", f"{where} is {actual.dtype}, not {expected.dtype}")
+        text = f"{where} is {actual.dtype}, not {expected.dtype}"
+        return Difference("dtype", text, also_in_values=_items_differ(expected, actual))
     if actual.shape != expected.shape:
-        return Difference("shape", f"{where} has shape {actual.shape}, not {expected.shape}")
+        text = f"{where} has shape {actual.shape}, not {expected.shape}"
+        return Difference("shape", text, also_in_values=_items_differ(expected, actual))
     if expected.tobytes() == actual.tobytes() or allows(expected, actual):
         return None
     wanted, found = (
@@ -111,3 +115,11 @@ def _tensor_difference(
     index, right, wrong = row_at(int(differs.argmax()))
     text = f"first difference at {where}{index}: {wrong}, not {right}"
     return Difference("values", text, excerpt(where, differs, row_at))
+
+
+def _items_differ(expected: Tensor, actual: Tensor) -> bool:
+    """Whether `actual` has other items than the expected ones would be in its dtype."""
+    with warnings.catch_warnings(action="ignore"):
+        return not np.array_equal(
+            expected.astype(actual.dtype).ravel(), actual.ravel(), equal_nan=True
+        )

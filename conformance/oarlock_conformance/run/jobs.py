@@ -6,7 +6,7 @@ from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import Self
 
-from oarlock_conformance.cases.case import Case
+from oarlock_conformance.cases.case import Outline
 from oarlock_conformance.files import UsageError
 from oarlock_conformance.run.backend import Backend, Shutdown, Target
 from oarlock_conformance.run.child import CancelledError
@@ -34,13 +34,13 @@ class Jobs:
         for runner in self._runners:
             runner.backend.close()
 
-    def run(self, cases: Sequence[Case], count: int, take: Callable[[Result], bool]) -> None:
+    def run(self, cases: Sequence[Outline], count: int, take: Callable[[Result], bool]) -> None:
         """Passes each result to `take`, until that returns False."""
         count = min(count, len(cases))
         if count <= 1:
-            all(take(self.first.run(case)) for case in cases)
+            all(take(self.first.run(case.build())) for case in cases)
             return
-        waiting: SimpleQueue[tuple[int, Case]] = SimpleQueue()
+        waiting: SimpleQueue[tuple[int, Outline]] = SimpleQueue()
         for entry in enumerate(cases):
             waiting.put(entry)
         done: SimpleQueue[tuple[int, Result] | Exception] = SimpleQueue()
@@ -76,7 +76,7 @@ class Jobs:
     def _work(
         self,
         number: int,
-        waiting: SimpleQueue[tuple[int, Case]],
+        waiting: SimpleQueue[tuple[int, Outline]],
         done: SimpleQueue[tuple[int, Result] | Exception],
     ) -> None:
         try:
@@ -84,7 +84,7 @@ class Jobs:
                 runner = self._start() if number else self.first
                 while runner and not self._cancelled.is_set():
                     position, case = waiting.get_nowait()
-                    done.put((position, runner.run(case)))
+                    done.put((position, runner.run(case.build())))
         except Exception as error:  # the main thread would wait for this case for ever
             done.put(error)
 

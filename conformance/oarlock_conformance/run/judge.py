@@ -1,7 +1,7 @@
 """Gives the verdict on a backend's reply to a case."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 from oarlock_conformance.cases.case import Case, Expectation
 from oarlock_conformance.run.compare import Aspect, difference
@@ -23,11 +23,30 @@ Verdict = Literal[
 ]
 
 
+# What a known-failure file holds a backend to: the verdict, and what is wrong with a result.
+WrongResult = Literal[
+    "wrong structure",
+    "wrong dtype",
+    "wrong shape",
+    "wrong values",
+    "wrong dtype and values",
+    "wrong shape and values",
+]
+Kind = Literal[Verdict, WrongResult]
+
+
 class Judgement(NamedTuple):
     verdict: Verdict
     detail: str = ""
     differs_in: Aspect | None = None  # of a wrong result
     items: str = ""  # those around its first difference
+    also_in_values: bool = False  # beside a wrong dtype or shape
+
+    @property
+    def kind(self) -> Kind:
+        if not self.differs_in:
+            return self.verdict
+        return cast(Kind, f"wrong {self.differs_in}{' and values' * self.also_in_values}")
 
 
 def is_failure(verdict: str) -> bool:
@@ -55,6 +74,11 @@ def judge(case: Case, profile: str, reply: Reply, strict: bool) -> Judgement:
     return judgement
 
 
+def names_right_category(case: Case, profile: str, reply: Reply) -> bool:
+    errors = [outcome for outcome in case.expect[profile].outcomes if outcome.error]
+    return any(reply.category == error.category for error in errors)
+
+
 def judge_declared(outputs: Sequence[Tensor], declared: Sequence[tuple[Any, Any]]) -> Judgement:
     """Holds a model's outputs to their declared shapes and dtypes, of which any may be unknown."""
     for number, (output, (shape, dtype)) in enumerate(zip(outputs, declared)):
@@ -80,7 +104,9 @@ def _judge_result(case: Case, expected: Expectation, value: Any, strict: bool) -
         return Judgement("missed-error", "it returned a result for input that it must refuse")
     differences = [difference(result, value, allows) for result in results]
     if all(differences) and (first := differences[0]):
-        return Judgement("wrong-result", first.text, first.aspect, first.items)
+        return Judgement(
+            "wrong-result", first.text, first.aspect, first.items, first.also_in_values
+        )
     return Judgement("pass")
 
 

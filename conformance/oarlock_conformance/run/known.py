@@ -1,84 +1,70 @@
-"""Known-failure files: the verdicts other than `pass` that a backend is expected to get."""
+"""What a backend is expected to get where that is not `pass`, and how a run departs from it."""
 
-import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple, Self
 
-import msgspec
-import tomli_w
-
-from oarlock_conformance.cases.case import Case, check_operators
+from oarlock_conformance.cases.case import Case, Outline
 from oarlock_conformance.cases.editions import LATEST
 from oarlock_conformance.describe import one_line, printable
-from oarlock_conformance.files import Strict, UsageError, at, read_toml, real_path, write_text
-from oarlock_conformance.run.judge import Verdict
+from oarlock_conformance.run.judge import Kind, Verdict, is_failure
 from oarlock_conformance.run.results import Report, Result
 
-FORMAT = 2
-HEADER = "# Known failures, for `oarlock check --known`. Rewriting keeps reasons, not comments.\n"
 UNSUPPORTED: tuple[Verdict, ...] = ("unsupported",)
-
-
-class Entry(Strict):
-    reason: Annotated[str, msgspec.Meta(pattern=r"\S")]
-    verdict: Verdict | Annotated[list[Verdict], msgspec.Meta(min_length=1)]
-    cases: list[str] = []
-    op: str | None = None
-    table: str | None = None
-
-
-class File(Strict):
-    format: int
-    edition: int | None = None
-    known: list[dict[str, Any]] = []
+MAX_FIRST_REASON = 200  # characters
 
 
 class Expected(NamedTuple):
-    verdicts: tuple[Verdict, ...]  # several, where undefined behaviour makes the verdict vary
+    """Each tuple has several choices where undefined behaviour makes the outcome vary."""
+
+    verdicts: tuple[Verdict, ...]
     reason: str
+    kinds: tuple[Kind, ...] = ()  # of a wrong result; any, if there are none
+    forms: tuple[tuple[str, tuple[Kind, ...]], ...] = ()  # those that do not pass; any, if none
+
+    def departure(self, result: Result) -> str | None:
+        if result.verdict not in self.verdicts:
+            return (
+                f"the case is listed as {' or '.join(self.verdicts)}, but now gets {result.verdict}"
+            )
+        if self.kinds and result.kind and result.kind not in self.kinds:
+            return f"the case is listed with {' or '.join(self.kinds)}, but now has {result.kind}"
+        has_forms = self.forms and result.verdict != "unsupported"
+        return _changed_forms(dict(self.forms), result) if has_forms else None
+
+    def with_details_of(self, result: Result) -> "Expected":
+        if result.forms and result.verdict != "unsupported":
+            forms = tuple((form, (kind,)) for form, kind in result.kinds.items())
+            return self._replace(kinds=(), forms=forms)
+        return self._replace(kinds=(result.kind,) if result.kind else (), forms=())
+
+    def lacks_details_of(self, result: Result) -> bool:
+        """Whether the result could get worse unseen, though its verdict is not said to vary."""
+        is_plain = len(self.verdicts) == 1 and not (self.kinds or self.forms)
+        return is_plain and self.with_details_of(result) != self
+
+
+def _changed_forms(listed: Mapping[str, Sequence[Kind]], result: Result) -> str | None:
+    changes = []
+    for form in dict.fromkeys([*listed, *result.kinds]):
+        kinds, now = listed.get(form, ["pass"]), result.kinds.get(form, "pass")
+        if now not in kinds:
+            gets = f"now gets {now}" if form in result.forms else "no longer counts"
+            changes.append(f"the form {form} is expected to get {' or '.join(kinds)}, but {gets}")
+    return "\n".join(changes) or None
 
 
 class Known:
-    def __init__(self, edition: int = LATEST) -> None:
-        self.edition = edition
+    def __init__(self, edition: int = LATEST, lists_forms: bool = True, text: str = "") -> None:
+        """With `lists_forms`, a case that passes is listed too if one of its forms does not."""
+        self.edition, self.lists_forms = edition, lists_forms
+        self.text = text  # of the file that it comes from, whose comments and order are kept
         self.by_case: dict[str, Expected] = {}
         self.by_op: dict[str, Expected] = {}
         # For each of the user's own cases, the --cases that has it; "" if no run has shown which.
         self.table_of: dict[str, str] = {}
 
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        file = read_toml(path, File, FORMAT)
-        with at(path):
-            known = cls(_edition_in(file))
-        for number, fields in enumerate(file.known, 1):
-            with at(f"{path}: entry {number}"):
-                known._add(msgspec.convert(fields, Entry))
-        return known
-
-    def _add(self, entry: Entry) -> None:
-        verdicts = (entry.verdict,) if isinstance(entry.verdict, str) else tuple(entry.verdict)
-        if bool(entry.cases) == bool(entry.op):
-            raise UsageError("give either `cases` or `op`")
-        if set(verdicts) == {"pass"}:
-            raise UsageError("`verdict` is only pass, which is no failure")
-        if entry.op:
-            check_operators([entry.op])
-            if verdicts != UNSUPPORTED:
-                raise UsageError("the `verdict` of a whole operator can only be unsupported")
-        if entry.table is not None:
-            if entry.op:
-                raise UsageError("`table` goes with `cases`, not with `op`")
-            self.table_of |= dict.fromkeys(entry.cases, entry.table)
-        listed = self.by_op if entry.op else self.by_case
-        for key in [entry.op] if entry.op else entry.cases:
-            if key in listed:
-                raise UsageError(f"{key} is listed twice")
-            listed[key] = Expected(verdicts, entry.reason)
-
-    def expected(self, case: Case | Result) -> Expected | None:
+    def expected(self, case: Case | Outline | Result) -> Expected | None:
         return self.by_case.get(case.id) or self.by_op.get(case.op)
 
     def missing_from(self, ids: Collection[str], tables: Collection[str] = ()) -> list[str]:
@@ -90,37 +76,59 @@ class Known:
         ]
 
     def mark(self, result: Result) -> None:
-        expected = self.expected(result)
-        if expected is None:
-            if result.verdict != "pass":
-                result.surprise = f"{result.verdict} is new: the case is not listed"
-        elif result.verdict in expected.verdicts:
-            result.known = printable(expected.reason)
-        else:
-            result.listed = list(expected.verdicts)
-            listed = " or ".join(expected.verdicts)
-            result.surprise = f"the case is listed as {listed}, but now gets {result.verdict}"
+        if expected := self.expected(result):
+            if surprise := expected.departure(result):
+                result.surprise, result.listed = printable(surprise), list(expected.verdicts)
+            else:
+                result.known = printable(expected.reason)
+        elif result.verdict != "pass":
+            result.surprise = f"{result.verdict} is new: the case is not listed"
+        elif self.lists_forms and result.kinds:
+            result.surprise, result.listed = _changed_forms({}, result), ["pass"]
 
-    def rewritten(self, report: Report, cases: Sequence[Case], usual: set[str]) -> Self:
-        """The file that expects these results, and keeps its word on cases that were not run.
+    def notes_on(self, results: Iterable[Result]) -> list[str]:
+        listed = ((self.expected(each), each) for each in results if is_failure(each.verdict))
+        count = sum(
+            bool(entry and each.known and entry.lacks_details_of(each)) for entry, each in listed
+        )
+        note = (
+            f"{count} of the known failures are listed without their kind or forms, and could get "
+            "worse unseen. To record those, run once with --write-known FILE"
+        )
+        return [note] if count else []
+
+    def rewritten(self, report: Report, cases: Sequence[Outline], usual: set[str]) -> Self:
+        """What expects these results, and keeps its word on cases that were not run.
 
         `usual` holds the ids that a run with no filter covers.
         """
-        new, ran = type(self)(report.edition), {result.id: result for result in report.results}
+        new = type(self)(report.edition, text=self.text)
+        ran = {result.id: result for result in report.results}
+        ids_of = defaultdict(list)
         for case in cases:
-            old, result = self.expected(case), ran.get(case.id)
-            if result is None:
-                if old and (case.id in self.by_case or case.id in usual):
-                    new.by_case[case.id] = old
-            elif old and result.verdict in old.verdicts:
-                new.by_case[case.id] = old
-            elif result.verdict != "pass":
-                reason = self.by_case[case.id].reason if case.id in self.by_case else None
-                new.by_case[case.id] = Expected((result.verdict,), reason or _first_reason(result))
-        for op in {case.op for case in cases}:
-            ids = [case.id for case in cases if case.op == op]
+            ids_of[case.op].append(case.id)
+            if result := ran.get(case.id):
+                expected = self._expecting(result)
+            else:
+                is_kept = case.id in self.by_case or case.id in usual
+                expected = self.expected(case) if is_kept else None
+            if expected:
+                new.by_case[case.id] = expected
+        for op, ids in ids_of.items():
             new._merge_operator(op, ids, usual, self)
         return new
+
+    def _expecting(self, result: Result) -> Expected | None:
+        old = self.expected(result)
+        if old and not old.departure(result) and not old.lacks_details_of(result):
+            return old
+        if old and result.verdict in old.verdicts:
+            new = old.with_details_of(result)
+            return new if new.forms or new.verdicts != ("pass",) else None
+        if result.verdict == "pass" and not result.kinds:
+            return None
+        reason = old.reason if old and result.id in self.by_case else _first_reason(result)
+        return Expected((result.verdict,), reason).with_details_of(result)
 
     def keep_own_cases(
         self, old: "Known", ids: Collection[str], tables: Mapping[str, Collection[str]]
@@ -136,53 +144,34 @@ class Known:
         self.table_of |= {id_: table for table, own in tables.items() for id_ in own}
 
     def _merge_operator(self, op: str, ids: list[str], usual: set[str], old: "Known") -> None:
-        """One entry stands for an operator that is all unsupported, unless that loses a reason."""
-        entries = [self.by_case.get(id_) for id_ in ids if id_ in usual or id_ in self.by_case]
-        written = {old.by_case[id_].reason for id_ in ids if id_ in old.by_case}
-        if not entries and op in old.by_op:
-            self.by_op[op] = old.by_op[op]
-        elif {entry and entry.verdicts for entry in entries} == {UNSUPPORTED} and len(written) <= 1:
-            reasons = Counter(written or [entry.reason for entry in entries if entry])
-            self.by_op[op] = Expected(UNSUPPORTED, reasons.most_common(1)[0][0])
-            for id_ in ids:
-                self.by_case.pop(id_, None)
+        """One entry stands for an operator's unsupported cases, if none of its cases passes.
 
-    def write(self, path: Path) -> None:
-        groups = defaultdict(list)
-        for case_id, expected in self.by_case.items():
-            groups[case_id.partition("/")[0], self.table_of.get(case_id), expected].append(case_id)
-        entries: list[tuple[dict[str, Any], Expected]] = [
-            ({"op": op}, expected) for op, expected in sorted(self.by_op.items())
+        A case that was listed on its own stays so, with its reason.
+        """
+        if any(id_ in usual and id_ not in self.by_case for id_ in ids):
+            return
+        merged = [
+            id_
+            for id_ in ids
+            if id_ in self.by_case
+            and id_ not in old.by_case
+            and self.by_case[id_].verdicts == UNSUPPORTED
         ]
-        for (_, table, expected), ids in groups.items():
-            entries.append((({} if table is None else {"table": table}) | {"cases": ids}, expected))
-        text = HEADER + f"format = {FORMAT}\nedition = {self.edition}\n"
-        for listed, (verdicts, reason) in entries:
-            verdict = verdicts[0] if len(verdicts) == 1 else verdicts
-            text += "\n[[known]]\n" + tomli_w.dumps(
-                {"verdict": verdict, "reason": reason, **listed}
-            )
-        write_text(path, text)
-
-
-def table_name(table: Path, known: Path) -> str:
-    """How a known-failure file names a table: from its own folder, so that both can be moved."""
-    return one_line(os.path.relpath(real_path(table), real_path(known).parent))
-
-
-def _edition_in(file: File) -> int:
-    if file.format == 1:
-        if file.edition is not None:
-            raise UsageError("`edition` needs `format = 2`")
-        return 1
-    if file.edition is None:
-        raise UsageError("`edition` is missing")
-    if not 1 <= file.edition <= LATEST:
-        raise UsageError(f"`edition` is {file.edition}, and this release has 1 to {LATEST}")
-    return file.edition
+        listed = [self.by_case[id_] for id_ in ids if id_ in self.by_case]
+        if op in old.by_op and (merged or all(id_ in old.by_case for id_ in ids if id_ in usual)):
+            self.by_op[op] = old.by_op[op]
+        elif merged and len(merged) == len(listed):
+            self.by_op[op] = Counter(listed).most_common(1)[0][0]
+        else:
+            return
+        for id_ in merged:
+            del self.by_case[id_]
 
 
 def _first_reason(result: Result) -> str:
     """A reason to start from: the line of the detail that names the cause."""
+    if result.verdict == "pass":
+        return "It passes in its other forms."
     lines = result.detail.strip().splitlines() or [result.verdict]
-    return lines[-1 if result.verdict == "broken" else 0].removesuffix(". Its last output:")
+    line = lines[-1 if result.verdict == "broken" else 0].removesuffix(". Its last output:")
+    return line if len(line) <= MAX_FIRST_REASON else f"{line[:MAX_FIRST_REASON]}..."

@@ -42,17 +42,17 @@ class Computed(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def saved_models(
-    paddle: Backend, case: Case, formats: Sequence[str], folder: Path, plainest: bool = False
+    paddle: Backend, case: Case, formats: Sequence[str], folder: Path
 ) -> Iterator[Model | Unsaved]:
-    """The case's forms, the simplest first. With `plainest`, those of its operator's plainest."""
+    """The case's forms, the simplest first."""
     for fed, dynamic, suffix in product((False, True), (False, True), formats):
         form = suffix + "-dynamic" * dynamic + "-fed" * fed
-        if case.large and not plainest:
+        if case.large:
             yield Unsaved(form, "a large case is not saved as a model")
             continue
         path = folder / form / f"model.{suffix}"
         args = {"model": str(path), "op": case.op, "dynamic": dynamic, "fed": fed}
-        args["arguments"] = None if plainest else {"map": case.args}
+        args["arguments"] = {"map": case.args}
         reply = paddle.send(case.id, {"call": "save", "args": args})
         if reply.status == "unsupported":
             yield Unsaved(form, reply.message)
@@ -64,9 +64,9 @@ def saved_models(
             yield Model(form, path, **reply.value)
 
 
-def run_model(backend: Backend, case: Case, model: Model, abort_refuses: bool = False) -> Reply:
+def run_model(backend: Backend, case: Case, model: Model) -> Reply:
     args = {"model": str(model.path), "feed": encode(model.feed)}
-    return backend.send(case.id, {"call": RUN_MODEL, "args": args}, abort_refuses)
+    return backend.send(case.id, {"call": RUN_MODEL, "args": args})
 
 
 def judge_model(case: Case, profile: str, reply: Reply, strict: bool) -> tuple[Reply, Judgement]:

@@ -1,6 +1,6 @@
 """The messages that a backend sends, and their reading. docs/protocol.md is the specification."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -25,10 +25,12 @@ class Greeting(msgspec.Struct):
     operators: list[str]
     version: str = ""
     profile: str | None = None
+    earlier_profile: str | None = None  # for a release between this one and `profile`
     versions: dict[str, str] = {}
     unsupported: dict[str, str] = {}  # operators that are not to be asked, each with the reason
     refuses_by_aborting: bool = False
     model_formats: list[Literal["json", "pdmodel"]] = []  # a converter's
+    forms: list[Annotated[str, msgspec.Meta(pattern=r"\A[\w-]{1,40}\Z")]] = []  # a device's
 
 
 class Reply(msgspec.Struct):
@@ -43,18 +45,19 @@ class Reply(msgspec.Struct):
     changed: list[str] = []
 
 
-def request_for(case: Case) -> dict[str, Any]:
-    request: dict[str, Any] = {"call": case.call, "args": case.args}
-    request |= {} if case.sample is None else {"sample": case.sample}
-    return request | ({} if case.edition in (None, 1) else {"edition": case.edition})
+def request_for(case: Case, form: str | None = None) -> dict[str, Any]:
+    optional = {"sample": case.sample, "samples": case.samples, "form": form}
+    given = {name: value for name, value in optional.items() if value is not None}
+    return {"call": case.call, "args": case.args} | given
 
 
 def read_greeting(line: bytes) -> Greeting:
     greeting: Greeting = _read(line, Greeting)
     if greeting.protocol != PROTOCOL:
         raise ProtocolError(f"it speaks protocol {greeting.protocol}, and this release {PROTOCOL}")
-    if greeting.profile not in (None, *PROFILES):
-        raise ProtocolError(f"its profile {greeting.profile!r} is none of {', '.join(PROFILES)}")
+    for profile in (greeting.profile, greeting.earlier_profile):
+        if profile not in (None, *PROFILES):
+            raise ProtocolError(f"its profile {profile!r} is none of {', '.join(PROFILES)}")
     return greeting
 
 

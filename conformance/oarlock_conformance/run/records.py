@@ -3,7 +3,6 @@
 from typing import Any
 
 from oarlock_conformance.cases.case import keywords_of
-from oarlock_conformance.cases.editions import first_edition
 from oarlock_reference.catalogue import OPERATORS
 from oarlock_reference.spec import Attribute, Input, Output
 
@@ -11,7 +10,6 @@ from oarlock_reference.spec import Attribute, Input, Output
 def plain_records() -> dict[str, Any]:
     return {
         name: {
-            "edition": first_edition(name),
             "functions": {each.__name__: keywords_of(each) for each in operator.functions},
             "graph_type": operator.graph_type,
             "inputs": [_plain(slot) for slot in operator.inputs],

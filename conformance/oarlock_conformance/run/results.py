@@ -8,13 +8,15 @@ import msgspec
 from oarlock_conformance.cases.case import Case, Level
 from oarlock_conformance.describe import command_line, one_line, printable
 from oarlock_conformance.run.compare import Aspect
-from oarlock_conformance.run.judge import Verdict, is_failure
+from oarlock_conformance.run.judge import Kind, Verdict, is_failure
 from oarlock_reference import RULES
 
 SHOWN_SUSPECTS = 10
 
 # Why a result fails the run. All but the first are departures from a known-failure file.
-Cause = Literal["fails", "new-failure", "other-verdict", "newly-unsupported", "now-passes"]
+Cause = Literal[
+    "fails", "new-failure", "other-verdict", "other-kind", "newly-unsupported", "now-passes"
+]
 
 
 class Evidence(msgspec.Struct, omit_defaults=True, kw_only=True):
@@ -41,14 +43,16 @@ class Result(msgspec.Struct, omit_defaults=True):
     rule: str | None = None  # the one that the input breaks
     detail: str = ""
     differs_in: Aspect | None = None  # of a wrong result
+    kind: Kind | None = None  # the same, more exactly
     evidence: Evidence | None = None
     known: str | None = None  # the reason, if a known-failure file expects this verdict
     surprise: str | None = None  # how it departs from a known-failure file
     listed: list[Verdict] = []  # what that file expects in place of this verdict
     alone: Verdict | None = None  # of a crash that did not recur: its verdict in a new process
     suspects: list[str] = []  # the cases that ran before such a crash, in its process
-    form: str | None = None  # of the model that kept a converter from passing
-    forms: dict[str, Verdict] = {}  # a converter's verdict on each form that counts
+    form: str | None = None  # the one that kept a converter or a device from passing
+    forms: dict[str, Verdict] = {}  # its verdict on each form
+    kinds: dict[str, Kind] = {}  # how each form that does not pass falls short
 
     @property
     def title(self) -> str:
@@ -59,6 +63,8 @@ class Result(msgspec.Struct, omit_defaults=True):
     def cause(self) -> Cause | None:
         if not self.surprise:
             return "fails" if is_failure(self.verdict) and self.known is None else None
+        if self.verdict in self.listed:
+            return "other-kind"
         if is_failure(self.verdict):
             return "other-verdict" if self.listed else "new-failure"
         return "now-passes" if self.verdict == "pass" else "newly-unsupported"
@@ -75,6 +81,8 @@ class Result(msgspec.Struct, omit_defaults=True):
         if self.form:
             others = [f"{form}: {got}" for form, got in self.forms.items() if form != self.form]
             lines.append(("form", self.form + (f" ({', '.join(others)})" if others else "")))
+        elif self.kinds:
+            lines.append(("forms", ", ".join(f"{form}: {got}" for form, got in self.forms.items())))
         lines.append(("detail", self.detail))
         if self.alone:
             count, last = len(self.suspects), self.suspects[-SHOWN_SUSPECTS:]

@@ -7,11 +7,12 @@ from pathlib import Path
 from oarlock_conformance.cases.case import Case, Outcome
 from oarlock_conformance.describe import command_line, describe, one_line, printable
 from oarlock_conformance.run.backend import Backend, UnrepeatedCrash
-from oarlock_conformance.run.converter import Converter, Trial
-from oarlock_conformance.run.judge import Judgement, is_failure, judge
-from oarlock_conformance.run.models import judge_model
+from oarlock_conformance.run.converter import Converter
+from oarlock_conformance.run.functions import Functions
+from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.run.protocol import Reply
 from oarlock_conformance.run.results import BackendInfo, Evidence, Result, case_options
+from oarlock_conformance.run.trial import Trial, call_text
 from oarlock_conformance.worker.wire import decode
 
 AT_A_GLANCE = 80  # characters
@@ -21,7 +22,11 @@ class Runner:
     def __init__(self, backend: Backend, strict: bool, tables: Sequence[Path] = ()) -> None:
         self.backend = backend
         self.strict = strict or backend.target.is_ours
-        self._converter = backend.paddle and Converter(backend, backend.paddle, self.strict)
+        self._judge = (
+            Converter(backend, backend.paddle, self.strict)
+            if backend.paddle
+            else Functions(backend, self.strict)
+        )
         words = ["oarlock", "check", *backend.target.arguments(), *["--strict"] * strict]
         words += [word for table in tables for word in ("--cases", str(table))]
         self._command = command_line(words)
@@ -40,11 +45,21 @@ class Runner:
             self._command,
         )
 
+    def notes(self) -> list[str]:
+        backend = self.backend
+        if not backend.earlier_profile:
+            return []
+        profiles = f"{backend.earlier_profile} and {backend.profile}"
+        return [
+            f"{backend.name} lies between {profiles}: where those differ, either outcome passes"
+        ]
+
     def run(self, case: Case) -> Result:
-        started = time.perf_counter()
-        trial, forms = self._converter.try_forms(case) if self._converter else (self._ask(case), {})
+        started, case = time.perf_counter(), self.backend.widened(case)
+        trial, trials = self._judge.try_forms(case)
         seconds = round(time.perf_counter() - started, 4)
-        reply, (verdict, detail, differs_in, _), model = trial
+        reply, judgement, verdict = trial.reply, trial.judgement, trial.verdict
+        forms = {each.form: each.judgement for each in trials if each.form}
         expected = case.expect[self.backend.profile]
         result = Result(
             backend=self.backend.name,
@@ -56,33 +71,30 @@ class Runner:
             seconds=seconds,
             large=case.large,
             rule=expected.outcomes[0].error,
-            detail=printable(detail),
-            differs_in=differs_in,
+            detail=printable(judgement.detail),
+            differs_in=judgement.differs_in,
+            kind=judgement.kind if judgement.differs_in else None,
             evidence=self._evidence(case, trial) if is_failure(verdict) else None,
-            form=model.form if model and verdict != "pass" else None,
-            forms=forms,
+            form=trial.form if verdict != "pass" else None,
+            forms={form: each.verdict for form, each in forms.items()},
+            kinds={form: each.kind for form, each in forms.items() if each.verdict != "pass"},
         )
         if isinstance(reply, UnrepeatedCrash):
-            judged = judge_model if self._converter else _judged
-            result.alone = judged(case, self.backend.profile, reply.alone, self.strict)[1].verdict
+            result.alone = self._judge.judged(case, reply.alone).verdict
             result.suspects = reply.suspects
         return result
 
-    def _ask(self, case: Case) -> Trial:
-        return Trial(*_judged(case, self.backend.profile, self.backend.ask(case), self.strict))
-
     def statement(self, case: Case) -> Evidence:
         """The part of the evidence that owes nothing to the reply."""
-        expected = case.expect[self.backend.profile]
+        expected = self.backend.widened(case).expect[self.backend.profile]
         outcomes = [_describe_outcome(outcome) for outcome in expected.outcomes]
         if self.strict:
             del outcomes[1:]
         elif expected.level == "safety" and not any(each.error for each in expected.outcomes):
             outcomes.append("any refusal")
-        args = ", ".join(f"{name}={describe(decode(value))}" for name, value in case.args.items())
         return Evidence(
             why=printable(case.why),
-            input=printable(f"{case.call}({args})"),
+            input=printable(call_text(case)),
             expected=printable("\nor ".join(outcomes)),
             actual="",
             rerun=f"{self._command} {case_options(case)}",
@@ -91,15 +103,11 @@ class Runner:
     def _evidence(self, case: Case, trial: Trial) -> Evidence:
         evidence = self.statement(case)
         evidence.actual = actual = printable(_describe_reply(trial.reply))
-        evidence.model = printable(trial.model.source) if trial.model else ""
+        evidence.model = printable(trial.source)
         # Two short values that are shown whole, and read differently, speak for themselves.
         if len(actual) > AT_A_GLANCE or "..." in actual or actual in evidence.expected:
             evidence.items = printable(trial.judgement.items)
         return evidence
-
-
-def _judged(case: Case, profile: str, reply: Reply, strict: bool) -> tuple[Reply, Judgement]:
-    return reply, judge(case, profile, reply, strict)
 
 
 def _describe_outcome(outcome: Outcome) -> str:

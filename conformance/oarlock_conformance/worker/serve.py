@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import json
 import platform
 import sys
@@ -15,9 +16,7 @@ from oarlock_conformance.worker.offer import (
     RUN_MODEL,
     declined_operators,
     functions_of,
-    mismatch,
     model_formats,
-    takes,
 )
 from oarlock_conformance.worker.wire import PROTOCOL, decode, encode
 
@@ -51,6 +50,8 @@ def greeting(backend: Any, name: str) -> dict[str, Any]:
         "name": _text(name),
         "version": _text(getattr(backend, "__version__", "")),
         **({"profile": backend.PROFILE} if hasattr(backend, "PROFILE") else {}),
+        "earlier_profile": getattr(backend, "EARLIER_PROFILE", None),
+        "forms": list(getattr(backend, "OARLOCK_FORMS", [])),
         "model_formats": model_formats(backend),
         "operators": functions_of(backend),
         "unsupported": declined_operators(backend),
@@ -60,10 +61,11 @@ def greeting(backend: Any, name: str) -> dict[str, Any]:
 
 
 def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
-    function = getattr(backend, request["call"])
-    # A later edition may pass an optional argument that the backend's author never saw.
-    if "edition" in request and takes(function, request["args"]) is False:
-        reason = mismatch(request["call"], request["args"])
+    if "form" in request:
+        backend.use_form(request["form"])
+    function = getattr(backend, request["call"], None)
+    if function is None:
+        reason = f"the backend does not have {request['call']}"
         return {"id": request["id"], "status": "unsupported", "message": reason}
     try:
         args = decode({"map": request["args"]})  # in one call, since two may be one object
@@ -72,10 +74,10 @@ def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
     before = {name: encode(value) for name, value in args.items()}
     try:
         result = function(*args.values()) if request["call"] == RUN_MODEL else function(**args)
-        value = _sampled(result, request["sample"]) if "sample" in request else result
-        reply = {"status": "result", "value": encode(value)}
+        reply = {"status": "result", "value": encode(_as_asked(result, request))}
     except Exception as error:
-        reply = _explain(error, getattr(backend, "REFUSALS", (ValueError, RuntimeError)))
+        refusals = getattr(backend, "REFUSALS", (ValueError, RuntimeError))
+        reply = _mismatch(error, function, request) or _explain(error, refusals)
     except SystemExit as error:
         if request["call"] != RUN_MODEL:
             raise
@@ -85,11 +87,35 @@ def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
     return {"id": request["id"], **reply, "changed": changed}
 
 
-def _sampled(result: Any, positions: list[int]) -> dict[str, Any]:
-    """What travels in place of a result of gigabytes."""
-    tensor = np.asarray(result[0] if isinstance(result, (tuple, list)) else result)
+def _as_asked(result: Any, request: dict[str, Any]) -> Any:
+    """Samples travel in place of a result of gigabytes."""
+    tensors = result if isinstance(result, (tuple, list)) else [result]
+    if "samples" in request:  # one tensor too many is enough to show that there are more
+        return list(map(_sampled, tensors, [*request["samples"], []]))
+    return _sampled(tensors[0], request["sample"]) if "sample" in request else result
+
+
+def _sampled(value: Any, positions: list[int]) -> dict[str, Any]:
+    tensor = np.asarray(value)
     items = tensor.flat[[position for position in positions if position < tensor.size]]
     return {"shape": list(tensor.shape), "items": items}
+
+
+def _mismatch(error: Exception, function: Any, request: dict[str, Any]) -> dict[str, Any] | None:
+    """A function that cannot take the arguments has refused nothing, whatever REFUSALS says."""
+    if not isinstance(error, TypeError) or request["call"] == RUN_MODEL:
+        return None
+    try:
+        inspect.signature(function).bind(**request["args"])
+    except TypeError as cause:
+        message = (
+            f"If {request['call']} is only a helper, list the backend's OPERATORS.\n"
+            f"{request['call']} does not take ({', '.join(request['args'])}): {cause}"
+        )
+        return {"status": "broken", "message": _text(message)}
+    except ValueError:  # a compiled one need not have a signature
+        pass
+    return None
 
 
 def _explain(error: Exception, refusals: Any) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from oarlock._core.results cimport new_array
-from oarlock._core.tensors cimport is_signed, nbytes_of, shape_of, size_of
+from oarlock._core.tensors cimport MAX_RANK, is_signed, nbytes_of, shape_of, size_of
 
 import reprlib
 
@@ -19,7 +19,7 @@ import numpy as np
 
 from oarlock._core.dispatch import BY_LABEL, find_profile_with
 from oarlock._core.errors import refusal
-from oarlock._core.foreign import to_array
+from oarlock._core.foreign import is_tensor, to_array
 from oarlock._core.profiles import ORIGINAL, PADDLE_3_3
 from oarlock._core.records import OPERATORS
 
@@ -63,7 +63,22 @@ cdef inline bint is_plain_tensor(value) noexcept:
 cpdef cnp.ndarray as_tensor(str op, str name, value):
     if is_plain_tensor(value):
         return <cnp.ndarray>value
-    return to_array(op, name, value)
+    return to_array(op, name, value, holds_plain_numbers(value, MAX_RANK))
+
+
+cdef bint holds_plain_numbers(value, int depth) except -1:
+    """Whether it is a float, a bool, an integer that a float equals, or lists of only those."""
+    cdef int overflow
+    cdef long long integer
+    if type(value) is int:
+        integer = PyLong_AsLongLongAndOverflow(value, &overflow)
+        return not overflow and -(1LL << 53) <= integer <= 1LL << 53
+    if depth and (type(value) is list or type(value) is tuple):
+        for entry in value:
+            if not holds_plain_numbers(entry, depth - 1):
+                return False
+        return True
+    return type(value) is float or type(value) is bool
 
 
 cdef cnp.ndarray as_indices(str op, str name, value):
@@ -74,8 +89,15 @@ cdef cnp.ndarray as_indices(str op, str name, value):
     return tensor
 
 
+cdef bint is_sequence(values) except -1:
+    """A list or a tuple. A LoDTensor is a tuple too, but never stands for its two parts."""
+    if type(values) is tuple or isinstance(values, list):
+        return True
+    return isinstance(values, tuple) and not hasattr(values, "lod")
+
+
 cdef tuple as_tuple(str op, str name, values):
-    if not isinstance(values, (list, tuple)):
+    if not is_sequence(values):
         raise malformed(op, f"{name} must be a list or a tuple, not {type(values).__name__}")
     return tuple(values)
 
@@ -110,7 +132,7 @@ cdef to_int(str op, str name, value):
     cdef cnp.ndarray tensor
     if isinstance(value, (bool, numpy_bool)):
         raise malformed(op, f"{name} is the bool {value}, but must be an integer")
-    if isinstance(value, numpy_integer) or not hasattr(value, "__array__"):
+    if isinstance(value, numpy_integer) or not is_tensor(value):
         if PyIndex_Check(value):
             return PyNumber_Index(value)
         raise malformed(op, f"{name} is {reprlib.repr(value)}, but must be an integer")
@@ -127,7 +149,7 @@ cdef cnp.ndarray as_integers(str op, str name, values):
     """A new int64 array, which no other thread can rewrite once it is checked."""
     cdef cnp.ndarray given, integers
     cdef cnp.npy_intp length, i
-    if isinstance(values, (list, tuple, range)):
+    if is_sequence(values) or type(values) is range:
         entries = tuple(values)
         length = len(entries)
         integers = new_array(1, &length, INT64)

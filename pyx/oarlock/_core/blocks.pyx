@@ -26,6 +26,7 @@ cdef extern from "platform.h" nogil:
 
 cdef extern from "pages.h" nogil:
     const size_t HUGE_PAGE
+    size_t page_size()
     char* map_pages(size_t length, bint huge)
     void unmap_pages(char* start, size_t length)
     void offer_pages(char* start, size_t length)
@@ -50,8 +51,8 @@ cdef enum:
     LEAST_PIECE = 256 << 10
     DEFAULT_MB = 512
     HELD = 32 << 20  # bytes of the newest blocks that are not offered, as malloc's would not be
-    # Bytes before the data. malloc starts a large array 16 bytes into a page, and AMD copies at
-    # half speed to a target that starts less than a cache line further into its own.
+    # Bytes before the data, in whole cache lines. malloc starts a large array 16 bytes into a page,
+    # and AMD copies at half speed to a target that starts less than a line further into its own.
     HEADER = 2048
 
 cdef struct Block:  # also the header, which is written anew since the system may take its page
@@ -105,7 +106,9 @@ cdef bint is_large(Py_ssize_t size, Py_ssize_t whole_size) noexcept:
     glibc returns pieces that are freed together to the system, though it would recycle any one.
     """
     cdef bint is_piece = LEAST_PIECE <= size < whole_size and size >= whole_size // MOST_PIECES
-    return forced or (size >= least_size or is_piece) and length_for(size) <= most_kept
+    if forced or not (size >= least_size or is_piece):
+        return forced
+    return length_for(size) <= most_kept and not address_space_is_capped()
 
 
 cdef start_using_blocks():
@@ -209,8 +212,11 @@ cdef inline Block* header_of(void* data) noexcept nogil:
 
 
 cdef inline size_t length_for(size_t size) noexcept nogil:
-    """Whole huge pages, which also lets a result that grows call by call fit the last one's."""
-    cdef size_t unit = 4096 if forced else HUGE_PAGE
+    """Whole huge pages, which also lets a result that grows call by call fit the last one's.
+
+    A smaller piece would take several times its size in address space, so it gets plain pages.
+    """
+    cdef size_t unit = HUGE_PAGE if size >= <size_t>least_size and not forced else page_size()
     return (HEADER + size + unit - 1) & ~(unit - 1)
 
 

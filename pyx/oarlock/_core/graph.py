@@ -8,12 +8,15 @@ import numpy as np
 from oarlock._core.arguments import as_tensor
 from oarlock._core.dispatch import find_profile
 from oarlock._core.errors import InvalidArgumentError, NotFoundError, UnimplementedError, refusal
+from oarlock._core.foreign import is_tensor
 from oarlock._core.profiles import Profile
 from oarlock._core.records import OPERATORS, Attribute, Input, Operator, Output
 
 # Paddle puts these attributes on every operator. None bears on the result.
 BOOKKEEPING = frozenset(
     {
+        "@ALL_KERNELS_MUST_COMPUTE_RUNTIME_SHAPE@",
+        "ALL_KERNELS_MUST_COMPUTE_RUNTIME_SHAPE",
         "all_kernels_must_compute_runtime_shape",
         "is_test",
         "mkldnn_data_type",
@@ -150,7 +153,9 @@ def _arguments(
 def _contents(op: str, slot: Input, value: Any) -> Any:
     if slot.form == "list":
         return value if isinstance(value, list) else [value]
-    if isinstance(value, list) and all(map(_is_tensor, value)):  # a list of numbers is one tensor
+    if isinstance(value, list) and all(
+        map(_is_slot_entry, value)
+    ):  # a list of numbers is one tensor
         if len(value) > 1:
             detail = f"the input {slot.name} takes one tensor, not {len(value)}"
             raise refusal(op, "call.argument_form", detail)
@@ -162,7 +167,7 @@ def _is_absent(value: Any) -> bool:
     return value is None or (isinstance(value, list) and not value)
 
 
-def _is_tensor(entry: Any) -> bool:
+def _is_slot_entry(entry: Any) -> bool:
     """An array, or the tuple of a LoDTensor."""
-    is_array = hasattr(entry, "__array__") and not isinstance(entry, np.generic)
+    is_array = is_tensor(entry) and not isinstance(entry, np.generic)
     return is_array or isinstance(entry, tuple)

@@ -4,8 +4,14 @@
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
+
+/* Old headers, such as glibc 2.17's, lack the name. A kernel that lacks the advice refuses it. */
+#if defined(__linux__) && !defined(MADV_FREE)
+#define MADV_FREE 8
+#endif
 
 /* AddressSanitizer sees only malloc, and is told here which bytes of a block may be used. */
 #ifdef __has_feature
@@ -21,6 +27,8 @@
 #define forbid(start, length)
 #define allow(start, length)
 #endif
+
+static size_t page_size(void) { return getpagesize(); }
 
 /* New pages from a multiple of HUGE_PAGE on, or NULL. */
 static char *map_pages(size_t length, int huge) {
@@ -45,7 +53,7 @@ static void unmap_pages(char *start, size_t length) {
 /* Lets the system take the pages whenever it is short of memory, until they are written again.
    The plain ones are left out: marking each would cost half as much as filling it. */
 static void offer_pages(char *start, size_t length) {
-    if (length > HUGE_PAGE) madvise(start, length - HUGE_PAGE, MADV_FREE);
+    if (length > HUGE_PAGE) madvise(start, (length - HUGE_PAGE) & -HUGE_PAGE, MADV_FREE);
 }
 
 static int address_space_is_capped(void) {

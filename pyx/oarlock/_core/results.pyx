@@ -12,6 +12,7 @@ from oarlock._core.tensors cimport MAX_RANK, nbytes_of, shape_of
 import numpy as np
 
 from oarlock._core.errors import refusal
+from oarlock._core.foreign import masked_items
 
 
 cdef extern from "numpy/arrayobject.h":
@@ -105,6 +106,8 @@ cdef str fault_of_out(
         return "is read-only"
     if not cnp.PyArray_IS_C_CONTIGUOUS(out):
         return "is not C-contiguous"
+    if not cnp.PyArray_CheckExact(out) and masked_items(out).any():
+        return "has masked items, which would hide the result's"
     for tensor in inputs:
         if cnp.PyArray_Check(tensor) and overlaps(out, <cnp.ndarray>tensor):
             return f"overlaps the input of shape {shape_of(tensor)}"

@@ -5,7 +5,7 @@ cimport numpy as cnp
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.stdint cimport int64_t
 
-from oarlock._core.arguments cimport as_integer, as_tensor
+from oarlock._core.arguments cimport as_integer, as_tensor, is_sequence
 from oarlock._core.memory cimport any_int32, any_int64, new_scratch, words_of
 from oarlock._core.tensors cimport is_signed, size_of
 
@@ -14,7 +14,7 @@ import reprlib
 import numpy as np
 
 from oarlock._core.errors import InvalidArgumentError, refusal
-from oarlock._core.foreign import library_of
+from oarlock._core.foreign import is_tensor
 
 cnp.import_array()
 
@@ -45,11 +45,13 @@ cdef Sizes as_sizes(str op, str name, values, str rule="call.argument_form"):
     cdef Sizes sizes
     cdef Py_ssize_t i
     cdef cnp.ndarray array
-    if not isinstance(values, (list, tuple, range)):
+    if type(values) is not list and not is_sequence(values) and type(values) is not range:
         if cnp.PyArray_CheckExact(values):
             array = values
-        else:  # NumPy cannot read every library's tensors
-            array = as_tensor(op, name, values) if library_of(values) else np.asarray(values)
+        elif is_tensor(values) or isinstance(values, tuple):
+            array = as_tensor(op, name, values)
+        else:
+            array = np.asarray(values)
         if array.ndim != 1 or not cnp.PyArray_ISINTEGER(array):
             form = "a sequence or a 1-d array of integers"
             raise refusal(op, rule, f"{name} is {reprlib.repr(values)}, but must be {form}")
@@ -106,7 +108,7 @@ cdef int64_t as_other_size(Sizes sizes, Py_ssize_t i, entry, str rule) except? -
     where = f"{sizes.name}[{i}]"
     if isinstance(entry, int) and not isinstance(entry, bool):
         return as_integer(sizes.op, where, entry)
-    if hasattr(entry, "__array__"):
+    if is_tensor(entry):
         size = as_tensor(sizes.op, where, entry)
         if size_of(size) == 1 and cnp.PyArray_ISINTEGER(size):
             return as_integer(sizes.op, where, size.item())

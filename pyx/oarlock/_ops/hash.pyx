@@ -85,8 +85,6 @@ OPERATOR = declare(
     attributes=(
         Attribute("num_hash", "num_hash", required=False, default=1),
         Attribute("mod_by", "mod_by", required=False, default=100000),
-        Attribute("ALL_KERNELS_MUST_COMPUTE_RUNTIME_SHAPE", None, required=False),
-        Attribute("@ALL_KERNELS_MUST_COMPUTE_RUNTIME_SHAPE@", None, required=False),
     ),
     outputs=(Output("Out"),),
 )

@@ -11,6 +11,7 @@ from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, size_of
 from oarlock._engines.strided cimport copy_pieces, native
 
 from oarlock._core.errors import refusal
+from oarlock._core.foreign import is_tensor
 from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
@@ -80,7 +81,9 @@ OPERATOR = declare(
 cdef bint is_count(given) except -1:
     if isinstance(given, int):
         return True
-    return not isinstance(given, (list, tuple, range)) and getattr(given, "ndim", 0) == 0
+    if isinstance(given, (list, tuple, range)):
+        return False
+    return not is_tensor(given) or as_tensor(OP, "num_or_sections", given).ndim == 0
 
 
 cdef int check_count(Py_ssize_t count, Py_ssize_t size, bint is_empty) except -1:

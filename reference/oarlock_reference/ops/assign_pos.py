@@ -16,6 +16,7 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.plainest import int64
 
 OP = "assign_pos"
 CUM_COUNT_GIVEN = Rule(f"{OP}.cum_count_given", "source", "`cum_count` is given.", NotFoundError)
@@ -119,6 +120,7 @@ OPERATOR = Operator(
         EXPERT_IN_RANGE,
         COUNTS_MATCH,
     ),
+    plainest={"x": int64([1, 0, 2]), "cum_count": int64([1, 2, 3]), "eff_num_len": int64([3])},
     graph_type=OP,
     inputs=(
         Input("cum_count", "cum_count", missing_rule=CUM_COUNT_GIVEN),

@@ -16,6 +16,7 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.joining import JoinRules
+from oarlock_reference.spec.plainest import matrix
 
 OP = "concat"
 JOIN_RULES = JoinRules(OP, origin="framework")
@@ -41,6 +42,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(concat,),
     rules=JOIN_RULES.in_order,
+    plainest={"xs": [matrix(), matrix(6)], "axis": 0},
     graph_type=OP,
     inputs=(
         Input("X", "xs", "list", missing_rule=JOIN_RULES.inputs_given),

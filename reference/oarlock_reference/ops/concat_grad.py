@@ -17,6 +17,7 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.joining import JoinRules
+from oarlock_reference.spec.plainest import matrix
 
 OP = "concat_grad"
 JOIN_RULES = JoinRules(OP, origin="guard")  # Paddle trusts that the forward call has checked
@@ -62,6 +63,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(concat_grad,),
     rules=(*JOIN_RULES.in_order, GRAD_DTYPE, GRAD_SHAPE, NO_GRAD_IN_RANGE),
+    plainest={"xs": [matrix()[:1], matrix(3)[:1]], "out_grad": matrix(6), "axis": 0},
     graph_type=OP,
     inputs=(
         Input("X", "xs", "list", missing_rule=JOIN_RULES.inputs_given),

@@ -99,6 +99,7 @@ OPERATOR = Operator(
         SAME_DIMS,
         SIZE_FITS,
     ),
+    plainest={"xs": [((2, 3), "float32", "lod_tensor")] * 2, "axis": 0},
     graph_type=OP,
     profiles=(ORIGINAL, PADDLE_2_6),
     executable=False,

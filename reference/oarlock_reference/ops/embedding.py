@@ -19,6 +19,7 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.plainest import int64, matrix
 
 OP = "embedding"
 NO_PADDING = -1
@@ -71,6 +72,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(embedding,),
     rules=(WEIGHT_RANK_TWO, IDS_DTYPE, ID_IN_RANGE),
+    plainest={"ids": int64([[1, 0]]), "weight": matrix()},
     graph_type="lookup_table_v2",
     inputs=(Input("Ids", "ids"), Input("W", "weight")),
     attributes=(

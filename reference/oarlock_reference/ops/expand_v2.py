@@ -18,6 +18,7 @@ from oarlock_reference.spec import (
     new_result,
     repeated_indices,
 )
+from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.slicing import parts_of
 
 OP = "expand_v2"
@@ -88,6 +89,7 @@ OPERATOR = Operator(
         ONLY_MINUS_ONE,
         RANK_POSITIVE,
     ),
+    plainest={"x": matrix(), "shape": [2, 2, 3]},
     graph_type=OP,
     inputs=(
         Input("X", "x"),

@@ -19,6 +19,7 @@ from oarlock_reference.spec import (
     new_result,
     repeated_indices,
 )
+from oarlock_reference.spec.plainest import matrix
 
 OP = "expand_v2_grad"
 DTYPE = Rule(f"{OP}.dtype", "guard", "`x` is float16, bfloat16, float32, float64, int32 or int64.")
@@ -74,6 +75,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(expand_v2_grad,),
     rules=(DTYPE, SAME_DTYPE, GRAD_COVERS_RANK, SIZE_MATCHES),
+    plainest={"x": matrix()[:1], "out_grad": matrix(3), "shape": [2, 3]},
     graph_type=OP,
     inputs=(
         Input("X", "x"),

@@ -13,6 +13,7 @@ from oarlock_reference.spec import (
     as_integer,
     as_tensor,
 )
+from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.reshaping import reshaped
 
 OP = "flatten"
@@ -60,6 +61,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(flatten,),
     rules=(SCALAR_AXIS, AXIS_IN_RANGE, AXES_ORDERED),
+    plainest={"x": matrix(), "start_axis": 0, "stop_axis": 1},
     graph_type="flatten_contiguous_range",
     inputs=(Input("X", "x"),),
     attributes=(

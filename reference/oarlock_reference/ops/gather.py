@@ -18,6 +18,7 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.plainest import int64, matrix
 from oarlock_reference.spec.taking import IndexRules
 
 OP = "gather"
@@ -62,6 +63,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(gather,),
     rules=(INDEX_SHAPE, AXIS_IN_RANGE, *INDEX_RULES.in_order),
+    plainest={"x": matrix(), "index": int64([1, 0]), "axis": 0},
     graph_type=OP,
     inputs=(
         Input("X", "x"),

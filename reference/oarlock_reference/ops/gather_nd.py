@@ -15,6 +15,7 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.errors import InvalidArgumentError
+from oarlock_reference.spec.plainest import int64, matrix
 from oarlock_reference.spec.taking import IndexRules
 
 OP = "gather_nd"
@@ -55,6 +56,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(gather_nd,),
     rules=(INDEX_RANK, DEPTH_WITHIN_RANK, *INDEX_RULES.in_order),
+    plainest={"x": matrix(), "index": int64([[1, 0], [0, 2]])},
     graph_type=OP,
     inputs=(Input("X", "x"), Input("Index", "index")),
     outputs=(Output("Out"),),

@@ -16,6 +16,7 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.plainest import int64
 
 OP = "gather_tree"
 IDS_NOT_NULL = Rule(f"{OP}.ids_not_null", "source", "`ids` is neither None nor empty.")
@@ -86,6 +87,7 @@ OPERATOR = Operator(
         PARENT_BELOW_WIDTH,
         PARENT_NOT_NEGATIVE,
     ),
+    plainest={"ids": int64([[[1, 2]], [[3, 4]]]), "parents": int64([[[0, 0]], [[1, 0]]])},
     graph_type=OP,
     inputs=(Input("Ids", "ids"), Input("Parents", "parents")),
     outputs=(Output("Out"),),

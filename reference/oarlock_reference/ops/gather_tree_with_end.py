@@ -20,6 +20,7 @@ from oarlock_reference.spec import (
     fits,
     new_result,
 )
+from oarlock_reference.spec.plainest import int64
 
 OP = "gather_tree_with_end"
 DTYPE = Rule(f"{OP}.dtype", "guard", "`ids` is int32 or int64.")
@@ -113,6 +114,12 @@ OPERATOR = Operator(
         LENGTH_NOT_NEGATIVE,
         PARENT_IN_RANGE,
     ),
+    plainest={
+        "ids": int64([[[1, 2]], [[3, 4]]]),
+        "parents": int64([[[0, 0]], [[1, 0]]]),
+        "lengths": int64([2]),
+        "end_token": 9,
+    },
     graph_type=OP,
     inputs=(Input("Ids", "ids"), Input("Parents", "parents"), Input("Lengths", "lengths")),
     attributes=(Attribute("end_token", "end_token"),),

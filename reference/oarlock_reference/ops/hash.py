@@ -18,7 +18,9 @@ from oarlock_reference.spec import (
     fits,
     indices,
     new_result,
+    spend,
 )
+from oarlock_reference.spec.plainest import int64
 from oarlock_reference.spec.ragged import Ragged, as_batch, ragged
 
 OP = "hash"
@@ -27,8 +29,6 @@ MODULUS_POSITIVE = Rule(f"{OP}.modulus_positive", "guard", "`mod_by` is 1 or mor
 DTYPE = Rule(f"{OP}.dtype", "guard", "`x` is int32 or int64.")
 BUCKETS_FIT = Rule(f"{OP}.buckets_fit", "guard", "If `x` is int32, `mod_by` is at most 2^31.")
 RANK_TWO = Rule(f"{OP}.rank_two", "source", "`x` has rank 2.")
-# It tells Paddle's executor when to infer shapes, and each release spells it in its own way.
-SHAPE_HINT = "ALL_KERNELS_MUST_COMPUTE_RUNTIME_SHAPE"
 
 PRIME_1, PRIME_2, PRIME_3 = 0x9E3779B185EBCA87, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9
 PRIME_4, PRIME_5 = 0x85EBCA77C2B2AE63, 0x27D4EB2F165667C5
@@ -54,6 +54,7 @@ def hash(
     if data.ndim != 2:
         raise RANK_TWO.broken(f"x has shape {data.shape}")
     result = new_result(OP, [len(data), num_hash, 1], dtype_of(data), out, held)
+    spend(result.size * (data.shape[1] * data.itemsize // 8))  # each seed reads each row again
 
     rows = data.astype(data.dtype.newbyteorder("<"), copy=False)
     for row, seed in indices([len(data), num_hash]):
@@ -102,13 +103,12 @@ OPERATOR = Operator(
     name=OP,
     functions=(hash,),
     rules=(COUNT_IN_RANGE, MODULUS_POSITIVE, DTYPE, BUCKETS_FIT, RANK_TWO),
+    plainest={"x": (int64([[1], [2], [3]]), [[0, 2, 3]]), "num_hash": 1, "mod_by": 1000},
     graph_type=OP,
     inputs=(Input("X", "x"),),
     attributes=(
         Attribute("num_hash", "num_hash", required=False, default=1),
         Attribute("mod_by", "mod_by", required=False, default=100_000),
-        Attribute(SHAPE_HINT, None, required=False),
-        Attribute(f"@{SHAPE_HINT}@", None, required=False),
     ),
     outputs=(Output("Out"),),
 )

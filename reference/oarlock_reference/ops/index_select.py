@@ -19,6 +19,7 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.errors import InvalidArgumentError
+from oarlock_reference.spec.plainest import int64, matrix
 from oarlock_reference.spec.taking import IndexRules
 
 OP = "index_select"
@@ -61,6 +62,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(index_select,),
     rules=(AXIS_IN_RANGE, INDEX_SHAPE, INDEX_NOT_EMPTY, *INDEX_RULES.in_order),
+    plainest={"x": matrix(), "index": int64([1, 0]), "axis": 0},
     graph_type=OP,
     inputs=(Input("X", "x"), Input("Index", "index")),
     attributes=(Attribute("dim", "axis", required=False),),

@@ -16,6 +16,7 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.plainest import int64
 
 OP = "limit_by_capacity"
 SAME_DTYPE = Rule(f"{OP}.same_dtype", "framework", "`expert_count` and `capacity` share a dtype.")
@@ -68,6 +69,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(limit_by_capacity,),
     rules=(SAME_DTYPE, INT64, WORKERS_POSITIVE, SIZE_MATCHES, COUNTS_NOT_NEGATIVE),
+    plainest={"expert_count": int64([3, 1]), "capacity": int64([2, 2]), "n_worker": 1},
     graph_type=OP,
     inputs=(Input("expert_count", "expert_count"), Input("capacity", "capacity")),
     attributes=(Attribute("n_worker", "n_worker"),),

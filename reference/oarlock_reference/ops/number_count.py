@@ -16,6 +16,7 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.plainest import int64
 
 OP = "number_count"
 INT64 = Rule(f"{OP}.int64", "framework", "`numbers` is int64.")
@@ -47,6 +48,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(number_count,),
     rules=(INT64, RANGE_NOT_NEGATIVE),
+    plainest={"numbers": int64([1, 0, 1]), "upper_range": 2},
     graph_type=OP,
     inputs=(Input("numbers", "numbers"),),
     attributes=(Attribute("upper_range", "upper_range"),),

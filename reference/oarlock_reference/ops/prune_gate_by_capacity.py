@@ -16,6 +16,7 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.plainest import int64
 
 OP = "prune_gate_by_capacity"
 SAME_DTYPE = Rule(f"{OP}.same_dtype", "framework", "`gate_idx` and `expert_count` share a dtype.")
@@ -77,6 +78,12 @@ OPERATOR = Operator(
     name=OP,
     functions=(prune_gate_by_capacity,),
     rules=(SAME_DTYPE, INT64, SIZES_POSITIVE, SIZE_MATCHES, COUNTS_NOT_NEGATIVE, EXPERT_IN_RANGE),
+    plainest={
+        "gate_idx": int64([1, 0, 0]),
+        "expert_count": int64([1, 1]),
+        "n_expert": 2,
+        "n_worker": 1,
+    },
     graph_type=OP,
     inputs=(Input("GateIdx", "gate_idx"), Input("ExpertCount", "expert_count")),
     attributes=(Attribute("n_expert", "n_expert"), Attribute("n_worker", "n_worker")),

@@ -15,6 +15,7 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.plainest import int64
 
 OP = "random_routing"
 INT64 = Rule(f"{OP}.int64", "framework", "`topk_idx` is int64.")
@@ -64,6 +65,11 @@ OPERATOR = Operator(
     name=OP,
     functions=(random_routing,),
     rules=(INT64, DTYPE, SAME_DTYPE, TWO_CHOICES, SAME_SHAPE, PROB_MATCHES),
+    plainest={
+        "topk_idx": int64([[0, 1]]),
+        "topk_value": np.array([[0.75, 0.25]], "float32"),
+        "prob": np.array([0.75], "float32"),
+    },
     graph_type=OP,
     inputs=(
         Input("TopK_Idx", "topk_idx"),

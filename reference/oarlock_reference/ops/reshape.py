@@ -15,6 +15,7 @@ from oarlock_reference.spec import (
     as_sizes,
     as_tensor,
 )
+from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.reshaping import reshaped
 
 OP = "reshape"
@@ -65,9 +66,17 @@ def reshape(x: Any, shape: Any, *, out: Tensor | None = None, profile: str = "or
 
     if inferred is not None:
         sizes[inferred] = _inferred_size(x.shape, sizes, inferred, profile)
-    elif math.prod(sizes) != x.size:
+    elif _product(sizes) != x.size:
         raise COUNT_MATCHES.broken(f"shape stands for {sizes}, and x has {x.size} items")
     return reshaped(OP, x, sizes, out, shape)
+
+
+def _product(sizes: list[int]) -> int:
+    """Held to 2^64, which is past any count, since a long list's would take minutes."""
+    product = 1
+    for size in sizes:
+        product = min(product * size, 2**64)
+    return product
 
 
 def _inferred_size(own: tuple[int, ...], sizes: list[int], axis: int, profile: Profile) -> int:
@@ -77,7 +86,7 @@ def _inferred_size(own: tuple[int, ...], sizes: list[int], axis: int, profile: P
         if profile < PADDLE_3_3 or others.count(0) != own.count(0):
             raise UNAMBIGUOUS.broken(where)
         own, others = tuple(filter(None, own)), list(filter(None, others))
-    size, left_over = divmod(math.prod(own), math.prod(others))
+    size, left_over = divmod(math.prod(own), _product(others))
     if left_over:
         raise COUNT_DIVIDES.broken(where)
     return size
@@ -87,6 +96,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(reshape,),
     rules=(ONE_INFERRED, ZERO_HAS_AXIS, ONLY_MINUS_ONE, UNAMBIGUOUS, COUNT_DIVIDES, COUNT_MATCHES),
+    plainest={"x": matrix(), "shape": [3, 2]},
     graph_type="reshape2",
     inputs=(
         Input("X", "x"),

@@ -16,6 +16,7 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.slicing import parts_of
 
 OP = "roll"
@@ -59,6 +60,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(roll,),
     rules=(SHIFT_COUNT, AXIS_IN_RANGE),
+    plainest={"x": matrix(), "shifts": [1], "axis": [1]},
     graph_type=OP,
     inputs=(Input("X", "x"), Input("ShiftsTensor", "shifts", required=False)),
     attributes=(

@@ -20,6 +20,7 @@ from oarlock_reference.spec import (
     fits,
     new_result,
 )
+from oarlock_reference.spec.plainest import int64
 from oarlock_reference.spec.ragged import Ragged, as_batch, check_offsets, check_rows, ragged
 
 OP = "sequence_enumerate"
@@ -93,6 +94,7 @@ OPERATOR = Operator(
         RANK_TWO,
         WIDTH_ONE,
     ),
+    plainest={"x": (int64([[1], [2], [3]]), [[0, 2, 3]]), "win_size": 2},
     graph_type=OP,
     inputs=(Input("X", "x"),),
     attributes=(

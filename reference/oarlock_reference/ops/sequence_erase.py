@@ -20,6 +20,7 @@ from oarlock_reference.spec import (
     fits,
     new_result,
 )
+from oarlock_reference.spec.plainest import int64
 from oarlock_reference.spec.ragged import Ragged, as_batch, check_offsets, check_rows, ragged
 
 OP = "sequence_erase"
@@ -73,6 +74,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(sequence_erase,),
     rules=(TOKENS_FIT_INT32, DTYPE, ONE_COLUMN, LOD_GIVEN, OFFSETS_VALID, ROWS_MATCH_LOD),
+    plainest={"x": (int64([[1], [2], [3]]), [[0, 2, 3]]), "tokens": [2]},
     graph_type=OP,
     inputs=(Input("X", "x"),),
     attributes=(Attribute("tokens", "tokens"),),

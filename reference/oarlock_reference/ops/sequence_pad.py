@@ -21,6 +21,7 @@ from oarlock_reference.spec import (
     fits,
     new_result,
 )
+from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.ragged import as_batch, check_offsets, check_rows
 
 OP = "sequence_pad"
@@ -108,6 +109,7 @@ OPERATOR = Operator(
         LENGTH_COVERS,
         SAME_DTYPE,
     ),
+    plainest={"x": (matrix(), [[0, 2]]), "pad_value": np.zeros(1, "float32"), "padded_length": 3},
     graph_type=OP,
     inputs=(Input("X", "x"), Input("PadValue", "pad_value")),
     attributes=(Attribute("padded_length", "padded_length", required=False),),

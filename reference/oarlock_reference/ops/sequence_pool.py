@@ -21,6 +21,7 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.ragged import Ragged, as_batch, check_offsets, check_rows, ragged
 
 OP = "sequence_pool"
@@ -102,7 +103,8 @@ def sequence_pool(
 
     with np.errstate(all="ignore"):
         padding = np.float32(float(pad))  # Paddle's attribute has 32 bits, for float64 input too
-        for sequence, (start, end) in enumerate(pairwise(offsets)):
+        # Rows of no items may be countless.
+        for sequence, (start, end) in enumerate(pairwise(offsets) if result.size else []):
             result[sequence] = pool(data[start:end]) if start < end else padding
     return ragged(result, lod[:1]) if len(lod) == 2 else result
 
@@ -137,6 +139,7 @@ OPERATOR = Operator(
         LEVELS_NEST,
         MAX_RANK_TWO,
     ),
+    plainest={"x": (matrix(), [[0, 2]]), "pool_type": "SUM"},
     graph_type=OP,
     inputs=(Input("X", "x"),),
     attributes=(

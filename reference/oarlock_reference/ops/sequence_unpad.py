@@ -18,6 +18,7 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.plainest import int64, matrix
 from oarlock_reference.spec.ragged import Ragged, ragged
 
 OP = "sequence_unpad"
@@ -65,6 +66,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(sequence_unpad,),
     rules=(RANK_AT_LEAST_TWO, LENGTH_SHAPE, LENGTH_INT64, LENGTH_NOT_NEGATIVE, LENGTH_WITHIN_STEPS),
+    plainest={"x": matrix(), "length": int64([2, 3])},
     graph_type=OP,
     inputs=(Input("X", "x"), Input("Length", "length")),
     outputs=(Output("Out"),),

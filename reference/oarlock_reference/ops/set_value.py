@@ -23,6 +23,7 @@ from oarlock_reference.spec import (
     new_result,
     repeated_indices,
 )
+from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.slicing import (
     check_decreased,
     check_lengths,
@@ -205,6 +206,14 @@ OPERATOR = Operator(
         VALUE_BROADCASTS,
         SAME_DTYPE,
     ),
+    plainest={
+        "x": matrix(),
+        "value": matrix(6)[:, :2],
+        "axes": [1],
+        "starts": [0],
+        "ends": [2],
+        "steps": [1],
+    },
     graph_type=OP,
     inputs=(
         Input("Input", "x"),

@@ -14,6 +14,7 @@ from oarlock_reference.spec import (
     fits,
     new_result,
 )
+from oarlock_reference.spec.plainest import matrix
 
 OP = "shape"
 SIZE_FITS = Rule(
@@ -40,6 +41,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(shape,),
     rules=(SIZE_FITS,),
+    plainest={"x": matrix()},
     graph_type=OP,
     inputs=(Input("Input", "x"),),
     outputs=(Output("Out"),),

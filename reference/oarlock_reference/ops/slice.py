@@ -16,6 +16,7 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.slicing import (
     check_decreased,
     check_lengths,
@@ -103,6 +104,7 @@ OPERATOR = Operator(
         DECREASE_IN_RANGE,
         DECREASE_SIZE_ONE,
     ),
+    plainest={"x": matrix(), "axes": [1], "starts": [0], "ends": [2], "infer_flags": [1]},
     graph_type=OP,
     inputs=(
         Input("Input", "x"),

@@ -15,10 +15,13 @@ from oarlock_reference.spec import (
     dtype_of,
     indices,
     new_result,
+    spend,
 )
+from oarlock_reference.spec.plainest import matrix
 
 OP = "split"
 MAX_EMPTY_PIECES = 2**20  # no memory bounds their number, as that of `x` does for other pieces
+PIECE_STEPS = 16  # what an array costs beyond its items
 AXIS_IN_RANGE = Rule(f"{OP}.axis_in_range", "source", "`axis` is from -rank to rank - 1.")
 COUNT_NOT_ZERO = Rule(f"{OP}.count_not_zero", "source", "A count is not 0.")
 COUNT_NOT_NEGATIVE = Rule(f"{OP}.count_not_negative", "guard", "A count is not negative.")
@@ -55,6 +58,7 @@ def split(
     axis %= x.ndim
     sizes = _equal_sizes(cut, x, axis) if isinstance(cut, int) else _given_sizes(cut, x, axis)
 
+    spend(PIECE_STEPS * len(sizes))
     pieces = []
     start = 0
     for size in sizes:
@@ -123,6 +127,7 @@ OPERATOR = Operator(
         REST_POSITIVE,
         SUM_MATCHES,
     ),
+    plainest={"x": matrix(), "num_or_sections": 3, "axis": 1},
     graph_type=OP,
     inputs=(
         Input("X", "x"),

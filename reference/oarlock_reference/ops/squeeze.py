@@ -12,6 +12,7 @@ from oarlock_reference.spec import (
     as_sizes,
     as_tensor,
 )
+from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.reshaping import reshaped
 
 OP = "squeeze"
@@ -42,6 +43,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(squeeze,),
     rules=(AXIS_IN_RANGE,),
+    plainest={"x": matrix()[:1], "axes": [0]},
     graph_type="squeeze2",
     inputs=(Input("X", "x"),),
     attributes=(Attribute("axes", "axes", required=False),),

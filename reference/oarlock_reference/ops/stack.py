@@ -17,6 +17,7 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.plainest import matrix
 
 OP = "stack"
 INPUTS_GIVEN = Rule(f"{OP}.inputs_given", "source", "There is at least one input.")
@@ -65,6 +66,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(stack,),
     rules=(INPUTS_GIVEN, SAME_SHAPE, AXIS_IN_RANGE, SAME_DTYPE, NOT_EMPTY),
+    plainest={"xs": [matrix(), matrix(6)], "axis": 0},
     graph_type=OP,
     inputs=(Input("X", "xs", "list", missing_rule=INPUTS_GIVEN),),
     attributes=(Attribute("axis", "axis", required=False),),

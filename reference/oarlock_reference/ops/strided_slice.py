@@ -16,6 +16,7 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.slicing import (
     check_decreased,
     check_lengths,
@@ -101,16 +102,17 @@ def _node(
     strides = as_sizes(OP, "strides", strides)
     decrease_axis = as_sizes(OP, "decrease_axis", decrease_axis)
 
+    decreased = set(decrease_axis)
     for i, (axis, start, end, stride) in enumerate(zip(axes, starts, ends, strides)):
         # A graph writes x[i] as the slice from i to i + 1, even where i turns out to be -1.
-        if (start, end, stride) == (-1, 0, 1) and axis in decrease_axis:
+        if (start, end, stride) == (-1, 0, 1) and axis in decreased:
             ends[i] = 2**63 - 1
     result = strided_slice(x, axes, starts, ends, strides, profile=profile)
     if not decrease_axis:
         return result
     selected = [range(size) for size in result.shape]
     check_decreased("decrease_axis", decrease_axis, selected, DECREASE_IN_RANGE, DECREASE_SIZE_ONE)
-    shape = [size for axis, size in enumerate(result.shape) if axis not in decrease_axis]
+    shape = [size for axis, size in enumerate(result.shape) if axis not in decreased]
     return result.reshape(shape or [1])  # where slice would give rank 0
 
 
@@ -126,6 +128,14 @@ OPERATOR = Operator(
         DECREASE_IN_RANGE,
         DECREASE_SIZE_ONE,
     ),
+    plainest={
+        "x": matrix(),
+        "axes": [1],
+        "starts": [0],
+        "ends": [3],
+        "strides": [2],
+        "infer_flags": [1],
+    },
     graph_type=OP,
     inputs=(
         Input("Input", "x"),

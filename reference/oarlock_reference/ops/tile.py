@@ -17,6 +17,7 @@ from oarlock_reference.spec import (
     new_result,
     repeated_indices,
 )
+from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.slicing import parts_of
 
 OP = "tile"
@@ -52,6 +53,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(tile,),
     rules=(REPEAT_NOT_NEGATIVE, REPEAT_NOT_ZERO),
+    plainest={"x": matrix(), "repeat_times": [2, 1]},
     graph_type=OP,
     inputs=(
         Input("X", "x"),

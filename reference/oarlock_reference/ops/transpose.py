@@ -15,6 +15,7 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.plainest import matrix
 
 OP = "transpose"
 PERM_WITHIN_RANK = Rule(
@@ -54,6 +55,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(transpose,),
     rules=(PERM_WITHIN_RANK, AXIS_IN_RANGE, AXIS_ONCE, PERM_COVERS_RANK),
+    plainest={"x": matrix(), "perm": [1, 0]},
     graph_type="transpose2",
     inputs=(Input("X", "x"),),
     attributes=(Attribute("axis", "perm"), Attribute("data_format", None, required=False)),

@@ -11,7 +11,9 @@ from oarlock_reference.spec import (
     Tensor,
     as_sizes,
     as_tensor,
+    check_rank,
 )
+from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.reshaping import reshaped
 
 OP = "unsqueeze"
@@ -25,13 +27,16 @@ AXIS_IN_RANGE = Rule(
 def unsqueeze(x: Any, axes: Any, *, out: Tensor | None = None, profile: str = "original") -> Tensor:
     OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
+    given = as_sizes(OP, "axes", axes)
 
-    sizes = list(x.shape)
-    for position, axis in enumerate(as_sizes(OP, "axes", axes)):
-        rank = len(sizes)
+    for position, axis in enumerate(given):
+        rank = x.ndim + position
         if not -rank - 1 <= axis <= rank:
             raise AXIS_IN_RANGE.broken(f"axes[{position}] is {axis}, and the rank by then {rank}")
-        sizes.insert(axis % (rank + 1), 1)
+    check_rank(OP, x.ndim + len(given))
+    sizes = list(x.shape)
+    for axis in given:
+        sizes.insert(axis % (len(sizes) + 1), 1)
     return reshaped(OP, x, sizes, out, axes)
 
 
@@ -39,6 +44,7 @@ OPERATOR = Operator(
     name=OP,
     functions=(unsqueeze,),
     rules=(AXIS_IN_RANGE,),
+    plainest={"x": matrix(), "axes": [1]},
     graph_type="unsqueeze2",
     inputs=(
         Input("X", "x"),

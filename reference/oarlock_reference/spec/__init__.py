@@ -14,8 +14,9 @@ from oarlock_reference.spec.arguments import (
 from oarlock_reference.spec.errors import NotFoundError, OutOfRangeError, UnimplementedError
 from oarlock_reference.spec.profiles import ORIGINAL, PADDLE_2_6, PADDLE_3_3, Profile
 from oarlock_reference.spec.record import Attribute, Input, Operator, Output
-from oarlock_reference.spec.results import element_limit, indices, new_result, repeated_indices
+from oarlock_reference.spec.results import check_rank, indices, new_result, repeated_indices
 from oarlock_reference.spec.rules import ARGUMENT_FORM, Origin, Rule
+from oarlock_reference.spec.work import spend, work_limit
 
 __all__ = [
     "ARGUMENT_FORM",
@@ -39,10 +40,12 @@ __all__ = [
     "as_list",
     "as_sizes",
     "as_tensor",
+    "check_rank",
     "dtype_of",
-    "element_limit",
     "fits",
     "indices",
     "new_result",
     "repeated_indices",
+    "spend",
+    "work_limit",
 ]

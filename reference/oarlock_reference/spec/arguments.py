@@ -1,6 +1,7 @@
 """Reads arguments, and refuses those of the wrong form."""
 
 import operator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,47 @@ def as_tensor(op: str, name: str, value: Any) -> Tensor:
         raise ARGUMENT_FORM.broken(f"{name} cannot be read as an array: {error}", op) from error
     if tensor.dtype.hasobject:
         raise ARGUMENT_FORM.broken(f"{name} holds Python objects", op)
+    leaves = list(_leaves_of(op, name, value))
+    if any(map(has_masked_item, leaves)):
+        raise ARGUMENT_FORM.broken(f"{name} has masked items", op)
+    if isinstance(value, list | tuple) and tensor.dtype.kind in "fc":
+        return _with_exact_integers(op, name, tensor, [np.asarray(leaf) for leaf in leaves])
+    return tensor
+
+
+def has_masked_item(value: Any) -> bool:
+    return isinstance(value, np.ma.MaskedArray) and any(np.ma.getmaskarray(value).tobytes())
+
+
+def _leaves_of(op: str, name: str, value: Any) -> Iterator[Any]:
+    """The numbers and arrays in nested lists."""
+    if _is_lod_tensor(value):
+        raise ARGUMENT_FORM.broken(f"{name} is a LoDTensor, not a plain tensor", op)
+    if isinstance(value, list | tuple):
+        for entry in value:
+            yield from _leaves_of(op, name, entry)
+    else:
+        yield value
+
+
+def _is_lod_tensor(value: Any) -> bool:
+    match value:
+        case tuple((np.ndarray(), [list() | tuple() | np.ndarray(), *_])):
+            return True
+    return isinstance(value, tuple) and hasattr(value, "lod")
+
+
+def _with_exact_integers(op: str, name: str, tensor: Tensor, leaves: list[Tensor]) -> Tensor:
+    """NumPy makes floats of uint64 beside int64, and rounds any integer beside a float."""
+    integers = [int(item) for leaf in leaves if leaf.dtype.kind in "biu" for item in leaf.flat]
+    if integers and len(integers) == tensor.size:
+        if min(integers) < 0 and not fits(max(integers), 64):
+            raise ARGUMENT_FORM.broken(f"{name} fits neither int64 nor uint64", op)
+        return np.array(integers, np.int64 if min(integers) < 0 else np.uint64).reshape(
+            tensor.shape
+        )
+    if any(float(integer) != integer for integer in integers):
+        raise ARGUMENT_FORM.broken(f"{name} holds floats, and an integer that no float equals", op)
     return tensor
 
 
@@ -39,7 +81,7 @@ def as_indices(op: str, name: str, value: Any) -> Tensor:
 
 
 def as_list(op: str, name: str, value: Any) -> list[Any]:
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, list | tuple) or hasattr(value, "lod"):
         raise ARGUMENT_FORM.broken(f"{name} is {value!r}, not a list", op)
     return list(value)
 
@@ -62,7 +104,7 @@ def as_integer(op: str, name: str, value: Any) -> int:
 
 
 def as_integers(op: str, name: str, value: Any) -> list[int]:
-    if not isinstance(value, list | tuple | range):
+    if not isinstance(value, list | tuple | range) or _is_lod_tensor(value):
         value = as_tensor(op, name, value)
         if value.ndim != 1 or value.dtype.kind not in "iu":
             raise ARGUMENT_FORM.broken(f"{name} is not a sequence of integers", op)
@@ -71,8 +113,11 @@ def as_integers(op: str, name: str, value: Any) -> list[int]:
 
 def as_sizes(op: str, name: str, value: Any, rule: Rule = ARGUMENT_FORM) -> list[int]:
     """Sizes, bounds or axes: one integer array, or a sequence of integers and one-item arrays."""
-    if not isinstance(value, list | tuple | range):
-        value = np.asarray(value)
+    if isinstance(value, list) and all(type(entry) is int and fits(entry, 64) for entry in value):
+        return list(value)  # naming each of millions would take seconds
+    if not isinstance(value, list | tuple | range) or _is_lod_tensor(value):
+        is_tensor = isinstance(value, tuple | np.ma.MaskedArray)
+        value = as_tensor(op, name, value) if is_tensor else np.asarray(value)
         if value.ndim != 1 or value.dtype.kind not in "iu":
             raise rule.broken(f"{name} is {value!r}, not a sequence of integers", op)
     return [_as_size(op, f"{name}[{i}]", entry, rule) for i, entry in enumerate(value)]

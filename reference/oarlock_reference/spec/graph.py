@@ -14,7 +14,9 @@ BOOKKEEPING = {
     *("op_role", "op_role_var", "op_namescope", "op_callstack", "op_device"),
     *("with_quant_attr", "use_quantizer", "use_cudnn", "is_test"),
     *("use_mkldnn", "mkldnn_data_type", "use_onednn", "onednn_data_type"),
-    "all_kernels_must_compute_runtime_shape",
+    # One hint about when to infer shapes, as each release and each kind of operator spells it.
+    *("all_kernels_must_compute_runtime_shape", "ALL_KERNELS_MUST_COMPUTE_RUNTIME_SHAPE"),
+    "@ALL_KERNELS_MUST_COMPUTE_RUNTIME_SHAPE@",
 }
 
 

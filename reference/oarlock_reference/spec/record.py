@@ -1,6 +1,6 @@
 """The record of an operator. `run_op`, the suite, the docs and the tools all follow from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from oarlock_reference.spec.profiles import Profile
@@ -29,6 +29,12 @@ class Attribute(NamedTuple):
     default: Any = None  # None leaves the function's own
     unset: Any = None  # a value that stands for its absence
 
+    def holds(self, argument: str, value: Any) -> bool:
+        """Whether it feeds the argument in this form: split has one for a count, one for a list."""
+        usual = self.default if self.unset is None else self.unset
+        has_form = usual is None or isinstance(usual, list | tuple) == isinstance(value, list)
+        return self.argument == argument and has_form
+
 
 class Output(NamedTuple):
     """With several outputs, the function returns a tuple. An "unused" one is never returned."""
@@ -42,6 +48,9 @@ class Operator(NamedTuple):
     name: str
     functions: tuple[Callable[..., Any], ...]  # `run_op` calls the first
     rules: tuple[Rule, ...]  # in checking order
+    # Valid arguments that any backend with the operator can take. A key that is no argument of
+    # its function is an attribute that only its node has.
+    plainest: Mapping[str, Any]
     graph_type: str
     inputs: tuple[Input, ...] = ()
     attributes: tuple[Attribute, ...] = ()

@@ -3,29 +3,21 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from oarlock_reference.spec.arguments import Tensor, fits
+from oarlock_reference.spec.arguments import Tensor, fits, has_masked_item
 from oarlock_reference.spec.rules import OUT_VALID, RESULT_FITS
+from oarlock_reference.spec.work import spend
 
 MAX_RANK = 32 if np.__version__.startswith("1.") else 64
-# Python loops would spend minutes on a larger result, so the reference declines it.
-_limit = ContextVar("element_limit", default=2**25)
 
 
-@contextmanager
-def element_limit(count: int) -> Iterator[None]:
-    """Inside it, a result of more elements raises NotImplementedError."""
-    token = _limit.set(count)
-    try:
-        yield
-    finally:
-        _limit.reset(token)
+def check_rank(op: str, rank: int) -> None:
+    if rank > MAX_RANK:
+        raise RESULT_FITS.broken(f"no array can have rank {rank}", op)
 
 
 def new_result(
@@ -33,23 +25,27 @@ def new_result(
 ) -> Tensor:
     """The array to fill: `out`, if it is given and fit for use."""
     dtype = np.dtype(dtype)
-    size_in_bytes = math.prod(size or 1 for size in shape) * dtype.itemsize
-    if not fits(size_in_bytes, 64) or len(shape) > MAX_RANK:
+    check_rank(op, len(shape))
+    if not fits(math.prod(size or 1 for size in shape) * dtype.itemsize, 64):
         raise RESULT_FITS.broken(f"no array can have shape {tuple(shape)} and dtype {dtype}", op)
-    if out is None:
-        out = np.zeros(shape, dtype)
-    elif not isinstance(out, np.ndarray):
-        raise OUT_VALID.broken("out is not an ndarray", op)
-    elif out.shape != tuple(shape) or out.dtype != dtype:
-        raise OUT_VALID.broken(f"out must have shape {tuple(shape)} and dtype {dtype}", op)
-    elif not (out.flags.writeable and out.flags.c_contiguous):
-        raise OUT_VALID.broken("out must be writable and C-contiguous", op)
-    elif any(np.shares_memory(out, tensor) for tensor in inputs):
-        raise OUT_VALID.broken("out overlaps an input", op)
-    if out.size > _limit.get():
-        raise NotImplementedError(f"the reference computes at most {_limit.get()} elements")
-    result: Tensor = out
+    if out is not None:
+        _check_out(op, out, tuple(shape), dtype, inputs)
+    spend(math.prod(shape))
+    result: Tensor = np.zeros(shape, dtype) if out is None else out
     return result
+
+
+def _check_out(
+    op: str, out: Any, shape: tuple[int, ...], dtype: np.dtype[Any], inputs: Sequence[Any]
+) -> None:
+    if not isinstance(out, np.ndarray):
+        raise OUT_VALID.broken("out is not an ndarray", op)
+    if out.shape != shape or out.dtype != dtype:
+        raise OUT_VALID.broken(f"out must have shape {shape} and dtype {dtype}", op)
+    if not (out.flags.writeable and out.flags.c_contiguous) or has_masked_item(out):
+        raise OUT_VALID.broken("out must be writable and C-contiguous, and mask nothing", op)
+    if any(np.shares_memory(out, tensor) for tensor in inputs):
+        raise OUT_VALID.broken("out overlaps an input", op)
 
 
 def indices(shape: Sequence[int]) -> Iterator[tuple[int, ...]]:

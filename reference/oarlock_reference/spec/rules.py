@@ -58,7 +58,8 @@ KNOWN_NAME = Rule("call.known_name", "guard", "`run_op` has no unknown slot or a
 ARGUMENT_FORM = Rule(
     "call.argument_form",
     "guard",
-    "A tensor is rectangular and holds no objects; an integer is no float or bool and fits "
+    "A tensor is rectangular, is no LoDTensor, and holds no objects, masked items or integers "
+    "that its dtype would round; an integer is no float or bool and fits "
     "64 bits; sizes are one integer array, or a sequence of integers and one-item integer arrays; "
     "a LoD is levels of integers; a VarDesc is well formed; a profile is known.",
 )
@@ -70,7 +71,7 @@ RESULT_FITS = Rule(
 OUT_VALID = Rule(
     "call.out_valid",
     "guard",
-    "`out` is a writable C-contiguous ndarray of the result's shape and dtype, and overlaps no "
-    "input.",
+    "`out` is a writable C-contiguous ndarray of the result's shape and dtype, masks no item, and "
+    "overlaps no input.",
 )
 CALL_RULES = KNOWN_TYPE, SLOT_GIVEN, KNOWN_NAME, ARGUMENT_FORM, RESULT_FITS, OUT_VALID

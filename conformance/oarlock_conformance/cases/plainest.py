@@ -1,0 +1,53 @@
+"""An operator's plainest valid call, which shows whether a backend computes it at all."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from oarlock_conformance.cases.case import Case, Expectation, Outcome, keywords_of, reference_for
+from oarlock_conformance.worker.wire import encode
+from oarlock_reference.catalogue import OPERATORS
+from oarlock_reference.spec import Operator
+
+PLAINEST_ID = "plainest"  # no case of a table has an id without its operator
+
+
+@cache
+def plainest_case(op: str, as_node: bool = False) -> Case:
+    """An operator that cannot run has only its last function, which infers its result."""
+    operator = OPERATORS[op]
+    function = operator.functions[-1]
+    if as_node and operator.executable:
+        call, args = "run_op", _node(operator, operator.plainest)
+    else:
+        keywords = keywords_of(function)
+        call = function.__name__
+        args = {name: value for name, value in operator.plainest.items() if name in keywords}
+    results = {
+        profile: encode(getattr(reference_for(profile), call)(**args))
+        for profile in map(str, operator.profiles)
+    }
+    return Case(
+        id=PLAINEST_ID,
+        op=op,
+        why="Any backend that has the operator can compute this.",
+        call=call,
+        args={name: encode(value) for name, value in args.items()},
+        expect={
+            profile: Expectation("required", [Outcome(result=result)])
+            for profile, result in results.items()
+        },
+    )
+
+
+def _node(operator: Operator, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    inputs, attrs = {}, {}
+    for name, value in arguments.items():
+        if isinstance(value[0] if isinstance(value, list) else value, np.ndarray | tuple):
+            inputs[next(slot.name for slot in operator.inputs if slot.argument == name)] = value
+        else:
+            fitting = (each.name for each in operator.attributes if each.holds(name, value))
+            attrs[next(fitting, name)] = value
+    return {"type": operator.graph_type, "inputs": inputs, "attrs": attrs}

@@ -14,6 +14,7 @@ SUITE = ROOT / "conformance" / "oarlock_conformance"
 LAYERS = [
     ["worker"],
     ["adapters", "files", "describe", "toml_blocks", "ops"],
+    ["models"],
     ["cases"],
     ["run"],
     ["reports", "fuzz", "bench", "harvest"],
@@ -21,6 +22,7 @@ LAYERS = [
     ["__main__", "__init__"],
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
+BESIDE_THE_BACKEND = ("worker", "adapters", "models")
 PART_OF_OPERATOR_FILE = {"freedom": "run", "fuzz": "fuzz", "bench": "bench", "__init__": "ops"}
 
 
@@ -46,8 +48,8 @@ def test_the_suites_imports_point_one_way():
             package, *inner = name.split(".")
             if package == "oarlock_conformance":
                 is_right = inner[0] == part or DEPTH[inner[0]] < DEPTH[part]
-                if part in ("worker", "adapters"):
-                    is_right = inner[0] in ("worker", part)
+                if part in BESIDE_THE_BACKEND:
+                    is_right &= inner[0] in BESIDE_THE_BACKEND
             elif package == "oarlock_reference":
                 is_private = any(each.startswith("_") for each in inner)
                 is_right = DEPTH[part] >= DEPTH["cases"] and not is_private

@@ -33,7 +33,7 @@ def at(place: object) -> Iterator[None]:
     """Puts `place` in front of any fault that is found inside."""
     try:
         yield
-    except (UsageError, ValueError, OverflowError, msgspec.ValidationError) as error:
+    except (UsageError, ValueError, OverflowError, msgspec.MsgspecError) as error:
         raise UsageError(f"{place}: {error}") from None
     except RecursionError:
         raise UsageError(f"{place}: it is nested too deeply") from None
@@ -75,7 +75,7 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UsageError(f"{path} cannot be written: {error.strerror}") from None
+        raise UsageError(f"{path} cannot be written: {error.strerror or error}") from None
 
 
 def real_path(path: Path) -> Path:

@@ -25,7 +25,11 @@ LABELLED = "class E(ValueError): category = {!r}; rule = {!r}"
         ("raise RuntimeError", "", "unexpected-error wrong-error wrong-error"),
         ("raise E", LABELLED.format("NotFound", None), "unexpected-error wrong-error wrong-error"),
         ("raise IndexError", "", "broken broken broken"),
-        ("if x.ndim == 1: raise IndexError", "REFUSALS = (IndexError,)", "unexpected-error pass pass"),
+        (
+            "if x.ndim == 1: raise IndexError",
+            "REFUSALS = (IndexError,)",
+            "unexpected-error pass pass",
+        ),
         ("raise ValueError", "REFUSALS = (IndexError,)", "broken broken broken"),
         (FIRST + "raise NotImplementedError('no')", "", "unsupported pass pass"),
         (

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from oarlock_conformance.adapters._paddle_source import BUILDERS, arguments_of_node, source_of
 from oarlock_conformance.cases.case import Case, Expectation, Outcome
 from oarlock_conformance.cli import main
+from oarlock_conformance.models.source import BUILDERS, arguments_of_node, source_of
 from oarlock_conformance.run.models import judge_model
 from oarlock_conformance.run.protocol import Reply
 from oarlock_conformance.run.records import plain_records

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from oarlock_conformance.cases import editions, tables
+from oarlock_conformance.cases import tables
 from oarlock_conformance.cases.editions import LATEST, locked_cases
 from oarlock_reference.catalogue import OPERATORS
 from oarlock_reference.ops import number_count

@@ -8,12 +8,15 @@ from contextlib import nullcontext
 import numpy as np
 import pytest
 
+import oarlock_reference
 from oarlock_conformance.cases import budget
 from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.files import UsageError
+from oarlock_conformance.harvest.earlier import OLD_HEADING, Kept, kept_of
 from oarlock_conformance.harvest.inputs import Input, feed_for, read_inputs
 from oarlock_conformance.harvest.model import find_model
-from oarlock_conformance.harvest.table import MARK, Table
+from oarlock_conformance.harvest.privacy import generated_index
+from oarlock_conformance.harvest.table import Table
 from oarlock_conformance.harvest.trace import Node, Recorded, Trace
 from oarlock_conformance.worker.wire import DTYPES, decode, dtype_named
 
@@ -98,7 +101,7 @@ def harvest_with(write):
 
     def harvest_with(script):
         write("python", f"#!/bin/sh\n{script}").chmod(0o755)
-        saved = write("saved.toml", MARK)
+        saved = write("saved.toml", Kept().head)
         return ["harvest", write("m.pdmodel", ""), "--python", "./python", "--save", saved]
 
     return harvest_with
@@ -132,13 +135,13 @@ def test_a_signal_leaves_no_file_behind(harvest_with, start, eventually, tmp_pat
     assert eventually((tmp_path / "started").exists)
     process.send_signal(signal.SIGTERM)
     assert "nothing was written: it was stopped by SIGTERM" in process.communicate()[1]
-    assert (process.returncode, (tmp_path / "saved.toml").read_text()) == (143, MARK)
+    assert (process.returncode, (tmp_path / "saved.toml").read_text()) == (143, Kept().head)
     assert list((tmp_path / "scratch").iterdir()) == []
 
 
 @pytest.fixture
 def harvest(tmp_path):
-    """Makes and loads the table of nodes, each a name, a type, attributes, X and Out."""
+    """Makes and loads the table of nodes, each a name, a type, attributes, X or slots, and Out."""
 
     def recorded(array):
         number = len(list(tmp_path.glob("*.npy")))
@@ -146,13 +149,18 @@ def harvest(tmp_path):
         np.save(tmp_path / f"{number}.npy", array.view("uint16") if is_bfloat16 else array)
         return [Recorded(number, str(number), False)]
 
-    def harvest(*nodes):
+    def slots(x):
+        return {name: recorded(each) for name, each in (x if type(x) is dict else {"X": x}).items()}
+
+    def harvest(*nodes, version="3.3.1", **options):
         nodes = [
-            Node(kind, name, "", "", "", attrs, {"X": recorded(x)}, {"Out": recorded(out)})
+            Node(kind, name, "", "", "", attrs, slots(x), {"Out": recorded(out)})
             for name, kind, attrs, x, out in nodes
         ]
-        trace = Trace("3.3.1", {}, nodes, tmp_path)
-        table = Table(trace, "m.pdmodel", "t", lambda *_: nullcontext(lambda: None))
+        trace, kept = Trace(version, {}, nodes, tmp_path), kept_of(tmp_path / "t.toml")
+        table = Table(
+            trace, "m.pdmodel", "t", lambda *_: nullcontext(lambda: None), kept, **options
+        )
         (tmp_path / "t.toml").write_text(table.text, "utf-8")
         return table, load_cases([tmp_path / "t.toml"])
 
@@ -223,3 +231,98 @@ def test_the_largest_nodes_are_left_out_so_that_the_table_loads(harvest, monkeyp
     assert {node.name: reason[:9] for node, reason in table.left_out} == dict.fromkeys(
         ["huge", "big"], "too large"
     )
+
+
+MINE = """
+# Mine
+[[case]]
+op = "shape"
+name = "mine"
+why = "Node 7 of a bug report."
+args.x = { dtype = "int8", data = [1] }
+result = "reference"
+"""
+
+
+def test_a_second_harvest_keeps_what_the_user_added_or_changed(harvest, tmp_path):
+    nodes = [transposing(name, np.zeros((n, 1))) for n, name in enumerate("abcd", 2)]
+    harvest(*nodes)
+    path = tmp_path / "t.toml"
+    text = path.read_text().replace("Node b of", "Edited, node b of")
+    text = text.replace('name = "t:c"', 'name = "t:c" # flaky') + MINE + "# The end\n"
+    path.write_bytes(f"# Owner: me\n{text}".replace("\n", "\r\n").encode("utf-8-sig"))
+    for _ in range(2):
+        _, cases = harvest(nodes[1], transposing("e", np.zeros((9, 1))))
+        names = [case.id.partition("/")[2] for case in cases]
+        assert names == ["t:b#2", "t:e", "t:b", "t:c", "mine"]
+        kept = ["# Owner: me\n", "Edited", "# flaky", MINE, "# The end\n"]
+        assert [each for each in kept if path.read_text().count(each) != 1] == []
+
+
+def test_a_harvest_over_one_of_release_2_keeps_the_users_rows(harvest, write):
+    old = MINE.replace("# Mine", "").replace("mine", "t:a_0").replace("7 of", "a/0, b of")
+    write("t.toml", f"{OLD_HEADING}# From m.\nformat = 1\n{old}{MINE.replace('# Mine', '')}")
+    _, cases = harvest(transposing("c", np.zeros((2, 1))))
+    assert [case.id for case in cases] == ["transpose/t:c", "shape/mine"]
+
+
+def looking_up(ids, padding=-1):
+    weight = np.zeros((5000, 1), "float32")
+    slots = {"Ids": ids, "W": weight}
+    return "e", "lookup_table_v2", {"padding_idx": padding}, slots, weight[ids]
+
+
+def test_ids_keep_their_repeats_and_padding_and_nothing_else(harvest):
+    private = np.array([[4171, 2093, 4171, 3301, 7, 7], [2093, 4171, 1559, 7, 7, 7]])
+    table, (case,) = harvest(looking_up(private, 7))
+    ids = decode(case.args["ids"])
+    assert ((ids == 7) == (private == 7)).all()
+    assert sorted(np.unique(ids[ids != 7], return_counts=True)[1]) == [1, 1, 2, 3]
+    assert (ids.min(), ids.max(), set(ids.flat) & set(private.flat)) == (0, 4999, {7})
+    other = np.array([[12, 12, 90, 12, 7, 7], [55, 90, 34, 7, 7, 7]])
+    assert harvest(looking_up(other, 7))[0].text == table.text
+    _, (case,) = harvest(looking_up(private, 7), real_indices=True)
+    assert decode(case.args["ids"]).tolist() == private.tolist()
+
+
+@pytest.mark.parametrize(
+    ("kind", "index", "attrs"),
+    [
+        ("gather", [311, -522, 311, 733], {"axis": 0}),
+        ("gather", 311, {"axis": 1}),
+        ("index_select", [-311, -522], {"dim": -1}),
+        ("gather_nd", [[311, -522], [311, -522], [733, 844]], {}),
+    ],
+)
+def test_indices_keep_their_signs_and_repeats(kind, index, attrs, harvest):
+    x, index = np.zeros((900, 900), "int8"), np.array(index, "int32")
+    slots = {"X": x, "Index": index}
+    out = oarlock_reference.run_op(kind, slots, attrs, profile="paddle-3.3")["Out"]
+    table, (case, *_) = harvest(("g", kind, attrs, slots, out))
+    generated = decode(case.args["index"])
+    assert (generated.shape, generated.dtype, table.departures) == (index.shape, index.dtype, [])
+    assert not set(generated.flat) & set(index.flat)
+    assert (generated < 0).sum() == (index < 0).sum()
+    entries = [np.unique(np.atleast_1d(each), axis=0) for each in (generated, index)]
+    assert len(entries[0]) == len(entries[1])
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 4])
+def test_a_full_axis_can_be_generated(size):
+    assert generated_index(np.arange(size), [size], None).tolist() == [*range(size)]
+    assert generated_index(np.arange(size), [size], 1).tolist() == [*range(size)]
+
+
+@pytest.mark.parametrize(("start", "moved"), [(311, 449), (-311, -451), (0, 0), (899, 899)])
+def test_an_index_that_is_written_as_a_slice_is_moved(start, moved, harvest):
+    x, bounds = np.zeros(900, "float32"), np.array([[start], [start + 1]])
+    slots = {"Input": x, "StartsTensor": bounds[0], "EndsTensor": bounds[1]}
+    _, (case,) = harvest(("s", "slice", {"axes": [0]}, slots, x[:1]))
+    assert [decode(case.args[name]).item() for name in ("starts", "ends")] == [moved, moved + 1]
+
+
+@pytest.mark.parametrize(("version", "departures"), [("3.0.0", 0), ("3.3.1", 1)])
+def test_a_release_between_profiles_may_follow_either(version, departures, harvest):
+    x = np.zeros((2, 0))  # a size of 0 is copied from x, until 3.3
+    node = "r", "reshape2", {"shape": [0, 0]}, x, x
+    assert len(harvest(node, version=version)[0].departures) == departures

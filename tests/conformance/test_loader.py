@@ -181,7 +181,7 @@ sys.exit("loaded")
 def heavy(write):
     """Short tables whose cases come to 600 MB as they travel."""
     x = '{ dtype = "int64", shape = [500000], start = 0 }'
-    row = f'[[case]]\nname = "{{}}"\nwhy = "w"\nop = "flatten"\nargs.x = {{x}}\nresult = {{x}}\n'
+    row = '[[case]]\nname = "{}"\nwhy = "w"\nop = "flatten"\nargs.x = {x}\nresult = {x}\n'
     rows = [[row.format(f"{table}-{n}", x=x) for n in range(19)] for table in range(2)]
     return [write(f"{n}.toml", "format = 1\n" + "".join(own)) for n, own in enumerate(rows)]
 

@@ -18,7 +18,9 @@ SHOWN = r"<img src=x onerror=document.title=1> [/bold] ]]> \x1b[2J \x00 \ud800"
 
 @pytest.fixture
 def run(oarlock, backend, trio):
-    line = f"raise (NotImplementedError if shape == [1] else ValueError)({HOSTILE!a})"
+    line = (
+        f"if x.ndim == 1: raise (NotImplementedError if shape == [1] else ValueError)({HOSTILE!a})"
+    )
     port = backend(line, f"__version__ = {HOSTILE!a}")
     return oarlock("check", port, "numpy", *trio, "--junit", "r.xml", "--html", "new/r.html")
 

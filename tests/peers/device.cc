@@ -1,4 +1,5 @@
-// A Paddle plug-in, FakeCPU, whose memory is the host's. It has no kernels unless KERNELS is defined.
+// A Paddle plug-in, FakeCPU, whose memory is the host's. It has no kernels unless KERNELS is defined,
+// or THROWING: then $THROWING_KERNELS names those that it has, and each only throws.
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -7,9 +8,37 @@
 
 #include "paddle/phi/backends/custom/fake_cpu_device.h"
 
+#ifdef THROWING
+#include <sstream>
+
+#include "paddle/common/exception.h"
+#include "paddle/phi/core/custom_kernel.h"
+
+void Throw() { PD_THROW("as asked"); }
+
+// Each has the arguments and the dtypes of Paddle's own kernel for the CPU.
+void RegisterThrowingKernels() {
+  const auto device = phi::TransToPhiBackend(phi::CustomPlace("FakeCPU"));
+  std::istringstream names(std::getenv("THROWING_KERNELS"));
+  for (std::string name; names >> name;) {
+    for (const auto &[key, own] : phi::KernelFactory::Instance().SelectKernelMap(name)) {
+      if (key.backend() != phi::Backend::CPU || key.layout() != phi::DataLayout::ALL_LAYOUT) continue;
+      phi::Kernel kernel([](phi::KernelContext *) { Throw(); }, reinterpret_cast<void *>(Throw));
+      *kernel.mutable_args_def() = own.args_def();
+      for (auto *tensors : {&kernel.mutable_args_def()->input_defs(), &kernel.mutable_args_def()->output_defs()})
+        for (auto &tensor : *tensors) tensor.backend = device;
+      phi::CustomKernelMap::Instance().RegisterCustomKernel(name, {device, key.layout(), key.dtype()}, kernel);
+    }
+  }
+}
+#endif
+
 void InitPlugin(CustomRuntimeParams *params) {
   InitFakeCPUDevice(params);
   global_free_memory = 1 << 28;  // its own megabyte is too little for some cases
+#ifdef THROWING
+  RegisterThrowingKernels();
+#endif
 }
 
 #ifdef KERNELS
@@ -90,8 +119,19 @@ void Contiguous(const Context &context, const DenseTensor &view, DenseTensor *ou
     result[item] = view.data<T>()[offset];
   }
 }
+
+// Right. It is registered with the second output that it had before Paddle 3, which PIR refuses.
+template <typename T, typename Context>
+void Reshape(const Context &context, const DenseTensor &x, const phi::IntArray &, DenseTensor *out) {
+  if (x.numel()) std::copy_n(x.data<T>(), x.numel(), context.template Alloc<T>(out));
+}
 }  // namespace device
 
+#ifdef PADDLE_3
+PD_REGISTER_PLUGIN_KERNEL(reshape, FakeCPU, ALL_LAYOUT, device::Reshape, double) {
+  kernel->mutable_args_def()->AppendOutput(kernel_key.backend(), kernel_key.layout(), kernel_key.dtype(), typeid(phi::DenseTensor *));
+}
+#endif
 PD_REGISTER_PLUGIN_KERNEL(gather_tree, FakeCPU, ALL_LAYOUT, device::GatherTree, int64_t) {}
 PD_REGISTER_PLUGIN_KERNEL(contiguous, FakeCPU, ALL_LAYOUT, device::Contiguous, int64_t) {}
 PD_REGISTER_PLUGIN_KERNEL(concat, FakeCPU, ALL_LAYOUT, device::Concat, float) {}

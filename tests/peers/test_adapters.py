@@ -2,6 +2,11 @@
 
 import pytest
 
+import oarlock
+import oarlock_reference
+from oarlock_conformance.cases.plainest import plainest_case
+from oarlock_conformance.worker.wire import decode, encode
+from oarlock_reference.catalogue import OPERATORS
 from tools.peers import PEERS
 
 pytestmark = pytest.mark.peers
@@ -23,11 +28,12 @@ STRIDES = [
 @on_both_paddles
 def test_paddle_gets_the_strides_and_each_object_once(environment, beside_adapter):
     code = """
-real, seen = backend._C_ops.concat, []
+from paddle import _C_ops
+real, seen = _C_ops.concat, []
 def watched(xs, axis):
     seen.append((xs[0].strides, xs[0] is xs[1], xs[0] is xs[2]))
     return real(xs, axis)
-backend._C_ops.concat = watched
+_C_ops.concat = watched
 for view in views:
     xs = [view, view, view.copy()]
     assert (backend.concat(xs=xs) == np.concatenate(xs)).all()
@@ -60,10 +66,12 @@ def test_a_backend_of_dense_tensors_is_not_given_a_copy(name, beside_adapter):
 def test_an_object_given_twice_is_one_input_of_a_graph(beside_adapter):
     code = """
         import onnx
-        from oarlock_conformance.adapters import _onnx, _paddle_graph, _paddle_slots, openvino
+        from oarlock_conformance.adapters.onnx import models as _onnx
+        from oarlock_conformance.adapters.openvino import backend as openvino
+        from oarlock_conformance.adapters.paddle import graph as _paddle_graph, rows, slots
         x, y = np.ones(2, "float32"), np.ones(2, "float32")
         with _paddle_graph.new_graph() as graph:
-            graph.add(_paddle_slots.node_for("concat", dict(xs=[x, y, x])))
+            graph.add(slots.node_for(rows.concat, dict(xs=[x, y, x])))
         model = _onnx.one_node_model("Concat", dict(a=x, b=y, c=x), {}, axis=0)
         joined = openvino.MODELS["concat"]([x, y, x], 0)[0].get_result().input_value(0).node
         print([
@@ -92,36 +100,28 @@ def test_a_gradient_goes_through_autograd_where_that_can_ask_for_it(environment,
 
 
 @on_both_paddles
-def test_a_record_is_enough_for_a_graph(environment, beside_adapter):
-    """With what later operators bring: another type, an unused output, a list, a wide attribute."""
-    code = """
-        from oarlock_conformance.adapters._paddle_routes import static
-        from oarlock_conformance.adapters._paddle_slots import EXTRAS, Extras
-        def define(graph_type, inputs, attributes, **outputs):
-            RECORDS["new"] = dict(
-                graph_type=graph_type,
-                profiles=[backend.PROFILE],
-                inputs=[dict(name=n, argument=a, form=f, required=False) for n, a, f in inputs],
-                attributes=[dict(name=name, argument=name) for name in attributes],
-                outputs=[dict(name=name, form=form) for name, form in outputs.items()],
-            )
-            return static("new")
-        x, X = np.arange(6, dtype="float32"), ("X", "x", "tensor")
-        sizes = [X, ("Shape", "shape", "tensor"), ("ShapeTensor", "shape", "list")]
-        reshape = define("reshape2", sizes, ["shape"], Out="tensor", XShape="unused")
-        forms = [3, 2], np.array([3, 2], "int32"), [3, np.array([2], "int32")]
-        found = [reshape(x=x, shape=shape).shape for shape in forms]
-
-        inputs = [("W", "weight", "tensor"), ("Ids", "ids", "tensor")]
-        embedding = define("lookup_table_v2", inputs, ["padding_idx"], Out="tensor")
-        found += embedding(weight=x.reshape(3, 2), ids=np.array([1, 2]), padding_idx=1).tolist()
-
-        EXTRAS["new"] = Extras(list_length=lambda inputs, attrs: attrs["num"])
-        split = define("split", [X], ["num", "axis"], Out="list")
-        print(found + [piece.tolist() for piece in split(x=x, num=2, axis=0)])
+def test_run_op_takes_every_attribute_of_a_real_node(environment, beside_adapter):
+    nodes = {op: plainest_case(op, as_node=True) for op in OPERATORS}
+    nodes = {op: case.args for op, case in nodes.items() if case.call == "run_op"}
+    code = f"""
+        from oarlock_conformance.adapters.paddle import graph, slots
+        from oarlock_conformance.worker.wire import decode
+        found = {{}}
+        for op, args in {nodes!r}.items():
+            if backend.PROFILE in RECORDS[op]["profiles"] and op in backend.SPELLINGS:
+                args = decode(dict(map=args))
+                with graph.new_graph() as program:
+                    program.add(slots.node_of_type(backend.SPELLINGS[op], *args.values()))
+                found[op] = program.block.ops[0].desc.attr_names()
+        print(found)
     """
-    expected = [(3, 2), (3, 2), (3, 2), [0, 0], [4, 5], [0, 1, 2], [3, 4, 5]]
-    assert beside_adapter(environment, "paddle", code) == expected
+    found = beside_adapter(environment, "paddle", code)
+    assert len(found) > 25
+    for op, names in found.items():
+        args = decode({"map": nodes[op]})
+        own = [attribute.name for attribute in OPERATORS[op].attributes]
+        args["attrs"] |= {name: True for name in names if name not in own}
+        assert encode(oarlock.run_op(**args)) == encode(oarlock_reference.run_op(**args))
 
 
 @pytest.mark.parametrize("name", ["paddle-2.6", "paddle-3.3", "torch", "onnxruntime", "openvino"])
@@ -138,9 +138,9 @@ def test_a_lack_of_memory_is_no_refusal(name, beside_adapter):
 @on_both_paddles
 def test_a_mistake_of_the_adapter_is_no_refusal_of_paddles(environment, beside_adapter):
     code = """
-        from oarlock_conformance.adapters._paddle_errors import translated
+        from oarlock_conformance.adapters.paddle.errors import translated
         def inside(action):
-            with translated("concat"):
+            with translated():
                 action()
         x = backend.paddle.ones([2])
         print([outcome(inside, action=action) for action in [
@@ -149,7 +149,7 @@ def test_a_mistake_of_the_adapter_is_no_refusal_of_paddles(environment, beside_a
             lambda: len(3),
             lambda: backend.paddle.flatten(x, 5),
             lambda: x.get_tensor().set_lod([[0, -1]]),
-            lambda: backend._C_ops.concat([x], 5),
+            lambda: backend.paddle._C_ops.concat([x], 5),
         ]])
     """
     mistakes, refusals = ["ValueError", "ValueError", "TypeError"], ["refusal", "refusal"]
@@ -157,7 +157,7 @@ def test_a_mistake_of_the_adapter_is_no_refusal_of_paddles(environment, beside_a
 
 
 def test_errors_of_a_torch_device(beside_adapter):
-    """There is no such device here, so torch's own hook raises what one would."""
+    """torch's own hook raises what a device that is built into it would."""
     code = """
         torch = backend.torch
         def raising(function, error):
@@ -190,7 +190,7 @@ def test_a_missing_device_gets_one_clear_line(backend):
 @pytest.mark.parametrize("name", ["paddle-2.6", "paddle-3.3", "torch"])
 def test_a_change_to_the_frameworks_copy_shows_in_the_argument(name, beside_adapter):
     code = """
-        holder = getattr(backend, "torch", None) or backend._C_ops
+        holder = getattr(backend, "torch", None) or backend.paddle._C_ops
         holder.cat = holder.concat = lambda xs, axis: xs[0].zero_()
         x = np.ones(2, "float32")
         backend.concat(xs=[x])

@@ -23,7 +23,7 @@ PYTHON, PADDLE_2 = (str(Peer("", "", name).python) for name in ("current", "padd
 PLANTED = """
 import os, signal, sys
 from pathlib import Path
-from oarlock_conformance.adapters import paddle_openvino
+from oarlock_conformance.adapters.openvino import converter as paddle_openvino
 
 MODEL_FORMATS = ["pdmodel"]
 
@@ -33,6 +33,8 @@ def run_paddle_model(path, inputs):
         os.abort()
     if b"unsqueeze2_0.tmp" in model:
         sys.exit("no unsqueeze")
+    if b"split_0.tmp" in model:
+        raise NotImplementedError("no split")
     if b"flatten_0.tmp" in model:
         os.kill(os.getpid(), signal.SIGSEGV)
     if b"slice_0.tmp" in model and "fed" in form:
@@ -54,6 +56,7 @@ CALLS = {
     "roll": f"x = {X}, shifts = [1], axis = [1]",
     "slice": f"x = {X}, axes = [1], starts = [0], ends = [2]",
     "reshape": f"x = {X}, shape = [3, 2]",
+    "split": f"x = {X}, num_or_sections = 2",
     "concat": f"xs = [{X}, {X}]",
 }
 TABLE = "format = 1\n" + "".join(
@@ -106,11 +109,25 @@ def test_right_values_under_a_wrong_declared_shape_are_a_wrong_result(planted):
     assert result["detail"] == "output 0 is declared with shape [2, 3], and has [3, 2]"
 
 
-def test_an_abort_or_an_exit_can_say_that_an_operator_is_lacking_and_a_segfault_cannot(planted):
-    for result in planted["stack"], planted["unsqueeze"]:
-        assert result["verdict"] == "unsupported"
-        assert result["detail"].startswith("it lacks the operator")
-    assert planted["flatten"]["verdict"] == "crash"
+def test_only_a_converter_that_says_so_lacks_an_operator(planted):
+    assert planted["split"]["detail"] == "it says that it lacks the operator\nno split"
+    verdicts = [planted[op]["verdict"] for op in ("split", "stack", "unsqueeze", "flatten")]
+    assert verdicts == ["unsupported", "crash", "unexpected-error", "crash"]
+
+
+def test_every_form_is_tried_after_a_crash(planted):
+    assert planted["flatten"]["forms"] == {"pdmodel": "crash", "pdmodel-dynamic": "crash"}
+
+
+@pytest.mark.parametrize(("backend", "opset"), [("paddle-onnx", "13"), ("paddle-onnx:9", "9")])
+def test_the_opset_is_chosen_and_shown(backend, opset, tmp_path, capsys):
+    results = results_of(tmp_path, backend, "--python", PYTHON, "-k", "gather/scalar-index[int32]")
+    assert (results["gather"]["verdict"] == "pass") == (opset == "13")
+    (info,) = json.loads((tmp_path / "report.json").read_bytes())["backends"]
+    assert (info["versions"]["opset"], f"at opset {opset}," in capsys.readouterr().out) == (
+        opset,
+        True,
+    )
 
 
 def test_declining_a_valid_model_of_an_operator_that_it_has_is_a_failure(planted):
@@ -137,7 +154,7 @@ def test_a_listed_operator_is_never_lacking_and_another_paddle_can_save(folder):
     assert (backend["profile"], backend["versions"]["paddle"]) == ("paddle-2.6", "2.6.2")
 
 
-def test_a_program_that_refuses_everything_passes_nothing_that_did_not_reach_it(write):
+def test_a_program_that_refuses_everything_passes_nothing(write):
     program = write(
         "program.py",
         """
@@ -158,7 +175,7 @@ def test_a_program_that_refuses_everything_passes_nothing_that_did_not_reach_it(
         )
         unsaved = run(cases["concat/graph-no-inputs"])
         assert (unsaved.verdict, unsaved.forms) == ("unsupported", {})
-        assert run(cases["split/sum-short"]).verdict == "pass"
+        assert run(cases["split/sum-short"]).verdict == "wrong-error"
         assert run(cases["split/count-wraps-32-bits"]).detail.startswith("no model with more than")
 
 
@@ -167,6 +184,10 @@ def test_exported_models_give_their_outputs_without_oarlock(folder, tmp_path):
     assert main([*command, "--python", PADDLE_2, "--op", "roll"]) == 0
     (model,) = (tmp_path / "models").glob("roll/*/pdmodel/model.pdmodel")
     assert b"save_infer_model/scale" not in model.read_bytes()
+    mine = [model.with_suffix(".onnx"), tmp_path / "models" / "notes" / "mine.txt"]
+    mine[1].parent.mkdir()
+    for file in mine:
+        file.write_text("mine")
     assert main([*command, "--python", PYTHON, "--op", "tile", "--op", "concat"]) == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == [
         "cases.json",
@@ -174,6 +195,9 @@ def test_exported_models_give_their_outputs_without_oarlock(folder, tmp_path):
         "schema.json",
     ]
     assert not model.exists()
+    assert [file.read_text() for file in mine] == ["mine", "mine"]
+    assert list((tmp_path / "models" / "roll").rglob("*.*")) == mine[:1]
+    mine[0].unlink()
 
     index = json.loads((tmp_path / "models" / "oarlock-models.json").read_bytes())
     assert {each["case"] for each in index["left_out"]} == {"concat/a"}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from oarlock_reference.catalogue import OPERATORS
 from tools.peers import ROOT, Peer
 
 pytestmark = pytest.mark.peers
@@ -26,6 +27,7 @@ def wheel(environment):
 
 def build(wheel, folder, *options):
     command = ["c++", "-std=c++17", "-shared", "-fPIC", "-w", f"-I{wheel / 'include'}", *options]
+    command += ["-DPADDLE_3"] * ("paddle-2.6" not in wheel.parts)
     command += ["-DPADDLE_WITH_CUSTOM_DEVICE", "-DPADDLE_WITH_CUSTOM_KERNEL"]
     command += [Path(__file__).with_name("device.cc"), wheel / "base" / "libpaddle.so"]
     subprocess.run([*command, "-o", folder / "device.so"], check=True)
@@ -56,6 +58,51 @@ def test_a_device_with_no_kernels_is_not_judged(environment, wheel, tmp_path, mo
     monkeypatch.setenv("CUSTOM_DEVICE_ROOT", build(wheel, tmp_path))
     report = Peer("", DEVICE, environment).check()
     assert {result["verdict"] for result in report["results"]} == {"unsupported"}
+    assert {result["op"] for result in report["results"]} == operators_under(report)
+
+
+def operators_under(report):
+    return {op for op in OPERATORS if report["backends"][0]["profile"] in OPERATORS[op].profiles}
+
+
+def test_a_device_whose_kernels_throw_passes_nothing(environment, wheel, tmp_path, monkeypatch):
+    """It has only the kernels of the plainest names, so Paddle runs many a program on the CPU."""
+    names = [*OPERATORS, *(op.replace("_v2", "") for op in OPERATORS if "_v2" in op)]
+    monkeypatch.setenv("THROWING_KERNELS", " ".join(names))
+    monkeypatch.setenv("CUSTOM_DEVICE_ROOT", build(wheel, tmp_path, "-DTHROWING"))
+    report = Peer("", DEVICE, environment).check("--valid-only")
+    results = report["results"]
+    assert {each["op"] for each in results} == operators_under(report)
+    assert [each["id"] for each in results if "pass" in each.get("forms", {}).values()] == []
+    failing = {each["op"] for each in results if each["verdict"] == "unexpected-error"}
+    assert failing >= {"split", "strided_slice", "squeeze", "unsqueeze", "flatten", "set_value"}
+
+
+def test_each_form_is_judged(results, environment):
+    forms = ["eager", "pir", "legacy"] if environment == "current" else ["eager", "legacy"]
+    assert results["concat/first-axis[float32]"]["forms"] == dict.fromkeys(forms, "pass")
+    assert results["concat/last-axis[float32]"]["forms"] == dict.fromkeys(forms, "wrong-result")
+    assert results["concat_grad/default-axis"]["forms"] == dict.fromkeys(forms, "pass")
+    if environment == "current":
+        result = results["reshape/bits-float64"]
+        assert result["forms"] == {"eager": "pass", "pir": "broken", "legacy": "unsupported"}
+        assert (result["verdict"], "kernel output args (2)" in result["detail"]) == ("broken", True)
+
+
+@pytest.mark.usefixtures("plugged_in")
+def test_a_kernels_last_words_get_past_the_reader_of_the_log(environment, write):
+    source = """
+        import os
+        from oarlock_conformance.worker.load import load_backend
+        load_backend("paddle:FakeCPU:0", {})
+        def shape(x):
+            os.write(2, b"the driver gave up\\n")
+            os.abort()
+    """
+    (result,) = Peer("", str(write("p.py", source)), environment).check("-k", "shape/scalar")[
+        "results"
+    ][:1]
+    assert "the driver gave up" in result["detail"]
 
 
 @pytest.mark.parametrize(
@@ -83,10 +130,9 @@ def test_a_device_with_no_kernels_is_not_judged(environment, wheel, tmp_path, mo
         ("concat_grad/gradient-too-short", "pass"),
         ("concat_grad/gradient-too-long", "missed-error"),
         ("concat_grad/last-axis[float64]", "unsupported"),
-        # Paddle's own code, where the device has the kernel: InferMeta, Python, and its crashes.
+        # Paddle's own code, where the device has the kernel: InferMeta, and its crashes.
         ("concat/dims-after-the-axis", "unsupported"),
         ("gather_tree/parents-more-steps", "unsupported"),
-        ("gather_tree/rank-two", "unsupported"),
         ("concat/graph-no-inputs", "unsupported"),
         ("gather_tree/graph-without-output", "unsupported"),
         ("gather_tree/graph-two-tensors-in-a-slot", "unsupported"),
@@ -98,6 +144,7 @@ def test_each_route_judges_the_devices_kernels_alone(results, case, verdict):
 
 def test_nothing_is_judged_but_the_registered_kernels(results):
     judged = [each for each in results.values() if each["verdict"] != "unsupported"]
+    judged = [each for each in judged if each["op"] != "reshape"]  # only under Paddle 3
     dtypes = {
         (each["op"], dtype)
         for each in judged
@@ -166,3 +213,10 @@ def test_a_device_past_the_last_is_not_available(environment):
     )
     with pytest.raises(RuntimeError, match=words):
         Peer("", "paddle:FakeCPU:1", environment).check("-k", "concat/rank-one")
+
+
+@pytest.mark.usefixtures("plugged_in")
+def test_a_plug_in_that_is_only_installed_does_not_take_the_cpus_cases(environment):
+    results = Peer("", "paddle", environment).check("-k", "concat/graph")["results"]
+    verdicts = {each["id"]: each["verdict"] for each in results}
+    assert verdicts["concat/graph-axis"] == verdicts["concat/graph-axis-tensor-wins"] == "pass"

@@ -186,3 +186,36 @@ def test_the_parquet_examples_features_equal_paddles(beside_kernels, tmp_path):
     ours = np.concatenate([*example["feature_batches"](file, "ids")])
     assert ours.shape == (3000, 2, 8)
     assert np.array_equal(ours, np.load(tmp_path / "features.npy"))
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        'pd.DataFrame({"a": [1, 2], "b": pd.array(big, "Int64")})',
+        'pd.DataFrame({"a": [1, 2], "b": pd.array(big, "int64[pyarrow]")})',
+        'pl.DataFrame({"a": [1, 2], "b": big})',
+        'pl.DataFrame({"a": [1, 2], "b": big}).to_arrow()',
+        "[[1, 2], pl.Series(big)]",
+        '(np.array([1, 2]), pd.Series(big, dtype="Int64"))',
+    ],
+)
+def test_a_null_in_a_frame_or_a_list_of_columns(holder, beside_kernels):
+    code = f"""
+    import pandas as pd, polars as pl
+    big = [2**60 + 1, None]
+    refused(r"x holds a null at .1, 1.", oarlock.flatten, {holder})
+    big = [2**60 + 1, 3]
+    assert sorted(oarlock.flatten({holder}).tolist()) == [1, 2, 3, 2**60 + 1]
+    """
+    beside_kernels("current", code)
+
+
+def test_a_nan_in_a_pandas_array_is_a_number_and_uint16_is_not_bfloat16(beside_kernels):
+    code = """
+    import paddle, pandas as pd
+    assert str(oarlock.flatten(pd.Series([1.0, np.nan]).array).tolist()) == "[1.0, nan]"
+    refused("which no float equals", oarlock.flatten, pd.DataFrame({"a": [2**60 + 1], "b": [0.5]}))
+    result = oarlock.flatten(paddle.from_dlpack(np.array([1, 65535], "uint16")))
+    assert (result.dtype, result.tolist()) == (np.uint16, [1, 65535])
+    """
+    beside_kernels("current", code)

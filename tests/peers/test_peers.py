@@ -158,3 +158,18 @@ if os.fork() == 0:
 assert os.wait()[1] == 0
 """
     subprocess.run([BY_NAME[name].python, "-c", code], cwd=tmp_path, check=True, timeout=300)
+
+
+def test_paddle_3_0_may_follow_either_profile():
+    peer, options = (
+        BY_NAME["paddle-3.3"]._replace(environment="paddle-3.0"),
+        ["--op", "index_select"],
+    )
+
+    def failing(report):
+        return {each["id"] for each in report["results"] if is_failure(each["verdict"])}
+
+    report = peer.check(*options)
+    assert "lies between paddle-2.6 and paddle-3.3" in report["notes"][0]
+    under_each = [failing(peer.check(*options, "--profile", name)) for name in oarlock.PROFILES[1:]]
+    assert failing(report) == under_each[0] & under_each[1] != under_each[1]

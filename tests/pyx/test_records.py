@@ -63,7 +63,11 @@ def as_data(field):
     if hasattr(field, "origin"):  # a rule of the reference; the kernels hold only its id
         return field.id
     if hasattr(field, "_fields"):
-        return {name: as_data(value) for name, value in field._asdict().items() if name not in ("rules", "plainest")}
+        return {
+            name: as_data(value)
+            for name, value in field._asdict().items()
+            if name not in ("rules", "plainest")
+        }
     if isinstance(field, tuple):
         return [*map(as_data, field)]
     return (field.__name__, parameters_of(field)) if callable(field) else field

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from oarlock_conformance.run import export
 from oarlock_conformance.run.results import Report
 
 RELEASE = Path(__file__).parent / "release_2"
@@ -32,3 +33,15 @@ def test_a_backend_with_its_known_failures(selection, verdicts, python, tmp_path
 def test_its_report_is_read_whole():
     stored = json.loads((RELEASE / "report.json").read_bytes())
     assert msgspec.to_builtins(msgspec.convert(stored, Report)) == stored
+
+
+def test_an_export_over_its_own_removes_only_what_that_wrote(tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    old.mkdir()
+    index = json.loads(Path(shutil.copy(RELEASE / "oarlock-models.json", old)).read_bytes())
+    model = old / index["models"][0]["model"]
+    model.parent.mkdir(parents=True)
+    for name in (model.name, "xs.bin", "output_0.bin", "mine.onnx"):
+        model.with_name(name).touch()
+    export._copy_users_files(old, new)
+    assert [path.name for path in new.rglob("*.*")] == ["mine.onnx"]

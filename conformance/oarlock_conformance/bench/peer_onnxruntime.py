@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from onnx import helper, numpy_helper
 
-from oarlock_conformance.adapters import _onnx
+from oarlock_conformance.adapters.onnx import models
 from oarlock_conformance.bench.contenders import Contender, map_tensors
 from oarlock_conformance.bench.record import Args
 from oarlock_conformance.bench.workloads import BENCHMARKS
 from oarlock_conformance.worker.wire import arrays_in
 
-VERSION = _onnx.VERSIONS["onnxruntime"]
+VERSION = models.VERSIONS["onnxruntime"]
 
 
 class Graph:
@@ -46,7 +46,7 @@ class Graph:
         ]
         results = [*map(helper.make_empty_tensor_value_info, outputs)]
         graph = helper.make_graph(self._nodes, "race", inputs, results, self._constants)
-        opsets = [helper.make_opsetid("", _onnx.OPSET)]
+        opsets = [helper.make_opsetid("", models.OPSET)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
         return bytes(model.SerializeToString())
 
@@ -59,7 +59,7 @@ def contender(op: str, way: str, args: Args, threads: int) -> Contender:
     graph = Graph(args)
     result = BENCHMARKS[op].onnx[way](graph.node, *args.values())
     outputs = result if isinstance(result, list) else [result]
-    session = _onnx.new_session(graph.model(outputs), threads)
+    session = models.new_session(graph.model(outputs), threads)
     binding = session.io_binding()
     for name, x in graph.feed.items():
         binding.bind_cpu_input(name, x)

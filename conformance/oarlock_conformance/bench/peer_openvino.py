@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_conformance.adapters import _openvino
-from oarlock_conformance.adapters import openvino as adapter
+from oarlock_conformance.adapters.openvino import backend as adapter
+from oarlock_conformance.adapters.openvino import models
 from oarlock_conformance.bench.contenders import Contender
 from oarlock_conformance.bench.record import Args, Build
 from oarlock_conformance.bench.workloads import BENCHMARKS
@@ -17,7 +17,7 @@ from oarlock_conformance.worker.wire import arrays_in
 import openvino
 from openvino.utils.node_factory import NodeFactory
 
-VERSION = _openvino.VERSION
+VERSION = models.VERSION
 FACTORY = NodeFactory("opset16")
 
 
@@ -28,7 +28,7 @@ def ways(op: str) -> list[str]:
 def contender(op: str, way: str, args: Args, threads: int) -> Contender:
     build = BENCHMARKS[op].openvino.get(way)
     model, feed = _model(build, args) if build else adapter.MODELS[op](**args)
-    request = _openvino.compile_model(model, threads).create_infer_request()
+    request = models.compile_model(model, threads).create_infer_request()
     for name, x in feed.items():
         request.set_tensor(name, openvino.Tensor(x, shared_memory=True))
 
@@ -39,7 +39,7 @@ def contender(op: str, way: str, args: Args, threads: int) -> Contender:
     return Contender(f"openvino {way}".strip(), "recycling peer", call, as_arrays)
 
 
-def _model(build: Build, args: Args) -> _openvino.FedModel:
+def _model(build: Build, args: Args) -> models.FedModel:
     tensors = {f"in{id(array)}": array for array in arrays_in(args)}
     parameters: dict[str, Any] = {}
 
@@ -47,8 +47,8 @@ def _model(build: Build, args: Args) -> _openvino.FedModel:
         if isinstance(value, openvino.Output):
             return value
         if (name := f"in{id(value)}") not in tensors:
-            return _openvino.constant(np.array(value)).output(0)
-        parameter = _openvino.ops.parameter(value.shape, value.dtype, name=name)
+            return models.constant(np.array(value)).output(0)
+        parameter = models.ops.parameter(value.shape, value.dtype, name=name)
         return parameters.setdefault(name, parameter).output(0)
 
     def node(op_type: str, *inputs: Any, outputs: int = 0, **attributes: Any) -> Any:

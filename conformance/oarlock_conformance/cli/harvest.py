@@ -15,13 +15,14 @@ from oarlock_conformance.files import (
     UsageError,
     is_stream,
     standard_descriptor,
+    updating,
     write_text,
-    writing,
 )
 from oarlock_conformance.harvest.calls import OP_OF_TYPE
+from oarlock_conformance.harvest.earlier import kept_of
 from oarlock_conformance.harvest.inputs import read_inputs
 from oarlock_conformance.harvest.model import find_model
-from oarlock_conformance.harvest.table import MARK, Table, title_of
+from oarlock_conformance.harvest.table import Table, title_of
 from oarlock_conformance.harvest.trace import Node, Paddle, describe_feed
 from oarlock_conformance.reports.terminal import Screen
 
@@ -34,41 +35,46 @@ class Harvest:
     python: str
     timeout: float
     save: Path
+    real_indices: bool
 
     def run(self) -> int:
         model, given = find_model(self.model, self.params), read_inputs(self.inputs)
-        self._check_save()
+        check_outputs({}, {"--save": self.save})
+        kept = kept_of(self.save)
         screen = Screen(on_stderr=standard_descriptor(self.save) == 1)
         with Interrupts() as interrupts, tempfile.TemporaryDirectory(prefix="oarlock-") as folder:
             try:
                 with interrupts.allowed():
                     paddle = Paddle(self.python or sys.executable, self.timeout)
                     trace = paddle.trace(model, given, list(OP_OF_TYPE), Path(folder))
-                    table = Table(trace, model.program.name, self.save.stem, screen.progress)
+                    table = Table(
+                        trace,
+                        model.program.name,
+                        self.save.stem,
+                        screen.progress,
+                        kept,
+                        self.real_indices,
+                    )
             except KeyboardInterrupt:
                 screen.complain(f"nothing was written: {interrupts.reason}")
                 return interrupts.status
             if table.groups:
-                self._check_save()  # the model may have run for minutes
-                write_text(self.save, table.text)
+                with updating(self.save):
+                    if kept_of(self.save)[:2] != kept[:2]:  # the model may have run for minutes
+                        raise UsageError(f"{self.save} was changed meanwhile, and is left as it is")
+                    write_text(self.save, table.text)
 
         ran = f"Paddle {trace.version} ran {model.program} on {describe_feed(trace.feed)}"
         screen.say(one_line(ran), "bold")
         _show_coverage(table, screen)
+        if kept.ids:
+            screen.say(f"Kept, since you added or changed them: {_count(len(kept.ids), 'row')}")
         if not table.groups:
             raise UsageError(f"no node was harvested, so {self.save} was not written")
         if not is_stream(self.save):
             check = command_line(["oarlock", "check", "BACKEND", "--cases", str(self.save)])
             screen.say(f"\nSaved. To run the cases: {check}")
         return interrupts.status or screen.status or int(bool(table.departures))
-
-    def _check_save(self) -> None:
-        check_outputs({}, {"--save": self.save})
-        if self.save.exists() and not is_stream(self.save):
-            with writing(self.save), self.save.open("rb") as file:
-                start = file.read(2 * len(MARK))
-            if start and MARK.encode() not in start:
-                raise UsageError(f"--save {self.save} would replace a file that no harvest wrote")
 
 
 def _show_coverage(table: Table, screen: Screen) -> None:

@@ -134,6 +134,7 @@ def _define_harvest(command: argparse.ArgumentParser) -> None:
         metavar="S",
         help="seconds for Paddle to load the model, and again to run it (default: %(default)g)",
     )
+    add("--real-indices", action="store_true", help="write the model's own, which may be private")
     add("--save", type=Path, required=True, metavar="FILE", help="the table, for `check --cases`")
 
 
@@ -241,7 +242,13 @@ def _harvest(options: argparse.Namespace) -> Command:
     from oarlock_conformance.cli.harvest import Harvest
 
     return Harvest(
-        options.model, options.params, options.input, options.python, options.timeout, options.save
+        options.model,
+        options.params,
+        options.input,
+        options.python,
+        options.timeout,
+        options.save,
+        options.real_indices,
     )
 
 

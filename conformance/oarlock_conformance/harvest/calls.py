@@ -48,7 +48,7 @@ class Call(NamedTuple):
     function: str
     args: Named
     result: Any  # what Paddle gave
-    profile: str  # under which it gave that
+    profiles: list[str]  # under one of which it gave that
 
 
 def calls_in(trace: Trace) -> Iterator[tuple[Node, Call | None]]:
@@ -88,9 +88,9 @@ class _Translation:
         held = node.outputs.get(slot.name) or node.outputs["out"]
         results = [*map(self._trace.tensor, held if isinstance(held, list) else [held])]
         result = results if slot.form == "list" else results[0]
-        profile = self._trace.profile
-        if node.type != "pd_op.shape64":
-            profile = operator.graph_profile or profile
+        profiles = self._trace.profiles
+        if operator.graph_profile and node.type != "pd_op.shape64":
+            profiles = [operator.graph_profile]
 
         args = arguments_in(operator, inputs, attrs)
         if _needs_graph(operator, args):
@@ -98,7 +98,7 @@ class _Translation:
                 each.name: attrs[each.name] for each in operator.attributes if each.name in attrs
             }
             args = {"type": operator.graph_type, "inputs": inputs, "attrs": attrs}
-            return Call(operator.name, "run_op", args, {slot.name: result}, profile)
+            return Call(operator.name, "run_op", args, {slot.name: result}, profiles)
         sizes = {each.argument for each in operator.attributes}
         args = {
             name: self._as_written_by_user(args[name]) if name in sizes else args[name]
@@ -108,7 +108,7 @@ class _Translation:
         for each in operator.inputs:
             if each.form == "integer" and each.name in inputs and each.argument:
                 args[each.argument] = np.reshape(inputs[each.name], ())
-        return Call(operator.name, operator.name, args, result, profile)
+        return Call(operator.name, operator.name, args, result, profiles)
 
     def _held(self, held: Recorded | list[Recorded]) -> Any:
         if isinstance(held, list):

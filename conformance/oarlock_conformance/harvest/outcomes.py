@@ -1,5 +1,6 @@
 """What the specification says of a call: for its row, and against what Paddle gave."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from oarlock_conformance.cases.budget import Budget
 from oarlock_conformance.cases.case import reference_for
 from oarlock_conformance.cases.values import Reader, as_written
-from oarlock_conformance.harvest.calls import Call, Named, tensors_of
+from oarlock_conformance.harvest.calls import Call, Named
 from oarlock_conformance.run.compare import difference
 from oarlock_conformance.run.freedoms import is_allowed
 from oarlock_conformance.worker.wire import Tensor, decode, encode
@@ -17,13 +18,16 @@ from oarlock_reference.catalogue import OPERATORS
 
 def paddles_departure(call: Call) -> str | None:
     """How Paddle's result differs from the reference's. Raises the reference's refusal."""
-    expected = getattr(reference_for(call.profile), call.function)(**call.args)
+    outcomes = [_result(profile, call.function, call.args) for profile in call.profiles]
+    results = [each for each in outcomes if not isinstance(each, OperatorError)]
+    if not results:
+        raise outcomes[0]
 
     def allows(wanted: Tensor, found: Tensor) -> bool:
         return is_allowed(call.op, call.args, wanted, found)
 
-    found = difference(expected, call.result, allows)
-    return found.text if found else None
+    first, *others = (difference(result, call.result, allows) for result in results)
+    return first.text if first and all(others) else None
 
 
 def outcome_fields(op: str, function: str, written: Named, budget: Budget) -> Named:
@@ -31,9 +35,12 @@ def outcome_fields(op: str, function: str, written: Named, budget: Budget) -> Na
     reader = Reader(budget)
     budget.start_case()
     args = decode({"map": reader.read_named(written)})
-    results = {
-        str(profile): _result(str(profile), function, args) for profile in OPERATORS[op].profiles
-    }
+    results, steps = {}, {}
+    for profile in map(str, OPERATORS[op].profiles):
+        trial = copy.copy(budget)
+        with trial.reference_work():
+            results[profile] = _result(profile, function, args)
+        steps[profile] = trial.case - budget.case
     natural = [each for each in results.values() if not isinstance(each, OperatorError)][-1]
 
     fields: Named = {}
@@ -48,11 +55,11 @@ def outcome_fields(op: str, function: str, written: Named, budget: Budget) -> Na
             accepted = _like_an_input(natural, args, written) or as_written(encode(natural))
             reader.read(accepted)
             fields[f"{prefix}outcomes"] = [{"error": result.rule}, {"result": accepted}]
-        elif copy := _like_an_input(result, args, written):
-            reader.read(copy)
-            fields[f"{prefix}result"] = copy
+        elif alike := _like_an_input(result, args, written):
+            reader.read(alike)
+            fields[f"{prefix}result"] = alike
         else:
-            budget.spend(sum(each.size for each in tensors_of(result)))
+            budget.spend(steps[profile])
             fields[f"{prefix}result"] = "reference"
     return fields
 

@@ -1,6 +1,7 @@
 """Merges a model's nodes into the rows of a table, and accounts for each one that is in none."""
 
 import copy
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -12,13 +13,14 @@ from oarlock_conformance.cases.inline import row_text
 from oarlock_conformance.describe import one_line
 from oarlock_conformance.files import MAX_FILE_BYTES, UsageError
 from oarlock_conformance.harvest.calls import OP_OF_TYPE, Call, Named, calls_in, tensors_of
+from oarlock_conformance.harvest.earlier import Kept, sealed
 from oarlock_conformance.harvest.outcomes import outcome_fields, paddles_departure
+from oarlock_conformance.harvest.privacy import anonymised
 from oarlock_conformance.harvest.trace import Node, Trace, describe_feed
 from oarlock_conformance.harvest.values import written_arguments
 from oarlock_conformance.worker.wire import DTYPES, MAX_TENSOR_BYTES
 from oarlock_reference import OperatorError
 
-MARK = "# Written by `oarlock harvest`, which may replace it."
 MAX_NAME = 180  # which leaves room for a number within the 200 characters of a case's name
 Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 
@@ -37,7 +39,15 @@ class Group:
 
 
 class Table:
-    def __init__(self, trace: Trace, model: str, name: str, progress: Progress) -> None:
+    def __init__(
+        self,
+        trace: Trace,
+        model: str,
+        name: str,
+        progress: Progress,
+        kept: Kept,
+        real_indices: bool = False,
+    ) -> None:
         """`name` goes before each case's own, since the nodes of two models often share theirs."""
         self.lacking = Counter(node.type for node in trace.nodes if node.type not in OP_OF_TYPE)
         self.left_out: list[tuple[Node, str]] = []
@@ -45,7 +55,8 @@ class Table:
         self._model = one_line(model)
         self._groups: dict[str, Group] = {}
         source = f"{model} in Paddle {trace.version}, on {describe_feed(trace.feed)}"
-        self._heading = f"{MARK}\n# From {one_line(source)}.\nformat = 1\n"
+        self._heading = kept.under_heading(one_line(source))
+        self._kept, self._real_indices = kept, real_indices
         with progress("nodes", len(trace.nodes) - self.lacking.total()) as advance:
             for node, call in calls_in(trace):
                 if reason := self._add(node, call) if call else _why_unrecorded(node):
@@ -61,7 +72,7 @@ class Table:
 
     @property
     def text(self) -> str:
-        return self._heading + "".join(group.text for group in self.groups)
+        return self._heading + "".join(group.text for group in self.groups) + self._kept.rows
 
     def _add(self, node: Node, call: Call) -> str | None:
         """Gives the reason, if the node is left out."""
@@ -82,28 +93,30 @@ class Table:
         except OperatorError as error:
             self.departures.append((node, f"Paddle runs a call that is refused: {error}"))
             return f"it breaks the rule {error.rule}"
-        rounds = written_arguments(call)
+        except NotImplementedError as error:
+            return f"too large: {error}"
+        rounds = written_arguments(call if self._real_indices else anonymised(call))
         group = Group(call.op, call.function, rounds, items)
         self._groups.setdefault(repr((call.op, rounds)), group).nodes.append(node)
         return None
 
     def _name_rows(self, table: str) -> None:
         """After the first node. Names may repeat, and hold what a case's name may not."""
-        taken: Counter[tuple[str, str]] = Counter()
+        taken = set(self._kept.ids)
         for group in self._groups.values():
             name = re.sub(r"[/\[\]#]", "_", one_line(f"{table}:{group.nodes[0].name}"))[-MAX_NAME:]
-            for _ in group.rounds:
-                taken[group.op, name] += 1
-                count = taken[group.op, name]
-                group.names.append(name if count == 1 else f"{name}#{count}")
+            names = itertools.chain([name], (f"{name}#{count}" for count in itertools.count(2)))
+            free = (each for each in names if f"{group.op}/{each}" not in taken)
+            group.names = list(itertools.islice(free, len(group.rounds)))
+            taken.update(f"{group.op}/{each}" for each in group.names)
 
     def _write_rows(self, advance: Callable[[], None]) -> None:
         """The smallest first, so that as few as possible are left out."""
-        budget, room = Budget(), MAX_FILE_BYTES - len(self._heading.encode())
+        budget, room = self._kept.budget, MAX_FILE_BYTES - len(self.text.encode())
         for group in sorted(self._groups.values(), key=lambda group: group.items):
             trial = copy.copy(budget)
             try:
-                text = "".join(map(row_text, self._rows(group, trial)))
+                text = "".join(sealed(row_text(row)) for row in self._rows(group, trial))
                 if len(text.encode()) > room:
                     raise UsageError(f"a file may have {MAX_FILE_BYTES // 2**20} MiB at most")
             except UsageError as error:

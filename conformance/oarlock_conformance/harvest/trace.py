@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from oarlock_conformance.adapters.paddle.release import profiles_of
 from oarlock_conformance.files import UsageError, writing
 from oarlock_conformance.harvest.inputs import Given, Input, feed_for
 from oarlock_conformance.harvest.model import PARAMETERS, Model
@@ -18,7 +19,7 @@ from oarlock_conformance.run.child import Child, ChildDiedError
 from oarlock_conformance.run.protocol import ProtocolError
 from oarlock_conformance.worker.wire import MAX_TENSOR_BYTES, Tensor, dtype_named
 
-TRACER = Path(__file__).parents[1] / "worker" / "paddle_tracer.py"
+TRACER = Path(__file__).parents[1] / "models" / "tracer.py"
 SHOWN_OUTPUT = 1000
 # Paddle's own sentence follows the stack of the program that saved the model.
 PADDLES_ERROR = re.compile(r"^\s*(\(\w+\) |\w+Error: )", re.MULTILINE)
@@ -58,8 +59,9 @@ class Trace(NamedTuple):
     folder: Path
 
     @property
-    def profile(self) -> str:
-        return "paddle-2.6" if self.version.startswith("2.") else "paddle-3.3"
+    def profiles(self) -> list[str]:
+        """Two, for a release between them."""
+        return [profile for profile in profiles_of(self.version) if profile]
 
     def tensor(self, recorded: Recorded) -> Tensor:
         file = self.folder / f"{recorded.number}.npy"

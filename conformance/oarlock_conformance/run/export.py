@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from oarlock_conformance.cases.case import Case
-from oarlock_conformance.files import UsageError, real_path, scratch_file, writing
+from oarlock_conformance.files import UsageError, at, real_path, scratch_file, writing
 from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.models import (
     Model,
@@ -61,12 +61,40 @@ def check_replaceable(folder: Path) -> None:
     with writing(folder):
         if folder.exists() and not (folder / INDEX).is_file() and any(folder.iterdir()):
             raise UsageError(f"{folder} holds something other than exported models")
+        _exported_files(folder)
+
+
+def _exported_files(folder: Path) -> set[Path]:
+    """Those that an earlier export has written there."""
+    if not (folder / INDEX).is_file():
+        return set()
+    with at(folder / INDEX):
+        index = msgspec.json.decode((folder / INDEX).read_bytes(), type=Index)
+    tensors = [each for model in index.models for each in [*model.inputs, *(model.outputs or [])]]
+    names = [INDEX, *(model.model for model in index.models), *(each.file for each in tensors)]
+    return {folder / name for name in names}
+
+
+def _copy_users_files(old: Path, new: Path) -> None:
+    exported = _exported_files(old)
+    made = {folder for file in exported for folder in file.parents}
+    for path in sorted(old.rglob("*")):
+        if path in exported or (path in made and not path.is_symlink()):
+            continue
+        copy, is_folder = new / path.relative_to(old), path.is_dir() and not path.is_symlink()
+        if copy.exists() and not (is_folder and copy.is_dir()):
+            raise UsageError(f"{path} is not from an export, and this one would replace it")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if is_folder:
+            copy.mkdir(exist_ok=True)
+        else:
+            shutil.copy2(path, copy, follow_symlinks=False)
 
 
 def export_models(
     paddle: Backend, cases: Sequence[Case], folder: Path, advance: Callable[[], None]
 ) -> Index:
-    """The folder is replaced whole or not at all."""
+    """An earlier export is replaced whole or not at all, and any other file in the folder stays."""
     index = Index(1, paddle.greeting.version, paddle.profile)
     with writing(folder), _replacing(real_path(folder)) as root:
         for number, case in enumerate(cases):
@@ -93,6 +121,7 @@ def _replacing(folder: Path) -> Iterator[Path]:
         yield scratch / "new"
         check_replaceable(folder)
         if folder.exists():
+            _copy_users_files(folder, scratch / "new")
             folder.rename(scratch / "old")
         (scratch / "new").rename(folder)
     finally:

@@ -12,15 +12,15 @@ class Functions:
     def __init__(self, backend: Backend, strict: bool) -> None:
         self._backend, self._strict = backend, strict
         self._forms: list[str | None] = [*backend.greeting.forms] or [None]
-        # The plainest calls that it does not get right, by operator, function and form.
-        self._unable: dict[tuple[str, str, str | None], Trial] = {}
+        # How it does on each plainest call while it is healthy, by operator, function and form.
+        self._when_healthy: dict[tuple[str, str, str | None], Trial] = {}
         self._has_node: dict[str, bool] = {}
 
     def try_forms(self, case: Case) -> tuple[Trial, list[Trial]]:
         """The trial that decides the case, and all of them. An unsupported form does not count."""
         if reason := self._backend.why_unsupported(case.op, case.call) or self._lacking(case):
             return unsupported(reason), []
-        trials = [self._weighed(case, self._try(case, form)) for form in self._forms]
+        trials = [self._try_and_weigh(case, form) for form in self._forms]
         return max(trials, key=_gravity), trials
 
     def judged(self, case: Case, reply: Reply) -> Judgement:
@@ -36,35 +36,39 @@ class Functions:
         if case.call != "run_op" or case.op in claimed or claimed == ["run_op"]:
             return None
         if case.op not in self._has_node:
-            plainest = self._backend.widened(plainest_case(case.op, as_node=True))
-            replies = (self._backend.ask(plainest, form) for form in self._forms)
+            replies = (self._backend.ask(self._plainest(case), form) for form in self._forms)
             self._has_node[case.op] = any(reply.status == "result" for reply in replies)
         return None if self._has_node[case.op] else "the backend does not have this operator"
 
-    def _weighed(self, case: Case, trial: Trial) -> Trial:
+    def _try_and_weigh(self, case: Case, form: str | None) -> Trial:
         """A refusal is followed by the plainest call, which a dead or idle backend gets wrong."""
-        backend = self._backend
-        needs_proof = trial.is_passing_refusal and not names_right_category(
-            case, backend.profile, trial.reply
-        )
+        backend, key = self._backend, (case.op, case.call, form)
+        if backend.is_device and key not in self._when_healthy:  # that spares a slow restart below
+            self._when_healthy[key] = self._try(self._plainest(case), form)
+        trial = self._try(case, form)
+        has_category = names_right_category(case, backend.profile, trial.reply)
+        needs_proof = trial.is_passing_refusal and not has_category
         if not (needs_proof or (backend.is_device and trial.reply.status == "refusal")):
             return trial
-        plainest = backend.widened(plainest_case(case.op, as_node=case.call == "run_op"))
-        key = case.op, plainest.call, trial.form
-        if key not in self._unable:
-            attempt = after_refusal = self._try(plainest, trial.form)
-            if is_failure(attempt.verdict):
+
+        plainest, healthy = self._plainest(case), self._when_healthy.get(key)
+        if healthy is None or healthy.verdict == "pass":
+            now = self._try(plainest, form)
+            if is_failure(now.verdict):
                 backend.close()
-                attempt = self._try(plainest, trial.form)
-            if attempt.verdict == "pass":
-                return trial if attempt is after_refusal else _left_dead(trial, after_refusal)
-            self._unable[key] = attempt
-        return unproven(trial, plainest, self._unable[key]) if needs_proof else trial
+                healthy = healthy or self._try(plainest, form)
+            healthy = self._when_healthy[key] = healthy or now
+            if healthy.verdict == "pass":
+                return trial if now.verdict == "pass" else _left_dead(trial, now)
+        return unproven(trial, plainest, healthy) if needs_proof else trial
+
+    def _plainest(self, case: Case) -> Case:
+        return self._backend.widened(plainest_case(case.op, as_node=case.call == "run_op"))
 
 
 def _left_dead(refusal: Trial, attempt: Trial) -> Trial:
     message = (
-        "after its refusal it failed the operator's plainest call, which a new process gets right\n"
+        "after its refusal it failed the operator's plainest call, which it otherwise gets right\n"
         f"the refusal: {refusal.reply.message}\n"
         f"then: {attempt.reply.message or attempt.judgement.detail}"
     )

@@ -15,6 +15,7 @@ def plain_records() -> dict[str, Any]:
             "inputs": [_plain(slot) for slot in operator.inputs],
             "attributes": [_plain(attribute) for attribute in operator.attributes],
             "outputs": [_plain(slot) for slot in operator.outputs],
+            "graph_profile": operator.graph_profile,
             "profiles": list(operator.profiles),
         }
         for name, operator in OPERATORS.items()

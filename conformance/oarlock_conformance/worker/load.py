@@ -10,16 +10,17 @@ from pathlib import Path
 from typing import Any
 
 OURS = {"oarlock": "oarlock", "reference": "oarlock_reference"}
-# Each adapter, with what to install for it.
+PADDLE = "paddlepaddle setuptools"
+# Each adapter's module, and what to install for it.
 ADAPTERS = {
-    "numpy": "numpy",
-    "torch": "torch",
-    "onnxruntime": "onnx onnxruntime",
-    "openvino": "openvino",
-    "paddle": "paddlepaddle setuptools",
-    "paddle-openvino": "paddlepaddle setuptools openvino",
-    "paddle-onnx": "paddlepaddle setuptools paddle2onnx onnx onnxruntime",
-    "paddle-inference": "paddlepaddle setuptools",
+    "numpy": ("adapters.numpy.backend", "numpy"),
+    "torch": ("adapters.torch.backend", "torch"),
+    "onnxruntime": ("adapters.onnx.backend", "onnx onnxruntime"),
+    "openvino": ("adapters.openvino.backend", "openvino"),
+    "paddle": ("adapters.paddle.backend", PADDLE),
+    "paddle-openvino": ("adapters.openvino.converter", f"{PADDLE} openvino"),
+    "paddle-onnx": ("adapters.onnx.converter", f"{PADDLE} paddle2onnx onnx onnxruntime"),
+    "paddle-inference": ("adapters.paddle.inference", PADDLE),
 }
 MODEL_MAKER = "paddle-models"  # no backend of the user's: it saves a converter's models
 # Each operator's record as plain data, for the worker and the adapters. `load_backend` fills it.
@@ -35,10 +36,10 @@ def load_backend(spec: str, records: dict[str, Any]) -> Any:
     if spec.endswith(".py"):
         return _load_file(Path(spec))
     if spec == MODEL_MAKER:
-        return _load_adapter("_paddle_model", ADAPTERS["paddle"])
+        return _load_adapter("models.saving", PADDLE)
     name, _, device = spec.partition(":")
     if name in ADAPTERS:
-        backend = _load_adapter(name, ADAPTERS[name])
+        backend = _load_adapter(*ADAPTERS[name])
     else:
         backend = _load_module(OURS.get(name, name))
     if device:
@@ -61,9 +62,9 @@ def _load_file(path: Path) -> Any:
     return module
 
 
-def _load_adapter(name: str, packages: str) -> Any:
+def _load_adapter(module: str, packages: str) -> Any:
     try:
-        return importlib.import_module(f"oarlock_conformance.adapters.{name.replace('-', '_')}")
+        return importlib.import_module(f"oarlock_conformance.{module}")
     except ModuleNotFoundError as error:
         raise LoadError(
             f"{error.name} is not installed. Install it with: "

@@ -104,7 +104,7 @@ def as_integer(op: str, name: str, value: Any) -> int:
 
 
 def as_integers(op: str, name: str, value: Any) -> list[int]:
-    if not isinstance(value, list | tuple | range) or _is_lod_tensor(value):
+    if not isinstance(value, list | tuple | range) or hasattr(value, "lod"):
         value = as_tensor(op, name, value)
         if value.ndim != 1 or value.dtype.kind not in "iu":
             raise ARGUMENT_FORM.broken(f"{name} is not a sequence of integers", op)
@@ -115,7 +115,7 @@ def as_sizes(op: str, name: str, value: Any, rule: Rule = ARGUMENT_FORM) -> list
     """Sizes, bounds or axes: one integer array, or a sequence of integers and one-item arrays."""
     if isinstance(value, list) and all(type(entry) is int and fits(entry, 64) for entry in value):
         return list(value)  # naming each of millions would take seconds
-    if not isinstance(value, list | tuple | range) or _is_lod_tensor(value):
+    if not isinstance(value, list | tuple | range) or hasattr(value, "lod"):
         is_tensor = isinstance(value, tuple | np.ma.MaskedArray)
         value = as_tensor(op, name, value) if is_tensor else np.asarray(value)
         if value.ndim != 1 or value.dtype.kind not in "iu":

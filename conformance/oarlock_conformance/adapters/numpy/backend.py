@@ -1,0 +1,88 @@
+"""NumPy's nearest functions. It never claimed Paddle's rules, so failures are differences."""
+
+from typing import Any
+
+import numpy as np
+
+from oarlock_conformance.adapters.sizes import as_ints, as_subscript, is_count, require_default
+
+__version__ = np.__version__
+REFUSALS = (ValueError, TypeError, ArithmeticError, IndexError)
+
+
+def expand_v2(x: Any, shape: Any) -> Any:
+    return np.broadcast_to(x, shape)
+
+
+def concat(xs: Any, axis: int = 0) -> Any:
+    return np.concatenate(xs, axis)
+
+
+def reshape(x: Any, shape: Any) -> Any:
+    return np.reshape(x, as_ints(shape))
+
+
+def squeeze(x: Any, axes: Any = ()) -> Any:
+    return np.squeeze(x, tuple(as_ints(axes)) or None)
+
+
+def unsqueeze(x: Any, axes: Any) -> Any:
+    return np.expand_dims(x, as_ints(axes))
+
+
+def transpose(x: Any, perm: Any) -> Any:
+    return np.transpose(x, as_ints(perm))
+
+
+def slice(x: Any, axes: Any, starts: Any, ends: Any, decrease_axis: Any = ()) -> Any:
+    require_default(decrease_axis=len(decrease_axis) > 0)
+    return x[as_subscript(x.ndim, axes, starts, ends)]
+
+
+def strided_slice(x: Any, axes: Any, starts: Any, ends: Any, strides: Any) -> Any:
+    return x[as_subscript(x.ndim, axes, starts, ends, strides)]
+
+
+def set_value(
+    x: Any,
+    value: Any,
+    axes: Any,
+    starts: Any,
+    ends: Any,
+    steps: Any,
+    decrease_axes: Any = (),
+    none_axes: Any = (),
+) -> Any:
+    require_default(decrease_axes=len(decrease_axes) > 0, none_axes=len(none_axes) > 0)
+    result = x.copy()
+    result[as_subscript(x.ndim, axes, starts, ends, steps)] = value
+    return result
+
+
+def stack(xs: Any, axis: int = 0) -> Any:
+    return np.stack(xs, axis)
+
+
+def split(x: Any, num_or_sections: Any, axis: int = 0) -> Any:
+    require_default(sections=not is_count(num_or_sections))  # it takes the places to cut
+    return np.split(x, num_or_sections, axis)
+
+
+def tile(x: Any, repeat_times: Any) -> Any:
+    return np.tile(x, as_ints(repeat_times))
+
+
+def roll(x: Any, shifts: Any, axis: Any = ()) -> Any:
+    return np.roll(x, as_ints(shifts), tuple(as_ints(axis)) or None)
+
+
+def gather(x: Any, index: Any, axis: int = 0) -> Any:
+    return np.asarray(np.take(x, index, axis))
+
+
+index_select = gather
+
+
+def embedding(ids: Any, weight: Any, padding_idx: int = -1) -> Any:
+    require_default(padding_idx=padding_idx != -1)
+    return np.take(weight, ids, 0)

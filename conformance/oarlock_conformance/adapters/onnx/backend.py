@@ -1,0 +1,88 @@
+"""One-node ONNX models. ONNX never claimed Paddle's rules: it has no -1, for one."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from oarlock_conformance.adapters.onnx import models
+from oarlock_conformance.adapters.sizes import (
+    MAX_OUTPUTS,
+    as_ints,
+    as_one_array,
+    is_constant,
+    is_count,
+    require_default,
+)
+
+__version__ = models.VERSIONS["onnxruntime"]
+VERSIONS = models.VERSIONS
+REFUSALS = models.REFUSALS
+
+
+def expand_v2(x: Any, shape: Any) -> Any:
+    return _node("Expand", x, shape)[0]
+
+
+def concat(xs: Any, axis: int = 0) -> Any:
+    return _node("Concat", *xs, axis=axis)[0]
+
+
+def reshape(x: Any, shape: Any) -> Any:
+    return _node("Reshape", x, shape)[0]
+
+
+def squeeze(x: Any, axes: Any = ()) -> Any:
+    return _node("Squeeze", x, *([] if isinstance(axes, (list, tuple)) and not axes else [axes]))[0]
+
+
+def unsqueeze(x: Any, axes: Any) -> Any:
+    return _node("Unsqueeze", x, axes)[0]
+
+
+def transpose(x: Any, perm: Any) -> Any:
+    require_default(empty_perm=not as_ints(perm))
+    return _node("Transpose", x, perm=as_ints(perm))[0]
+
+
+def slice(x: Any, axes: Any, starts: Any, ends: Any, decrease_axis: Any = ()) -> Any:
+    require_default(decrease_axis=len(decrease_axis) > 0)
+    return _node("Slice", x, starts, ends, axes)[0]
+
+
+def strided_slice(x: Any, axes: Any, starts: Any, ends: Any, strides: Any) -> Any:
+    return _node("Slice", x, starts, ends, axes, strides)[0]
+
+
+def split(x: Any, num_or_sections: Any, axis: int = 0) -> Any:
+    sections = [] if is_count(num_or_sections) else [num_or_sections]
+    count = len(num_or_sections) if sections else as_ints([num_or_sections])[0]
+    if not 0 < count <= MAX_OUTPUTS:
+        raise NotImplementedError(f"a node with {count} outputs cannot be built")
+    return _node("Split", x, *sections, outputs=count, axis=axis)
+
+
+def tile(x: Any, repeat_times: Any) -> Any:
+    return _node("Tile", x, repeat_times)[0]
+
+
+def gather(x: Any, index: Any, axis: int = 0) -> Any:
+    return _node("Gather", x, index, axis=axis)[0]
+
+
+index_select = gather
+
+
+def gather_nd(x: Any, index: Any) -> Any:
+    return _node("GatherND", x, index)[0]
+
+
+def embedding(ids: Any, weight: Any, padding_idx: int = -1) -> Any:
+    require_default(padding_idx=padding_idx != -1)
+    return gather(weight, ids)
+
+
+def _node(op_type: str, *arguments: Any, **options: Any) -> list[Any]:
+    """Tensors are fed, and lists of integers are constants."""
+    inputs = {f"x{i}": as_one_array(value) for i, value in enumerate(arguments)}
+    constants = {name: inputs[name] for name, value in zip(inputs, arguments) if is_constant(value)}
+    return models.run(models.one_node_model(op_type, inputs, constants, **options), inputs)

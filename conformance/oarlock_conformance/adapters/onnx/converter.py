@@ -1,0 +1,51 @@
+"""A Paddle model, exported by paddle2onnx and run by ONNX Runtime."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import onnx
+import paddle2onnx
+
+from oarlock_conformance.adapters.onnx import models
+from oarlock_conformance.worker.load import RECORDS, LoadError
+
+__version__: str
+VERSIONS = {"paddle2onnx": paddle2onnx.__version__, **models.VERSIONS}
+REFUSALS = models.REFUSALS
+REFUSES_BY_ABORTING = True
+# It aborts on an operator that it lacks, just as on one that it gets wrong.
+OPERATORS = [op for op in RECORDS if op != "gather_tree"]
+OPSETS = range(7, onnx.defs.onnx_opset_version() + 1)
+
+
+def use_device(opset: str) -> None:
+    """What follows the colon is the opset, as in `paddle-onnx:17`."""
+    global __version__
+    if opset not in map(str, OPSETS):
+        raise LoadError(f"the opset is {opset!r}, and must be from {OPSETS[0]} to {OPSETS[-1]}")
+    __version__, VERSIONS["opset"] = f"{paddle2onnx.__version__} at opset {opset}", opset
+
+
+use_device(str(models.OPSET))
+
+
+def run_paddle_model(model: str, feed: dict[str, Any]) -> Any:
+    # With an optimising tool named, as by default, it may run `pip install`.
+    exported = paddle2onnx.export(
+        model, "", opset_version=int(VERSIONS["opset"]), optimize_tool=None
+    )
+    outputs = models.run(exported, feed)
+    types = [output.type.tensor_type for output in onnx.load_from_string(exported).graph.output]
+    return {"outputs": outputs, "declared": [(_shape(each), _dtype(each)) for each in types]}
+
+
+def _shape(tensor_type: Any) -> list[int] | None:
+    sizes = [dim.dim_value if dim.HasField("dim_value") else -1 for dim in tensor_type.shape.dim]
+    return sizes if tensor_type.HasField("shape") else None
+
+
+def _dtype(tensor_type: Any) -> str:
+    if tensor_type.elem_type == onnx.TensorProto.BFLOAT16:
+        return "bfloat16"
+    return str(onnx.helper.tensor_dtype_to_np_dtype(tensor_type.elem_type))

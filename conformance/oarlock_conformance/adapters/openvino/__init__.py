@@ -1,0 +1,1 @@
+"""OpenVINO as a backend, and its Paddle front end as a converter."""

@@ -1,0 +1,74 @@
+"""Compiles and runs OpenVINO models."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+# OpenVINO reports usage through this package on import, and does without it when it is absent.
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+
+import numpy as np
+import openvino
+from openvino import opset13 as ops
+
+from oarlock_conformance.adapters.arrays import (
+    as_bfloat16,
+    as_bits,
+    first_names,
+    is_bfloat16,
+    require_dense,
+)
+from oarlock_conformance.adapters.errors import memory_errors
+
+__all__ = ["ops"]
+
+VERSION = openvino.__version__.partition("-")[0]
+CORE = openvino.Core()
+FedModel = tuple[Any, dict[str, Any]]  # a model, and its inputs by name
+
+
+def one_node_model(make_node: Any, feed: dict[str, Any]) -> FedModel:
+    """An array fed twice is one input."""
+    names = first_names(feed)
+    feed = {name: require_dense(feed[name], "OpenVINO") for name in names}
+    try:
+        inputs = {name: ops.parameter(x.shape, _type_of(x), name=name) for name, x in feed.items()}
+    except openvino.exceptions.OVTypeError:
+        raise NotImplementedError("OpenVINO has no tensors of this dtype") from None
+    node = make_node(*map(inputs.get, names))
+    return openvino.Model(node.outputs(), [*inputs.values()]), feed
+
+
+def compile_model(model: Any, threads: int = 0) -> Any:
+    """Held to one thread, OpenVINO loses the errors that its nodes raise, so that is no default."""
+    # By default it would compute float32 in bfloat16 on CPUs that have it.
+    settings = {"INFERENCE_NUM_THREADS": threads, "EXECUTION_MODE_HINT": "ACCURACY"}
+    return CORE.compile_model(model, "CPU", settings | {"ENABLE_CPU_PINNING": False})
+
+
+def tensor_of(array: Any) -> Any:
+    if not is_bfloat16(array):
+        return openvino.Tensor(np.array(array))  # a copy, since it needs a writable one
+    tensor = openvino.Tensor(openvino.Type.bf16, array.shape)
+    tensor.data.view(np.uint16)[...] = as_bits(array)
+    return tensor
+
+
+def constant(array: Any) -> Any:
+    return openvino.op.Constant(tensor_of(array))
+
+
+def run(model: Any, feed: dict[str, Any]) -> list[Any]:
+    with memory_errors():
+        compiled = compile_model(model)
+        names = [port.get_any_name() for port in compiled.inputs]
+        results = compiled([tensor_of(feed[name]) for name in names])
+    return [
+        as_bfloat16(results[i]) if port.element_type == openvino.Type.bf16 else results[i]
+        for i, port in enumerate(compiled.outputs)
+    ]
+
+
+def _type_of(array: Any) -> Any:
+    return openvino.Type.bf16 if is_bfloat16(array) else array.dtype

@@ -1,0 +1,202 @@
+"""The ways to a Paddle kernel: an eager call, autograd, a legacy program and a PIR program."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import paddle
+
+from oarlock_conformance.adapters.arrays import arrays_in
+from oarlock_conformance.adapters.errors import DeviceError
+from oarlock_conformance.adapters.paddle import device
+from oarlock_conformance.adapters.paddle.errors import (
+    BeforeKernelError,
+    PaddleRefusalError,
+    translated,
+)
+from oarlock_conformance.adapters.paddle.graph import PROFILE, as_list, new_graph, run_program
+from oarlock_conformance.adapters.paddle.slots import (
+    Node,
+    has_fed_sizes,
+    node_for,
+    node_of_type,
+    returned_outputs,
+)
+from oarlock_conformance.adapters.paddle.spelling import Named, Spelling
+from oarlock_conformance.adapters.paddle.tensors import Tensors, value_of
+from oarlock_conformance.worker.load import RECORDS
+
+NEVER_PADDLES = ("gather_tree_with_end",)  # though every profile has them
+
+
+class Route:
+    """With no form, as on the CPU, a call is eager where it can be, and else a legacy program."""
+
+    def __init__(self) -> None:
+        self.form: str | None = None
+
+    def call(self, spelling: Spelling, /, **given: Any) -> Any:
+        bound = inspect.signature(spelling.eager).bind(**given)
+        bound.apply_defaults()
+        require_operator(spelling, bound.arguments)
+        return _as_own_work(spelling.op, lambda: self._call(spelling, dict(bound.arguments)))
+
+    def run_op(self, spelling: Spelling, type: str, inputs: Any, attrs: Any, outputs: Any) -> Any:
+        node = node_of_type(spelling, type, inputs, attrs, outputs)
+        if spelling.op not in RECORDS:
+            device.require_kernel(type, [])
+            return self._run_node(spelling, node, list(node.outputs))
+        _require_node(spelling, node)
+        returned = returned_outputs(spelling.op) if outputs is None else outputs
+        return _as_own_work(spelling.op, lambda: self._run_node(spelling, node, returned))
+
+    def _call(self, spelling: Spelling, arguments: Named) -> Any:
+        if spelling.is_gradient:
+            return self._gradient(spelling, arguments)
+        needs_slots = has_fed_sizes(spelling.op, arguments) and not spelling.takes_sizes_eagerly
+        if needs_slots or self.form in ("pir", "legacy"):
+            return self._through_graph(spelling, node_for(spelling, arguments))
+        tensors = _eager_tensors(arguments)
+        with translated(spelling):
+            result = spelling.eager(
+                **{name: tensors.eager(each) for name, each in arguments.items()}
+            )
+        tensors.show_changes()
+        return value_of(result)
+
+    def _gradient(self, spelling: Spelling, arguments: Named) -> Any:
+        record = RECORDS[spelling.op]
+        (output,) = record["outputs"]
+        name = next(
+            s["argument"] for s in record["inputs"] if f"{s['name']}@GRAD" == output["name"]
+        )
+        positions, no_grad = range(len(as_list(arguments[name]))), arguments.pop("no_grad", ())
+        wanted = [position not in no_grad for position in positions]
+        if no_grad and not (any(wanted) and set(no_grad) <= set(positions)):
+            raise NotImplementedError(
+                "autograd needs no_grad to name some of the inputs, and not all"
+            )
+
+        if self.form in (None, "eager") and (
+            pieces := _autograd(spelling, arguments, name, wanted)
+        ):
+            return pieces if output["form"] == "list" else pieces[0]
+        node = node_for(spelling, arguments)
+        if output["form"] == "list":
+            node.outputs[output["name"]] = wanted
+        return self._through_graph(spelling, node)
+
+    def _through_graph(self, spelling: Spelling, node: Node) -> Any:
+        if RECORDS[spelling.op]["graph_profile"] and PROFILE != "paddle-2.6":
+            raise NotImplementedError("a program's node of this operator follows older rules")
+        _require_node(spelling, node)
+        results = tuple(self._run_node(spelling, node, returned_outputs(spelling.op)).values())
+        return results if len(results) > 1 else results[0]
+
+    def _run_node(self, spelling: Spelling, node: Node, returned: list[str]) -> Named:
+        if self.form == "eager":
+            raise NotImplementedError("only a program can make this call")
+        # Tensors go in and out by the scope, since to feed and fetch would need kernels of their own.
+        scope, tensors = paddle.static.Scope(), Tensors()
+        with translated(spelling):
+            with new_graph() as graph:
+                results = graph.add(node)
+            for variable in graph.block.vars.values():
+                variable.persistable = True
+            for name, held in graph.feed.items():
+                tensors.fill(scope.var(name).get_tensor(), held)
+            run_program(graph, scope, as_pir=self.form == "pir")
+        tensors.show_changes()
+
+        def value(held: Any) -> Any:
+            if isinstance(held, list):
+                return [value(each) for each in held]
+            return None if held is None else value_of(scope.find_var(held.name).get_tensor())
+
+        return {slot: value(results[slot]) for slot in returned}
+
+
+def require_operator(spelling: Spelling, arguments: Named) -> None:
+    """It is unsupported unless this release has the operator, and the device a kernel for it."""
+    record = RECORDS[spelling.op]
+    if PROFILE not in record["profiles"] or spelling.op in NEVER_PADDLES:
+        raise NotImplementedError(f"Paddle {paddle.__version__} does not have this operator")
+    required = [slot["argument"] for slot in record["inputs"] if slot["required"]]
+    keys = [arguments.get(name) for name in spelling.keyed_by or required]
+    device.require_kernel(spelling.op, arrays_in(keys))
+
+
+def _require_node(spelling: Spelling, node: Node) -> None:
+    slots = RECORDS[spelling.op]["inputs"]
+    required = {s["argument"]: node.inputs.get(s["name"]) for s in slots if s["required"]}
+    require_operator(spelling, required)
+    for_one = [node.inputs.get(slot["name"]) for slot in slots if slot["form"] != "list"]
+    is_overfull = any(len(as_list(held)) > 1 for held in for_one)
+    lacks_output = not set(returned_outputs(spelling.op)) <= set(node.outputs)
+    if device.on_device() and (is_overfull or lacks_output):
+        raise NotImplementedError("a malformed node is a matter for Paddle's own code")
+
+
+def _as_own_work(op: str, run: Callable[[], Any]) -> Any:
+    """On a device, whatever a call gives or raises counts only if the device's kernel did it."""
+    if not device.on_device():
+        return run()
+    device.chosen_kernels()
+    try:
+        result = run()
+    except BeforeKernelError as error:
+        if not device.why_not_its_work(op) and _works_on_the_cpu(run):
+            misfit = "Paddle runs this on the CPU, and cannot run it with the device's kernel"
+            raise RuntimeError(f"{misfit}: {error.args[0]}") from None
+        raise
+    except (NotImplementedError, DeviceError):
+        raise
+    except Exception:
+        if reason := device.why_not_its_work(op):
+            raise NotImplementedError(reason) from None
+        raise
+    if reason := device.why_not_its_work(op):
+        raise NotImplementedError(reason)
+    return result
+
+
+def _works_on_the_cpu(run: Callable[[], Any]) -> bool:
+    with device.on_the_cpu(), suppress(Exception):
+        run()
+        return True
+    return False
+
+
+def _eager_tensors(arguments: Named) -> Tensors:
+    if device.on_device():
+        # Paddle's own view kernels would take the place of the device's, but views need the flag.
+        has_views = not all(each.flags.c_contiguous for each in arrays_in([*arguments.values()]))
+        paddle.set_flags({"FLAGS_use_stride_kernel": has_views})
+    return Tensors()
+
+
+def _autograd(spelling: Spelling, arguments: Named, name: str, wanted: list[bool]) -> list[Any]:
+    """The gradient of each tensor of the argument `name`. Empty if no forward pass leads there."""
+    tensors = _eager_tensors(arguments)
+    with translated(spelling):
+        given = {key: tensors.eager(value) for key, value in arguments.items()}
+        # Autograd would add up the pieces of a tensor given twice, so each place gets an alias.
+        leaves = [tensor.detach() for tensor in as_list(given[name])]
+        for leaf, is_wanted in zip(leaves, wanted):
+            leaf.stop_gradient = not is_wanted
+        given[name] = leaves if isinstance(given[name], list) else leaves[0]
+    try:
+        with translated(spelling):
+            out, out_grad = spelling.eager(**given), given["out_grad"]
+    except (PaddleRefusalError, NotImplementedError):  # that says nothing of the gradient's kernel
+        return []
+    if (out.shape, out.dtype) != (out_grad.shape, out_grad.dtype):
+        return []
+    with translated(spelling):
+        asked = [leaf for leaf in leaves if not leaf.stop_gradient]
+        grads = iter(paddle.grad([out], asked, [out_grad], allow_unused=True))
+    tensors.show_changes()
+    return [value_of(next(grads)) if is_wanted else None for is_wanted in wanted]

@@ -1,0 +1,29 @@
+"""How Paddle spells an operator: its eager call, and what its record does not say."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+Named = dict[str, Any]
+NO_AXES: list[int] = []  # a tuple would be taken for a LoDTensor
+
+
+class Spelling(NamedTuple):
+    op: str
+    # Takes Paddle's tensors. For a gradient it is the forward pass, from the gradient's arguments.
+    eager: Callable[..., Any]
+    # Words of Paddle's messages, each with the name of the rule that they state.
+    rules: Mapping[str, str] = {}
+    # The arguments whose dtype chooses the kernel. By default, every required tensor.
+    keyed_by: tuple[str, ...] = ()
+    is_gradient: bool = False
+    takes_sizes_eagerly: bool = False  # as tensors, for which its node has no slot
+    unknown_size: int = -1  # stands in the node's attribute for a size that comes as a tensor
+    attributes: Callable[[Named], Named] = lambda arguments: {}  # that the node needs besides
+    list_length: Callable[[Named, Named], int] = lambda inputs, attrs: 1  # of a list output
+
+
+def spelt(**options: Any) -> Callable[[Callable[..., Any]], Spelling]:
+    """For an eager call, under its operator's name."""
+    return lambda eager: Spelling(eager.__name__, eager, **options)

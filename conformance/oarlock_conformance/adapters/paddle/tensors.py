@@ -1,0 +1,98 @@
+"""Arrays as Paddle's tensors, with their strides, and back."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import paddle
+from paddle import _C_ops
+
+from oarlock_conformance.adapters.arrays import (
+    as_bfloat16,
+    as_bits,
+    once_each,
+    require_dense,
+    show_changes,
+    view_of,
+)
+from oarlock_conformance.adapters.paddle.device import place, require_kernel
+from oarlock_conformance.adapters.paddle.errors import reading_results
+
+PADDLE_DTYPES = (
+    *("bool", "int8", "int16", "int32", "int64", "uint8"),
+    *("bfloat16", "float16", "float32", "float64", "complex64", "complex128"),
+)
+
+
+class Tensors:
+    """The tensors of one call."""
+
+    def __init__(self) -> None:
+        self._copies: list[tuple[Any, Any]] = []
+        self._tensor = once_each(self._new_tensor)
+
+    def eager(self, value: Any) -> Any:
+        """An argument, with a tensor in place of each array."""
+        if isinstance(value, list):
+            return [self.eager(entry) for entry in value]
+        return self._tensor(value) if is_tensor(value) else value
+
+    def fill(self, tensor: Any, value: Any) -> None:
+        """Sets the tensor of a static program's variable."""
+        data, lod = data_and_lod(value)
+        tensor.set(as_bits(require_dense(data, "a static Paddle program")), place())
+        if lod:
+            tensor.set_lod(lod)
+        self._copies.append((data, tensor))
+
+    def show_changes(self) -> None:
+        for array, tensor in self._copies:
+            if array.size:
+                show_changes(array, _array_of(tensor))
+
+    def _new_tensor(self, value: Any) -> Any:
+        data, lod = data_and_lod(value)
+        if data.flags.c_contiguous:
+            tensor = self._copy(data)
+        else:
+            require_kernel("contiguous", [data])  # it is this kernel that reads the strides
+            buffer, strides, offset = view_of(data)
+            tensor = _C_ops.as_strided(
+                self._copy(buffer), data.shape, strides, offset * data.itemsize
+            )
+        if lod:
+            tensor.get_tensor().set_lod(lod)
+        return tensor
+
+    def _copy(self, array: Any) -> Any:
+        tensor = paddle.to_tensor(as_bits(array))
+        self._copies.append((array, tensor))
+        return tensor
+
+
+def is_tensor(value: Any) -> bool:
+    return isinstance(value, (np.ndarray, tuple))
+
+
+def data_and_lod(value: Any) -> tuple[Any, Any]:
+    data, lod = value if isinstance(value, tuple) else (value, [])
+    if data.dtype.name not in PADDLE_DTYPES:  # it would take uint16 for bfloat16
+        raise NotImplementedError(f"Paddle has no {data.dtype} tensors")
+    return data, lod
+
+
+def value_of(result: Any) -> Any:
+    """A tensor of either kind, or several, as a backend returns them."""
+    if result is None:
+        return None
+    if isinstance(result, (list, tuple)):
+        return type(result)(map(value_of, result))
+    lod = (result.get_tensor() if isinstance(result, paddle.Tensor) else result).lod()
+    return (_array_of(result), lod) if lod else _array_of(result)
+
+
+def _array_of(tensor: Any) -> Any:
+    with reading_results():
+        array = tensor.numpy() if isinstance(tensor, paddle.Tensor) else np.array(tensor)
+    return as_bfloat16(array) if array.dtype == np.uint16 else array

@@ -1,0 +1,1 @@
+"""torch as a backend, on the CPU or on a device."""

@@ -1,0 +1,124 @@
+"""Arrays as torch's tensors and back, and its errors as the suite knows them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import numpy as np
+import torch
+
+from oarlock_conformance.adapters.arrays import (
+    as_bfloat16,
+    is_bfloat16,
+    once_each,
+    show_changes,
+    view_of,
+)
+from oarlock_conformance.adapters.errors import DeviceError, memory_errors, opening
+from oarlock_conformance.adapters.torch.device import Watch, require_alive
+
+DEVICE_ERROR = re.compile(r"\b(CUDA|HIP|XPU|MPS) (driver )?error")
+NO_KERNEL = re.compile(r"not implemented for '\w+'|Required aspect \w+ is not supported")
+
+ToTensor = Callable[[Any], Any]
+_device = torch.device("cpu")
+
+
+def use_device(name: str) -> None:
+    global _device
+    with opening(name):
+        _device = torch.device(name)
+        torch.ones(1).to(_device).cpu()
+
+
+def on_torch(compute: Callable[..., Any]) -> Callable[..., Any]:
+    """For a function that returns tensors, and takes first the one that makes them of arrays."""
+
+    @wraps(compute, assigned=["__name__"])
+    def call(**arguments: Any) -> Any:
+        try:
+            with memory_errors():
+                return _call(compute, arguments)
+        except Exception as error:
+            if _device.type != "cpu":
+                require_alive(_device, error)
+            if _is_device_error(error):
+                raise DeviceError(str(error)) from None
+            if isinstance(error, RuntimeError) and NO_KERNEL.search(str(error)):
+                raise NotImplementedError(str(error)) from None
+            raise
+
+    del call.__wrapped__  # its signature is not that of `compute`
+    return call
+
+
+def _is_device_error(error: Exception) -> bool:
+    return type(error).__name__ == "AcceleratorError" or bool(DEVICE_ERROR.search(str(error)))
+
+
+def _call(compute: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    copies: list[tuple[Any, Any]] = []
+    tensor = once_each(lambda array: _tensor(array, copies))
+    if _device.type == "cpu":
+        results = _each(torch.Tensor.contiguous, compute(tensor, **arguments))
+    else:
+        try:
+            with Watch(_device) as watch:
+                results = _each(torch.Tensor.contiguous, compute(tensor, **arguments))
+        except Exception as error:
+            if not (
+                isinstance(error, (NotImplementedError, RecursionError)) or _is_device_error(error)
+            ):
+                watch.require_own_error(error)
+            raise
+        watch.require_own_result()
+    try:
+        for array, copy in copies:
+            show_changes(array, _array_of(copy))
+        return _each(_array_of, results)
+    except Exception as error:  # the operator has returned, so this is no refusal
+        if _is_device_error(error):
+            raise
+        raise OSError(f"the result cannot be read: {error}") from None
+
+
+def _each(convert: Callable[[Any], Any], result: Any) -> Any:
+    if isinstance(result, (list, tuple)):
+        return [None if piece is None else convert(piece) for piece in result]
+    return convert(result)
+
+
+def _tensor(array: Any, copies: list[tuple[Any, Any]]) -> Any:
+    """With the array's strides, which are set on the device since a transfer can lose them."""
+    if array.flags.c_contiguous:
+        return _copy(array, copies).view(array.shape)
+    buffer, strides, offset = view_of(array)
+    if offset:
+        raise NotImplementedError("torch has no negative strides")
+    return _copy(buffer, copies).as_strided(array.shape, strides)
+
+
+def _copy(array: Any, copies: list[tuple[Any, Any]]) -> Any:
+    flat = array.reshape(-1)
+    # NumPy calls an array of one item or none contiguous, whatever its stride.
+    items = flat.copy() if flat.size < 2 else flat
+    if is_bfloat16(array):
+        on_host = torch.from_numpy(items.view(np.int16)).view(torch.bfloat16)
+    else:
+        on_host = torch.from_numpy(items)
+    try:
+        tensor = on_host.to(_device, copy=True)
+    except TypeError:
+        raise NotImplementedError(f"the device has no {array.dtype} tensors") from None
+    copies.append((flat, tensor))
+    return tensor
+
+
+def _array_of(tensor: Any) -> Any:
+    on_host = tensor.cpu()
+    if on_host.dtype == torch.bfloat16:
+        return as_bfloat16(on_host.view(torch.int16).numpy())
+    return on_host.numpy()

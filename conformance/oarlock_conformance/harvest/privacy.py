@@ -1,0 +1,90 @@
+"""Replaces what a call's indices and bounds would tell of the model's input or its parameters."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from oarlock_conformance.harvest.calls import Call, Named
+from oarlock_conformance.worker.wire import Tensor
+from oarlock_reference.catalogue import OPERATORS
+from oarlock_reference.spec.graph import arguments_in
+
+# Each operator's index, and from its arguments the sizes of the axes that one entry of it names.
+INDICES: dict[str, tuple[str, Callable[[Named], Sequence[int]]]] = {
+    "embedding": ("ids", lambda args: args["weight"].shape[:1]),
+    "gather": ("index", lambda args: [args["x"].shape[int(args.get("axis", 0))]]),
+    "gather_nd": ("index", lambda args: args["x"].shape[: args["index"].shape[-1]]),
+    "gather_tree": ("parents", lambda args: args["parents"].shape[2:]),
+    "index_select": ("index", lambda args: [args["x"].shape[int(args.get("axis", 0))]]),
+}
+
+
+def anonymised(call: Call) -> Call:
+    """The call must be valid. It is used up: bounds that are tensors are changed in place."""
+    args = call.args
+    if call.function == "run_op":
+        args = arguments_in(OPERATORS[call.op], args["inputs"], args["attrs"])
+    if "starts" in args:
+        _move_windows(args)
+    if isinstance(args.get("shifts"), np.ndarray):
+        return call._replace(args=args | {"shifts": np.sign(args["shifts"])})
+    if call.op not in INDICES:
+        return call
+    name, sizes_of = INDICES[call.op]
+    padding = int(args.get("padding_idx", -1))
+    index = generated_index(args[name], sizes_of(args), None if padding == -1 else padding)
+    return call._replace(args=args | {name: index})
+
+
+def generated_index(real: Tensor, sizes: Sequence[int], padding: int | None) -> Tensor:
+    """One that follows only from the places of the padding, and how often entries repeat.
+
+    It keeps the number of entries of each sign, and stays sorted if it was. Where there are enough
+    entries it holds both ends of the axis.
+    """
+    if not real.size or not all(sizes):
+        return np.zeros_like(real)
+    entries = real.reshape(-1, len(sizes)).astype(np.int64)
+    is_open = entries[:, 0] != padding if padding is not None else np.ones(len(entries), bool)
+    # An entry that the operator never follows may hold anything.
+    opened = np.clip(entries[is_open], np.negative(sizes), np.subtract(sizes, 1))
+    random, parts = np.random.default_rng(0), []
+    for signs in np.unique(opened < 0, axis=0):
+        alike = opened[((opened < 0) == signs).all(axis=1)]
+        counts = -np.sort(-np.unique(alike, axis=0, return_counts=True)[1])
+        places = _distinct_places(random, math.prod(sizes), len(counts), padding)
+        chosen = np.stack(np.unravel_index(places, sizes), axis=1) - signs * np.array(sizes)
+        parts.append(np.repeat(chosen, counts, axis=0))
+    if parts:
+        generated = random.permutation(np.concatenate(parts))
+        is_sorted = len(sizes) == 1 and (np.diff(opened[:, 0]) >= 0).all()
+        entries[is_open] = np.sort(generated, axis=0) if is_sorted else generated
+    return entries.reshape(real.shape).astype(real.dtype)
+
+
+def _distinct_places(random: Any, size: int, count: int, padding: int | None) -> Tensor:
+    skipped = padding if padding is not None and 0 <= padding < size else size
+    size -= skipped < size
+    ends = [size - 1, 0][: min(count, size)]
+    inner = 1 + random.choice(max(size - 2, 0), count - len(ends), replace=False)
+    places: Tensor = random.permutation(np.concatenate([ends, inner]).astype(np.int64))
+    return places + (places >= skipped)
+
+
+def _move_windows(args: Named) -> None:
+    """A slice that lies inside its axis, as x[i] does, moves to the middle and keeps its length."""
+    starts, ends = (
+        [*bounds.reshape(-1, 1)] if isinstance(bounds, np.ndarray) else bounds
+        for bounds in (args["starts"], args["ends"])
+    )
+    for axis, start, end in zip(args["axes"], starts, ends):
+        if not (isinstance(start, np.ndarray) and isinstance(end, np.ndarray)):
+            continue  # the other then follows from the result's shape
+        size, first, last = args["x"].shape[axis], start.item(), end.item()
+        low, high = sorted([first % size, last % size]) if size else (0, 0)
+        is_inside = low > 0 and (first < 0) == (last < 0) and max(abs(first), abs(last)) < size
+        if is_inside:
+            shift = (size - (high - low)) // 2 - low
+            start[...], end[...] = first + shift, last + shift

@@ -1,0 +1,1 @@
+"""Runs beside Paddle, in its environment: saves cases as models, and traces a user's model."""

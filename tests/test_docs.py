@@ -17,7 +17,7 @@ from oarlock_conformance.run.known_file import read_known
 from tests.peers import test_device
 from tools.pages import DOCS, generated_parts, with_part
 
-PAGES = [DOCS.parent / "README.md", *sorted(DOCS.rglob("*.md"))]
+PAGES = [DOCS.parent / "README.md", DOCS.parent / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 PEERS = DOCS.parent / ".peers"
 PYTHON = str(PEERS / "current" / "bin" / "python")
 

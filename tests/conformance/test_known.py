@@ -291,7 +291,9 @@ def test_an_operators_reason_stays_beside_that_of_one_of_its_cases(oarlock, back
     assert path.read_text().startswith(before.rstrip())
 
     port = backend(
-        top="def shape(x):\n    if x.ndim != 2: raise NotImplementedError\n    return oarlock.shape(x)"
+        top="def shape(x):\n"
+        "    if x.ndim != 2: raise NotImplementedError\n"
+        "    return oarlock.shape(x)"
     )
     oarlock("check", port, "--write-known", path)
     first, second, *_ = tomllib.loads(path.read_text())["known"]

@@ -1,4 +1,4 @@
-"""The device `fake`, as torch loads a port: through an entry point. $FAKE_KERNELS picks its kernels.
+"""The device `fake`, which torch loads through an entry point. $FAKE_KERNELS picks its kernels.
 
 - none: only transfers, to and from the host.
 - fallback: torch's fallback to the CPU takes all else. With `registered`, under the device's name.

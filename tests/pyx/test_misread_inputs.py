@@ -1,4 +1,4 @@
-"""Inputs whose plain reading by NumPy would give wrong values, in every argument of each operator."""
+"""Inputs that NumPy alone would misread, in every argument of each operator."""
 
 from types import SimpleNamespace
 

@@ -22,7 +22,8 @@ def stand_ins(value):
         yield np.zeros((HUGE, 0), data.dtype), [[0, HUGE]]
         yield np.zeros((1, 20_000), data.dtype), [[0, 1]]
     elif isinstance(value, np.ndarray):
-        yield from (np.zeros(shape, value.dtype) for shape in [(HUGE, 0), (0, HUGE), (2**20, 2**20, 0)])
+        for shape in (HUGE, 0), (0, HUGE), (2**20, 2**20, 0):
+            yield np.zeros(shape, value.dtype)
     elif isinstance(value, list) and isinstance(value[0], int):
         yield from ([entry] * LONG for entry in (0, 2**62))
     elif isinstance(value, int):

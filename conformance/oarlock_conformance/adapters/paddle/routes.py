@@ -99,7 +99,7 @@ class Route:
     def _run_node(self, spelling: Spelling, node: Node, returned: list[str]) -> Named:
         if self.form == "eager":
             raise NotImplementedError("only a program can make this call")
-        # Tensors go in and out by the scope, since to feed and fetch would need kernels of their own.
+        # Tensors go in and out by the scope, since feed and fetch would need kernels of their own.
         scope, tensors = paddle.static.Scope(), Tensors()
         with translated(spelling):
             with new_graph() as graph:

@@ -42,7 +42,11 @@ CONVERTERS = {
         paddle.disable_static()
         predictor = paddle.inference.create_predictor(paddle.inference.Config(model, ""))
         inputs = [paddle.to_tensor(feed[name]) for name in predictor.get_input_names()]
-        return [tensor.numpy() for tensor in predictor.run(inputs)]
+        outputs = predictor.run(inputs)
+        try:
+            return [tensor.numpy() for tensor in outputs]
+        except ValueError as error:
+            raise AssertionError("It gave a result that cannot be read") from error
     """,
 }
 SCRIPT = '''"""{reason}
@@ -87,7 +91,7 @@ with {guard}np.testing.assert_raises(Exception):
 print("Paddle refuses this input", flush=True)
 with np.testing.assert_raises(Exception) as refusal:
     print("The converted model gives", run_converted("{model}", feed))
-assert not isinstance(refusal.exception, MemoryError)
+assert not isinstance(refusal.exception, (AssertionError, MemoryError))
 """
 OLD_FORMAT = "paddle.pir_utils.OldIrGuard()"
 

@@ -17,7 +17,15 @@ from tools.mutation.score import SURVIVED, excuses, problems_in
 
 # These declare what rules, profiles and records are. A case names a profile that has its operator,
 # so it cannot tell how another is refused.
-NOT_MUTATED = ("errors", "profiles", "record", "rules")
+NOT_MUTATED = ("errors", "plainest", "profiles", "record", "rules", "work")
+# No table can spell what reaches these. tests/pyx and tests/reference hold them.
+PYTHON_ONLY = (
+    "for_profile",
+    "has_masked_item",
+    "_leaves_of",
+    "_is_lod_tensor",
+    "_with_exact_integers",
+)
 
 
 def all_mutants(ops: Sequence[str], shared: bool) -> Iterator[Mutant]:
@@ -27,7 +35,7 @@ def all_mutants(ops: Sequence[str], shared: bool) -> Iterator[Mutant]:
         modules += ["catalogue", *(f"spec.{part}" for part in parts if part not in NOT_MUTATED)]
     for name in modules:
         for mutant in mutants_of(import_module(f"oarlock_reference.{name}")):
-            if mutant.definition.name not in ("for_profile", "element_limit"):  # no case calls them
+            if mutant.definition.name not in PYTHON_ONLY:
                 yield mutant
 
 

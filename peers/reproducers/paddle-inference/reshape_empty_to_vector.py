@@ -19,7 +19,11 @@ def run_converted(model: str, feed: dict) -> list:
     paddle.disable_static()
     predictor = paddle.inference.create_predictor(paddle.inference.Config(model, ""))
     inputs = [paddle.to_tensor(feed[name]) for name in predictor.get_input_names()]
-    return [tensor.numpy() for tensor in predictor.run(inputs)]
+    outputs = predictor.run(inputs)
+    try:
+        return [tensor.numpy() for tensor in outputs]
+    except ValueError as error:
+        raise AssertionError("It gave a result that cannot be read") from error
 
 
 feed = {"x": np.zeros([3, 0], "float32")}

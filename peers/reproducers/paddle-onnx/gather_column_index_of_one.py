@@ -1,7 +1,7 @@
 """gather and index_select keep the last axis of an index of shape [n, 1], which Paddle drops.
 
 This script fails on the CPU with python 3.11.7, numpy 2.4.6, paddle2onnx 2.1.0, onnx 1.17.0,
-onnxruntime 1.32.0, paddle 3.3.1.
+onnxruntime 1.32.0, opset 13, paddle 3.3.1.
 """
 
 import os

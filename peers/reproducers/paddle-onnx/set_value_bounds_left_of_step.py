@@ -1,7 +1,7 @@
 """set_value accepts a step of 0 when another axis selects nothing.
 
 This script fails on the CPU with python 3.11.7, numpy 2.4.6, paddle2onnx 2.1.0, onnx 1.17.0,
-onnxruntime 1.32.0, paddle 3.3.1.
+onnxruntime 1.32.0, opset 13, paddle 3.3.1.
 """
 
 import os
@@ -40,4 +40,4 @@ with np.testing.assert_raises(Exception):
 print("Paddle refuses this input", flush=True)
 with np.testing.assert_raises(Exception) as refusal:
     print("The converted model gives", run_converted("model.json", feed))
-assert not isinstance(refusal.exception, MemoryError)
+assert not isinstance(refusal.exception, (AssertionError, MemoryError))

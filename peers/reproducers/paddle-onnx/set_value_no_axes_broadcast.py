@@ -1,7 +1,7 @@
 """set_value over a whole tensor returns the value, without broadcasting it.
 
 This script fails on the CPU with python 3.11.7, numpy 2.4.6, paddle2onnx 2.1.0, onnx 1.17.0,
-onnxruntime 1.32.0, paddle 3.3.1.
+onnxruntime 1.32.0, opset 13, paddle 3.3.1.
 """
 
 import os

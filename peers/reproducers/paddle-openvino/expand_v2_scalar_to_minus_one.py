@@ -33,4 +33,4 @@ with paddle.pir_utils.OldIrGuard(), np.testing.assert_raises(Exception):
 print("Paddle refuses this input", flush=True)
 with np.testing.assert_raises(Exception) as refusal:
     print("The converted model gives", run_converted("model.pdmodel", feed))
-assert not isinstance(refusal.exception, MemoryError)
+assert not isinstance(refusal.exception, (AssertionError, MemoryError))

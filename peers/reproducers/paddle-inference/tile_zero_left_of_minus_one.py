@@ -1,4 +1,4 @@
-"""expand of a .pdmodel tries to allocate a result whose size overflows.
+"""A size that overflows or is negative is not checked, so the result cannot be read.
 
 This script fails on the CPU with python 3.11.7, numpy 2.4.6, paddle 3.3.1.
 """
@@ -8,8 +8,8 @@ import paddle
 
 
 def run_in_paddle(feed: dict) -> list:
-    x = paddle.static.data("x", [1], "float32")
-    out = paddle.expand(x, [65536, 65536, 65536, 65536])
+    x = paddle.static.data("x", [2], "float32")
+    out = paddle.tile(x, [0, -1])
     executor = paddle.static.Executor(paddle.CPUPlace())
     paddle.static.save_inference_model("model", [x], out, executor)
     return executor.run(feed=feed, fetch_list=out if isinstance(out, list) else [out])
@@ -19,14 +19,18 @@ def run_converted(model: str, feed: dict) -> list:
     paddle.disable_static()
     predictor = paddle.inference.create_predictor(paddle.inference.Config(model, ""))
     inputs = [paddle.to_tensor(feed[name]) for name in predictor.get_input_names()]
-    return [tensor.numpy() for tensor in predictor.run(inputs)]
+    outputs = predictor.run(inputs)
+    try:
+        return [tensor.numpy() for tensor in outputs]
+    except ValueError as error:
+        raise AssertionError("It gave a result that cannot be read") from error
 
 
-feed = {"x": np.array([1.0], "float32")}
+feed = {"x": np.array([1.0, 2.0], "float32")}
 paddle.enable_static()
-with paddle.pir_utils.OldIrGuard(), np.testing.assert_raises(Exception):
+with np.testing.assert_raises(Exception):
     run_in_paddle(feed)
 print("Paddle refuses this input", flush=True)
 with np.testing.assert_raises(Exception) as refusal:
-    print("The converted model gives", run_converted("model.pdmodel", feed))
-assert not isinstance(refusal.exception, MemoryError)
+    print("The converted model gives", run_converted("model.json", feed))
+assert not isinstance(refusal.exception, (AssertionError, MemoryError))

@@ -61,6 +61,13 @@ void FallBackEverywhere() {
 void FallBackFor(std::string name) {
   Kernels().impl(name.c_str(), torch::CppFunction::makeFromBoxedFunction<&OnCpu>());
 }
+
+void Throw(const c10::OperatorHandle &, torch::jit::Stack *) { TORCH_CHECK(false, "as asked"); }
+
+// Not in Python, whose error would abort this device inside a backward pass.
+void ThrowFor(std::string name) {
+  Kernels().impl(name.c_str(), torch::CppFunction::makeFromBoxedFunction<&Throw>());
+}
 }  // namespace
 
 REGISTER_ALLOCATOR(c10::DeviceType::PrivateUse1, &allocator);
@@ -69,6 +76,7 @@ TORCH_LIBRARY(fake, library) {
   library.def("on_host", OnHost);
   library.def("fall_back_everywhere", FallBackEverywhere);
   library.def("fall_back_for", FallBackFor);
+  library.def("throw_for", ThrowFor);
 }
 
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {

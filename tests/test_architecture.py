@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from oarlock_conformance.ops import table_of
 from oarlock_reference.catalogue import OPERATORS
 
 ROOT = Path(__file__).parents[1]
@@ -52,7 +53,7 @@ def test_the_suites_imports_point_one_way():
                     is_right &= inner[0] in BESIDE_THE_BACKEND
             elif package == "oarlock_reference":
                 is_private = any(each.startswith("_") for each in inner)
-                is_right = DEPTH[part] >= DEPTH["cases"] and not is_private
+                is_right = part not in BESIDE_THE_BACKEND and not is_private
             elif package == "oarlock":
                 is_right = "bench" in (part, path.stem)
             else:
@@ -99,13 +100,33 @@ print(sum(name.endswith(".toml") for name in opened), *sys.modules)
 
 @pytest.mark.parametrize("op", OPERATORS)
 def test_an_operator_has_its_place_in_each_folder(op):
+    family = OPERATORS[op].family
     places = [
-        f"reference/oarlock_reference/ops/{op}.py",
-        f"conformance/oarlock_conformance/ops/{op}/cases.toml",
-        f"conformance/oarlock_conformance/ops/{op}/fuzz.py",
-        f"pyx/oarlock/_ops/{op}.pyx",
+        f"reference/oarlock_reference/ops/{family}.py",
+        table_of(op),
+        f"conformance/oarlock_conformance/ops/{family}/fuzz.py",
+        f"pyx/oarlock/_ops/{family}.pyx",
         f"docs/operators/{op}.md",
     ]
     if OPERATORS[op].executable:
-        places.append(f"conformance/oarlock_conformance/ops/{op}/bench.py")
+        places.append(f"conformance/oarlock_conformance/ops/{family}/bench.py")
     assert [place for place in places if not (ROOT / place).exists()] == []
+
+
+def test_no_operator_imports_from_another():
+    kernels = (ROOT / "pyx" / "oarlock" / "_ops").glob("*.pyx")
+    for path in [*kernels, *(ROOT / "reference" / "oarlock_reference" / "ops").glob("*.py")]:
+        assert not re.search(r"c?import .*\._?ops\b|from .*\._?ops\b", path.read_text("utf-8")), (
+            path
+        )
+
+
+def test_shared_code_names_no_operator():
+    """Beside Paddle, the adapters and the tracer may. A whole job names its steps."""
+    names = OPERATORS.keys() - {"shape"}  # which is also a key of every tensor
+    own = {"ops", "_ops", "adapters", "jobs", "tracer.py", "__init__.py", "catalogue.py"}
+    for folder in ("conformance", "reference", "pyx"):
+        for path in (ROOT / folder).rglob("*.py"):
+            if not own & set(path.relative_to(ROOT).parts):
+                nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+                assert not names & {n.value for n in nodes if isinstance(n, ast.Constant)}, path

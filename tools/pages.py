@@ -9,25 +9,12 @@ from pathlib import Path
 
 from oarlock_conformance.cases.tables import built_in_cases
 from oarlock_reference.catalogue import OPERATORS
-from oarlock_reference.spec import Operator, Rule
+from oarlock_reference.spec import Job, Operator, Rule
+from oarlock_reference.spec.owed import Owed
 from oarlock_reference.spec.profiles import Profile
 from oarlock_reference.spec.rules import CALL_RULES
 
 DOCS = Path(__file__).parents[1] / "docs"
-JOBS = {
-    "Change a shape": "shape reshape flatten squeeze unsqueeze",
-    "Repeat and reorder": "expand_v2 expand_v2_grad tile transpose roll",
-    "Join and cut": "concat concat_grad concat_p stack split",
-    "Read and write slices": "slice strided_slice set_value",
-    "Take by index": "gather gather_nd index_select embedding",
-    "Ragged text": (
-        "sequence_erase sequence_enumerate hash sequence_pool sequence_pad sequence_unpad"
-    ),
-    "Beam search": "gather_tree gather_tree_with_end",
-    "Expert routing": (
-        "number_count limit_by_capacity prune_gate_by_capacity random_routing assign_pos"
-    ),
-}
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -78,14 +65,25 @@ def graph_table(operator: Operator) -> str:
     return f"{heading}\n\n{table(['Name', 'Is', 'Argument'], rows)}"
 
 
+def owed_text(operator: Operator) -> str:
+    def in_words(owed: Owed) -> str:
+        *others, last = sorted(owed.dtypes)
+        dtypes = f"{', '.join(others)} and {last}" if others else last
+        return dtypes + f", up to rank {owed.max_rank}" * bool(owed.max_rank)
+
+    owes = "Every backend [owes](../operators.md#what-a-backend-owes)"
+    sentences = [f"{owes} `{operator.main_argument}` of {in_words(operator.owed)}."]
+    for since, owed in operator.owed_from.items():
+        sentences.append(f"From `{since}` on, it owes {in_words(owed)}.")
+    return "\n".join(sentences)
+
+
 def operator_table() -> str:
     """Each with the first line of its reference's docstring, which starts with its name."""
-    if misplaced := set(OPERATORS) ^ {op for ops in JOBS.values() for op in ops.split()}:
-        sys.exit(f"JOBS in tools/pages.py and the operators differ in {', '.join(misplaced)}")
     rows: list[list[str]] = []
-    for job, ops in JOBS.items():
+    for job in Job:
         rows.append([f"**{job}**", "", *[""] * len(Profile)])
-        for op in ops.split():
+        for op in (op for op, operator in OPERATORS.items() if operator.job == job):
             summary = _summary(OPERATORS[op]).removeprefix(op)
             rows.append([f"[{op}](operators/{op}.md)", summary, *_under_each_profile(op)])
     return table(["Operator", "What it does", *(f"`{each}`" for each in Profile)], rows)
@@ -103,7 +101,8 @@ def _under_each_profile(op: str) -> Iterator[str]:
 
 
 def _summary(operator: Operator) -> str:
-    return str(sys.modules[operator.functions[0].__module__].__doc__).partition("\n")[0]
+    function = operator.functions[0]
+    return str(function.__doc__ or sys.modules[function.__module__].__doc__).partition("\n")[0]
 
 
 def generated_parts() -> Iterator[tuple[Path, str, str]]:
@@ -111,6 +110,8 @@ def generated_parts() -> Iterator[tuple[Path, str, str]]:
     yield DOCS / "operators.md", "operators", operator_table()
     yield DOCS / "operators.md", "rules", rule_table(CALL_RULES)
     for op, operator in OPERATORS.items():
+        if operator.executable:
+            yield DOCS / "operators" / f"{op}.md", "owed", owed_text(operator)
         yield DOCS / "operators" / f"{op}.md", "graph", graph_table(operator)
         yield DOCS / "operators" / f"{op}.md", "rules", rule_table(operator.rules)
 

@@ -7,11 +7,22 @@ import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from oarlock_conformance.cases.selection import Filter, up_to_edition
+from oarlock_conformance.run.backend import Backend, Target
+from oarlock_conformance.run.judge import is_failure
+from oarlock_conformance.run.known import Known
+from oarlock_conformance.run.known_file import read_known
+from oarlock_conformance.run.results import Result
+from oarlock_conformance.run.runner import Runner
+
 ROOT = Path(__file__).parents[1]
 TIMEOUT = 120  # OpenVINO compiles thousands of inputs slowly, and a busy machine must not fail it
+
+CHECK_TOO_LITTLE = ("paddle", "paddle-inference", "paddle-openvino", "openvino")
 
 
 class Peer(NamedTuple):
@@ -46,6 +57,38 @@ class Peer(NamedTuple):
             if not report.exists():
                 raise RuntimeError(run.stderr)
             return json.loads(report.read_bytes())
+
+    def judged(
+        self, is_chosen: Callable[[str], bool] = lambda _: True
+    ) -> tuple[list[Result], list[str]]:
+        """Its results against its known failures, and its deaths at shutdown that nothing excuses.
+
+        These frameworks damage their own heaps on some bad input. So a process ends after each case
+        that is known to let such input through, and no later case can suffer from it.
+        """
+        known, results = read_known(self.known), []
+        with Backend(Target(self.backend, str(self.python), timeout=TIMEOUT)) as backend:
+            outlines = Filter().select(Filter().load(), backend.profile, strict=False)
+            problems = known.missing_from({outline.id for outline in outlines})
+            runner = Runner(backend, strict=False)
+            for outline in up_to_edition(outlines, known.edition):
+                if is_chosen(outline.id):
+                    known.mark(result := runner.run(outline.build()))
+                    results.append(result)
+                    if self._may_have_damaged_its_heap(result, known):
+                        backend.close()
+            shutdown = backend.finish()
+        return results, problems + ([shutdown.text] if shutdown else [])
+
+    def _may_have_damaged_its_heap(self, result: Result, known: Known) -> bool:
+        listed = known.expected(result)
+        if self.backend not in CHECK_TOO_LITTLE or not listed:
+            return False
+        return (
+            len(listed.verdicts) > 1
+            or result.verdict in ("missed-error", "broken")
+            or (result.level == "safety" and is_failure(result.verdict))
+        )
 
 
 PEERS = [

@@ -6,7 +6,6 @@ ends the process; tools/check-build runs it there.
 
 import random
 import sys
-import threading
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -21,6 +20,7 @@ from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, arrays_in, decode, 
 from oarlock_reference.catalogue import OPERATORS
 from tools.generated import generated_cases
 from tools.ops import notes_of
+from tools.racing import rewritten
 
 EXTREMES = [-(2**63), -(2**32), -(2**31), -2, -1, 0, 1, 2, 3, 255, 2**62, 2**63 - 1]
 RACE_SHARE = 0.02
@@ -37,20 +37,8 @@ def outcome_of(call: Callable[[], Any]) -> str:
 
 
 def race(name: str, calls: int) -> Counter[str]:
-    indices, done = np.zeros(2**16, np.int64), threading.Event()
-
-    def rewrite() -> None:
-        while not done.is_set():
-            for value in (2**40, 0, -(2**40), 0, 1, 0, 0, 0):
-                np.copyto(indices[::7], value)  # without the GIL, so also during a call
-
-    writer = threading.Thread(target=rewrite)
-    writer.start()
-    try:
+    with rewritten(2**16) as (indices, _):
         return Counter(outcome_of(lambda: RACES[name](indices)) for _ in range(calls))
-    finally:
-        done.set()
-        writer.join()
 
 
 def damaged(value: Any, chance: random.Random) -> Any:

@@ -22,7 +22,6 @@ from oarlock._ops.concat_p import concat_p, infer_concat_p
 from oarlock._ops.embedding import embedding
 from oarlock._ops.expand_v2 import expand_v2
 from oarlock._ops.expand_v2_grad import expand_v2_grad
-from oarlock._ops.flatten import flatten
 from oarlock._ops.gather import gather
 from oarlock._ops.gather_nd import gather_nd
 from oarlock._ops.gather_tree import gather_tree
@@ -33,7 +32,7 @@ from oarlock._ops.limit_by_capacity import limit_by_capacity
 from oarlock._ops.number_count import number_count
 from oarlock._ops.prune_gate_by_capacity import prune_gate_by_capacity
 from oarlock._ops.random_routing import random_routing
-from oarlock._ops.reshape import reshape
+from oarlock._ops.reshaping import flatten, reshape, squeeze, unsqueeze
 from oarlock._ops.roll import roll
 from oarlock._ops.sequence_enumerate import sequence_enumerate
 from oarlock._ops.sequence_erase import sequence_erase
@@ -44,12 +43,10 @@ from oarlock._ops.set_value import set_value
 from oarlock._ops.shape import shape
 from oarlock._ops.slice import slice as slice
 from oarlock._ops.split import split
-from oarlock._ops.squeeze import squeeze
 from oarlock._ops.stack import stack
 from oarlock._ops.strided_slice import strided_slice
 from oarlock._ops.tile import tile
 from oarlock._ops.transpose import transpose
-from oarlock._ops.unsqueeze import unsqueeze
 from oarlock._values import LoDTensor, VarDesc
 
 __version__ = "0.3.0"

@@ -11,7 +11,7 @@ from oarlock._core.arguments import as_tensor
 # An int, a NumPy integer, or an integer tensor of one item.
 Integer: TypeAlias = SupportsIndex | NDArray[Any]
 # Sizes, bounds or axes, as a graph may give them.
-Integers: TypeAlias = Sequence[Integer] | ArrayLike
+Integers: TypeAlias = Sequence[Integer] | Integer | ArrayLike
 # A LoDTensor, a plain pair of data and LoD, or one of Paddle's tensors with its LoD.
 Ragged: TypeAlias = tuple[ArrayLike, Sequence[ArrayLike]] | ArrayLike
 

@@ -12,7 +12,6 @@ from oarlock_reference.ops.concat_p import concat_p, infer_concat_p
 from oarlock_reference.ops.embedding import embedding
 from oarlock_reference.ops.expand_v2 import expand_v2
 from oarlock_reference.ops.expand_v2_grad import expand_v2_grad
-from oarlock_reference.ops.flatten import flatten
 from oarlock_reference.ops.gather import gather
 from oarlock_reference.ops.gather_nd import gather_nd
 from oarlock_reference.ops.gather_tree import gather_tree
@@ -23,7 +22,7 @@ from oarlock_reference.ops.limit_by_capacity import limit_by_capacity
 from oarlock_reference.ops.number_count import number_count
 from oarlock_reference.ops.prune_gate_by_capacity import prune_gate_by_capacity
 from oarlock_reference.ops.random_routing import random_routing
-from oarlock_reference.ops.reshape import reshape
+from oarlock_reference.ops.reshaping import flatten, reshape, squeeze, unsqueeze
 from oarlock_reference.ops.roll import roll
 from oarlock_reference.ops.sequence_enumerate import sequence_enumerate
 from oarlock_reference.ops.sequence_erase import sequence_erase
@@ -34,12 +33,10 @@ from oarlock_reference.ops.set_value import set_value
 from oarlock_reference.ops.shape import shape
 from oarlock_reference.ops.slice import slice as slice
 from oarlock_reference.ops.split import split
-from oarlock_reference.ops.squeeze import squeeze
 from oarlock_reference.ops.stack import stack
 from oarlock_reference.ops.strided_slice import strided_slice
 from oarlock_reference.ops.tile import tile
 from oarlock_reference.ops.transpose import transpose
-from oarlock_reference.ops.unsqueeze import unsqueeze
 from oarlock_reference.spec.errors import (
     InvalidArgumentError,
     NotFoundError,

@@ -12,10 +12,12 @@ from oarlock_reference.spec.profiles import PROFILES
 from oarlock_reference.spec.record import as_profile
 from oarlock_reference.spec.rules import CALL_RULES, KNOWN_TYPE
 
-OPERATORS: dict[str, Operator] = {
-    module.stem: import_module(f"{__package__}.ops.{module.stem}").OPERATOR
-    for module in sorted(Path(__file__).with_name("ops").glob("[a-z]*.py"))
-}
+_MODULES = [
+    import_module(f"{__package__}.ops.{file.stem}")
+    for file in Path(__file__).with_name("ops").glob("[a-z]*.py")
+]
+_RECORDS = [each for module in _MODULES for each in vars(module).values() if type(each) is Operator]
+OPERATORS = {each.name: each for each in sorted(_RECORDS, key=lambda each: each.name)}
 RULES = {rule.id: rule for rule in CALL_RULES} | {
     rule.id: rule for operator in OPERATORS.values() for rule in operator.rules
 }
@@ -32,12 +34,19 @@ def run_op(
     raise KNOWN_TYPE.broken(f"there is no operator {type!r}", "run_op")
 
 
+class _Backend(SimpleNamespace):
+    def __getattr__(self, name: str) -> Any:
+        known = any(each.__name__ == name for record in _RECORDS for each in record.functions)
+        lacker = f"the profile {self.PROFILE}" if known else "the reference"
+        raise AttributeError(f"{lacker} has no {name}")
+
+
 def for_profile(name: str) -> SimpleNamespace:
     """A backend with the members of this package, less the operators that the profile lacks."""
     profile = as_profile("for_profile", name)
     operators = [operator for operator in OPERATORS.values() if profile in operator.profiles]
     functions = [run_op, *(function for operator in operators for function in operator.functions)]
-    return SimpleNamespace(
+    return _Backend(
         PROFILE=name,
         PROFILES=PROFILES,
         RULES=RULES,

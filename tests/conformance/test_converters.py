@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from oarlock_conformance.cases.case import Case, Expectation, Outcome
+from oarlock_conformance.cases.records import plain_records
 from oarlock_conformance.cli import main
 from oarlock_conformance.models.source import BUILDERS, arguments_of_node, source_of
 from oarlock_conformance.run.models import judge_model
 from oarlock_conformance.run.protocol import Reply
-from oarlock_conformance.run.records import plain_records
 from oarlock_conformance.worker.load import RECORDS, LoadError
 from oarlock_conformance.worker.serve import greeting
 from oarlock_conformance.worker.wire import encode

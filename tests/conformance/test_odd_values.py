@@ -56,7 +56,7 @@ def test_a_huge_empty_level_in_an_expected_lod(python):
     code = f"""
 import numpy as np
 from oarlock_conformance.run.compare import difference
-print(difference((np.ones(1), [{HUGE}]), (np.ones(1), [[0, 1]]), None).text)
+print(difference((np.ones(1), [{HUGE}]), (np.ones(1), [[0, 1]])).text)
 """
     assert "not a tensor" in python("-c", code, preexec_fn=cap).stdout
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.describe import describe
 from oarlock_conformance.files import UsageError
-from oarlock_conformance.ops import folder_of
+from oarlock_conformance.ops import table_of
 from oarlock_conformance.run.known_file import read_known
 from oarlock_conformance.run.protocol import ProtocolError, read_greeting, read_reply
 from oarlock_reference.catalogue import OPERATORS
@@ -21,7 +21,7 @@ from oarlock_reference.catalogue import OPERATORS
 ROWS = [
     f'format = 1\nop = "{op}"\n[[case]]{row}'
     for op in OPERATORS
-    for row in (folder_of(op) / "cases.toml").read_text("utf-8").split("[[case]]")[1:]
+    for row in table_of(op).read_text("utf-8").split("[[case]]")[1:]
     if not re.search(r"\d{4}.*reference", row, re.DOTALL)  # those take long when intact
 ]
 KNOWN = """format = 1

@@ -160,7 +160,7 @@ NANS = np.uint32([0x7FC00000, 0x7FC00001]).view("float32")
     ids=["rank-0", "transposed", "nan", "lod"],
 )
 def test_the_items_around_a_difference(expected, actual, lines):
-    count, _, *rows = difference(expected, actual, lambda *_: False).items.splitlines()
+    count, _, *rows = difference(expected, actual).items.splitlines()
     assert [count, *(" ".join(row.split()) for row in rows)] == lines
 
 

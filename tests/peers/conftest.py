@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from oarlock_conformance.run.records import plain_records
+from oarlock_conformance.cases.records import plain_records
 from tools.peers import ROOT, Peer
 
 PREAMBLE = """

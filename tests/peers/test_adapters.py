@@ -72,7 +72,8 @@ def test_an_object_given_twice_is_one_input_of_a_graph(beside_adapter):
         x, y = np.ones(2, "float32"), np.ones(2, "float32")
         with _paddle_graph.new_graph() as graph:
             graph.add(slots.node_for(rows.concat, dict(xs=[x, y, x])))
-        model = _onnx.one_node_model("Concat", dict(a=x, b=y, c=x), {}, axis=0)
+        built = _onnx.Graph([x, y])
+        model = built.model([built.node("Concat", x, y, x, axis=0)])
         joined = openvino.MODELS["concat"]([x, y, x], 0)[0].get_result().input_value(0).node
         print([
             graph.block.ops[0].input("X"),
@@ -81,7 +82,7 @@ def test_an_object_given_twice_is_one_input_of_a_graph(beside_adapter):
         ])
     """
     names = beside_adapter("current", "paddle", code)
-    assert names == [["in0", "in1", "in0"], ["a", "b", "a"], ["x0", "x1", "x0"]]
+    assert names == [["in0", "in1", "in0"], ["x0", "x1", "x0"], ["x2", "x1", "x2"]]
 
 
 @on_both_paddles
@@ -197,3 +198,24 @@ def test_a_change_to_the_frameworks_copy_shows_in_the_argument(name, beside_adap
         print(x.tolist())
     """
     assert beside_adapter(BY_NAME[name].environment, BY_NAME[name].backend, code) == [0, 0]
+
+
+@on_both_paddles
+@pytest.mark.parametrize("form", [None, "legacy"])
+def test_a_gradient_with_two_outputs(environment, form, beside_adapter):
+    code = f"""
+        from oarlock_conformance.adapters.paddle.spelling import Spelling
+        slots = {{"X": "x", "Y": "y", "Out@GRAD": "out_grad"}}
+        RECORDS["multiply_grad"] = RECORDS["expand_v2_grad"] | dict(
+            graph_type="elementwise_mul_grad",
+            inputs=[dict(name=n, argument=slots[n], form="tensor", required=True) for n in slots],
+            attributes=[],
+            outputs=[dict(name=name, form="tensor") for name in ("X@GRAD", "Y@GRAD")],
+        )
+        spelling = Spelling("multiply_grad", lambda x, y, out_grad: x * y)
+        spelling = spelling._replace(attributes=lambda _: dict(axis=-1))
+        backend._route.form = {form!r}
+        x, y, grad = np.float32([[1, 2], [3, 4], [10, 100]])
+        print([each.tolist() for each in backend._route.call(spelling, x=x, y=y, out_grad=grad)])
+    """
+    assert beside_adapter(environment, "paddle", code) == [[30, 400], [10, 200]]

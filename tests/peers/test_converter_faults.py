@@ -7,12 +7,9 @@ import zlib
 
 import pytest
 
-from oarlock_conformance.cases.selection import Filter, up_to_edition
-from oarlock_conformance.run.backend import Backend, Target
 from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.run.known_file import read_known
-from oarlock_conformance.run.runner import Runner
-from tools.peers import PEERS, TIMEOUT
+from tools.peers import PEERS
 from tools.reproducers import path_for
 
 pytestmark = [
@@ -55,22 +52,8 @@ ENDINGS = {
 
 
 def test_known_failures_hold_on_a_fixed_part_of_the_cases(peer):
-    known = read_known(peer.known)
-    with Backend(Target(peer.backend, str(peer.python), timeout=TIMEOUT)) as backend:
-        cases = Filter().select(Filter().load(), backend.profile, strict=False)
-        assert known.missing_from({case.id for case in cases}) == []
-        runner = Runner(backend, strict=False)
-
-        def result_of(case):
-            for _ in range(2):  # an earlier case may have damaged the heap: a new process decides
-                known.mark(result := runner.run(case.build()))
-                if not result.surprise:
-                    break
-                backend.close()
-            return result
-
-        cases = up_to_edition(cases, known.edition)
-        results = [result_of(case) for case in cases if zlib.crc32(case.id.encode()) % ONE_IN == 0]
+    results, problems = peer.judged(lambda case_id: zlib.crc32(case_id.encode()) % ONE_IN == 0)
+    assert problems == []
     assert [(result.id, result.surprise) for result in results if result.surprise] == []
     assert len({result.op for result in results if result.verdict == "pass"}) >= 15
 

@@ -74,7 +74,9 @@ def test_a_device_whose_kernels_throw_passes_nothing(environment, wheel, tmp_pat
     results = report["results"]
     assert {each["op"] for each in results} == operators_under(report)
     assert [each["id"] for each in results if "pass" in each.get("forms", {}).values()] == []
-    failing = {each["op"] for each in results if each["verdict"] == "unexpected-error"}
+    failing = {
+        each["op"] for each in results if "unexpected-error" in each.get("forms", {}).values()
+    }
     assert failing >= {"split", "strided_slice", "squeeze", "unsqueeze", "flatten", "set_value"}
 
 
@@ -217,6 +219,6 @@ def test_a_device_past_the_last_is_not_available(environment):
 
 @pytest.mark.usefixtures("plugged_in")
 def test_a_plug_in_that_is_only_installed_does_not_take_the_cpus_cases(environment):
-    results = Peer("", "paddle", environment).check("-k", "concat/graph")["results"]
+    results = Peer("", "paddle", environment).check("-k", "concat/graph-")["results"]
     verdicts = {each["id"]: each["verdict"] for each in results}
     assert verdicts["concat/graph-axis"] == verdicts["concat/graph-axis-tensor-wins"] == "pass"

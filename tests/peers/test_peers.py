@@ -11,7 +11,6 @@ from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.cli import main
 from oarlock_conformance.run.backend import Backend, Target
 from oarlock_conformance.run.judge import is_failure
-from oarlock_conformance.run.known_file import read_known
 from oarlock_conformance.worker.wire import decode
 from tools.peers import PEERS
 
@@ -20,32 +19,15 @@ BY_NAME = {peer.name: peer for peer in PEERS if not peer.is_converter}
 
 
 @cache
-def report_of(name):
-    return BY_NAME[name].check("--known", str(BY_NAME[name].known))
+def judged(name):
+    return BY_NAME[name].judged()
 
 
 @pytest.mark.parametrize("name", BY_NAME)
 def test_known_failures_hold(name):
-    report, known = report_of(name), read_known(BY_NAME[name].known)
-
-    def verdicts_for(result):
-        expected = known.by_case.get(result["id"]) or known.by_op.get(result["op"])
-        return expected.verdicts if expected else ("pass",)
-
-    # These frameworks corrupt their own heaps on some cases, and can then die in a later one.
-    # Such a death is not that case's verdict: what it gets in a process of its own is.
-    surprises = [
-        result
-        for result in report["results"]
-        if "surprise" in result and result.get("alone") not in verdicts_for(result)
-    ]
-    # Where they read memory that is not theirs, earlier cases can change a result too.
-    for result in surprises[:5]:
-        (alone,) = BY_NAME[name].check("-k", result["id"])["results"]
-        if alone["verdict"] in verdicts_for(result):
-            surprises.remove(result)
-    problems = [problem for problem in report["problems"] if "died at shutdown" not in problem]
-    assert (surprises, problems) == ([], [])
+    results, problems = judged(name)
+    assert [(result.id, result.surprise) for result in results if result.surprise] == []
+    assert problems == []
 
 
 @pytest.mark.parametrize(
@@ -64,9 +46,7 @@ def test_known_failures_hold(name):
     ],
 )
 def test_the_tables_find_a_reported_fault(name, case):
-    assert is_failure(
-        next(each["verdict"] for each in report_of(name)["results"] if each["id"] == case)
-    )
+    assert is_failure(next(each.verdict for each in judged(name)[0] if each.id == case))
 
 
 def test_paddle_2_cuts_a_size_to_32_bits():

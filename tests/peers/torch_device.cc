@@ -6,6 +6,7 @@
 #include <ATen/ops/as_strided_native.h>
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/view_native.h>
+#include <c10/core/impl/DeviceGuardImplInterface.h>
 #include <torch/library.h>
 
 namespace {
@@ -21,6 +22,16 @@ struct Allocator final : c10::Allocator {
   }
   void copy_data(void *to, const void *from, size_t size) const override { memcpy(to, from, size); }
 } allocator;
+
+// In place of torch's guard in Python, which aborts when a kernel raises in a backward pass.
+struct Guard final : c10::impl::NoOpDeviceGuardImpl<c10::DeviceType::PrivateUse1> {
+  c10::Device getDevice() const override { return {c10::DeviceType::PrivateUse1, 0}; }
+  c10::Device exchangeDevice(c10::Device) const override { return getDevice(); }
+  c10::Stream getStream(c10::Device) const noexcept override { return c10::Stream(c10::Stream::DEFAULT, getDevice()); }
+  c10::Stream exchangeStream(c10::Stream stream) const noexcept override { return stream; }
+  void record(void **, const c10::Stream &, c10::DeviceIndex, c10::EventFlag) const override {}
+  void block(void *, const c10::Stream &) const override {}
+};
 
 Tensor Empty(c10::IntArrayRef shape, optional<c10::ScalarType> dtype, optional<c10::Layout>,
              optional<c10::Device>, optional<bool>, optional<c10::MemoryFormat> format) {
@@ -61,22 +72,15 @@ void FallBackEverywhere() {
 void FallBackFor(std::string name) {
   Kernels().impl(name.c_str(), torch::CppFunction::makeFromBoxedFunction<&OnCpu>());
 }
-
-void Throw(const c10::OperatorHandle &, torch::jit::Stack *) { TORCH_CHECK(false, "as asked"); }
-
-// Not in Python, whose error would abort this device inside a backward pass.
-void ThrowFor(std::string name) {
-  Kernels().impl(name.c_str(), torch::CppFunction::makeFromBoxedFunction<&Throw>());
-}
 }  // namespace
 
+C10_REGISTER_GUARD_IMPL(PrivateUse1, Guard);
 REGISTER_ALLOCATOR(c10::DeviceType::PrivateUse1, &allocator);
 
 TORCH_LIBRARY(fake, library) {
   library.def("on_host", OnHost);
   library.def("fall_back_everywhere", FallBackEverywhere);
   library.def("fall_back_for", FallBackFor);
-  library.def("throw_for", ThrowFor);
 }
 
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {

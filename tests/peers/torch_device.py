@@ -33,12 +33,16 @@ def on_host(tensor):
         return torch.ops.fake.on_host(tensor)
 
 
+def throw(*_, **__):
+    raise RuntimeError("as asked")
+
+
 def copy_from(source, target, non_blocking=False):
     is_transfer = "cpu" in (source.device.type, target.device.type)
     if lost and KERNELS == "dying":
         raise RuntimeError("ACL stream synchronize failed")
     if not is_transfer and KERNELS == "throwing":
-        raise RuntimeError("as asked")
+        throw()
     if not is_transfer and KERNELS in ("none", "fallback", "registered"):
         raise NotImplementedError("it has no kernel that copies")
     on_host(target).copy_(on_host(source))
@@ -72,7 +76,7 @@ def load():
             torch.ops.fake.fall_back_for(name)
     elif KERNELS == "throwing":
         for name in COMPUTING:
-            torch.ops.fake.throw_for(name)
+            library.impl(name, throw)
     elif KERNELS != "none":
         library.impl("index_select", index_select)
         library.impl("cat", cat)

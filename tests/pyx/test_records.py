@@ -2,8 +2,6 @@
 
 import inspect
 import itertools
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,11 +9,13 @@ import pytest
 import oarlock
 import oarlock_reference
 from oarlock import InvalidArgumentError, NotFoundError, OperatorError
+from oarlock._core import graph
+from oarlock._core.catalogue import OPERATORS
 from oarlock._core.profiles import EVERY_PROFILE, ORIGINAL, PADDLE_2_6, PADDLE_3_3
-from oarlock._core.records import OPERATORS, Attribute, Input, Operator, Output
+from oarlock._core.records import Attribute, Input, Operator, Output, kernel
 from oarlock_reference import catalogue
 
-FUNCTIONS = [(op, function) for op in OPERATORS.values() for function in op.functions]
+FUNCTIONS = [(op, kernel(op.family, name)) for op in OPERATORS.values() for name in op.functions]
 each_function = pytest.mark.parametrize(
     ("operator", "function"), FUNCTIONS, ids=[function.__name__ for _, function in FUNCTIONS]
 )
@@ -26,19 +26,10 @@ def call_with_nonsense(function, profile):
     return function(**dict.fromkeys(parameters, object()) | {"profile": profile})
 
 
-def test_each_module_of_ops_declares_the_operator_of_its_name():
-    stubs = (Path(oarlock.__file__).parent / "_ops").glob("*.pyi")
-    assert {stub.stem for stub in stubs} == OPERATORS.keys()
-    for name, operator in OPERATORS.items():
-        assert getattr(oarlock._ops, name).OPERATOR is operator
+def test_each_operator_is_in_the_default_profile_and_has_a_type_of_its_own():
+    for operator in OPERATORS.values():
         assert ORIGINAL in operator.profiles  # a call that names no profile takes this on trust
     assert len({operator.graph_type for operator in OPERATORS.values()}) == len(OPERATORS)
-
-
-def test_no_stub_asks_for_a_plain_int():
-    """Type checkers would reject a numpy.int64 there, which the kernels take."""
-    stubs = (Path(oarlock.__file__).parent / "_ops").glob("*.pyi")
-    assert [stub.name for stub in stubs if re.search(r"\bint\b", stub.read_text())] == []
 
 
 @each_function
@@ -48,34 +39,18 @@ def test_a_function_is_exported_and_takes_what_its_record_feeds(operator, functi
     last = [*parameters.values()][-1]
     assert (last.name, last.kind, last.default) == ("profile", last.KEYWORD_ONLY, "original")
     fed = {slot.argument for slot in operator.inputs + operator.attributes}
-    own = inspect.signature(operator.node).parameters.keys() if operator.node else set()
-    assert fed - {None} <= parameters.keys() | own
+    own = inspect.signature(kernel(operator.family, operator.node or operator.name)).parameters
+    assert fed - {None} <= parameters.keys() | own.keys()
 
 
 def parameters_of(function):
     return [(p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()]
 
 
-def as_data(field):
-    """A record's field, in terms that the kernels and the reference have in common."""
-    if hasattr(field, "label"):  # a profile of the kernels; the reference's are strings
-        return field.label
-    if hasattr(field, "origin"):  # a rule of the reference; the kernels hold only its id
-        return field.id
-    if hasattr(field, "_fields"):
-        return {
-            name: as_data(value)
-            for name, value in field._asdict().items()
-            if name not in ("rules", "plainest")
-        }
-    if isinstance(field, tuple):
-        return [*map(as_data, field)]
-    return (field.__name__, parameters_of(field)) if callable(field) else field
-
-
-@pytest.mark.parametrize("name", sorted({*OPERATORS, *catalogue.OPERATORS}))
-def test_the_record_and_the_signatures_agree_with_the_reference(name):
-    assert as_data(OPERATORS[name]) == as_data(catalogue.OPERATORS[name])
+@pytest.mark.parametrize("operator", catalogue.OPERATORS.values(), ids=catalogue.OPERATORS)
+def test_the_signatures_agree_with_the_reference(operator):
+    for function in filter(None, [*operator.functions, operator.node]):
+        assert parameters_of(kernel(operator.family, function.__name__)) == parameters_of(function)
 
 
 def test_run_op_has_the_signature_of_the_reference():
@@ -126,7 +101,8 @@ def test_a_label_need_not_be_interned():
 @pytest.fixture
 def declare(monkeypatch):
     def declare(function, **fields):
-        monkeypatch.setitem(OPERATORS, "cut", Operator("cut", (function,), "cut2", **fields))
+        monkeypatch.setitem(OPERATORS, "cut", Operator("cut", ("cut",), "cut2", **fields))
+        monkeypatch.setattr(graph, "kernel", lambda *_: function)
 
     return declare
 

@@ -1,17 +1,13 @@
 """Another thread rewrites the indices in mid-call. A kernel may refuse, but never misuses one."""
 
-import threading
-from collections import Counter
-
 import numpy as np
 import pytest
 
 import oarlock
+from tools.racing import EVERY, VALUES, race
 
 SLOTS = 2**16
-STEADY = SLOTS - len(range(0, SLOTS, 7))  # the indices that always hold 0
-# Just outside a range, which gives a wrong result if it is followed, and far outside, a crash.
-VALUES = [4, 0, -1, 0, 2**40, 0, -(2**40), 0, 1, 0, 0, 0]
+STEADY = SLOTS - len(range(0, SLOTS, EVERY))  # the indices that always hold 0
 
 
 def gather_tree(indices):
@@ -80,26 +76,4 @@ def prune_gate_by_capacity(indices):
     ],
 )
 def test_input_rewritten_in_mid_call_gives_a_sound_result_or_a_refusal(is_sound, path):
-    indices, done, seen = np.zeros(SLOTS, "int64"), threading.Event(), Counter()
-
-    def rewrite():
-        while not done.is_set():
-            for value in VALUES:
-                np.copyto(indices[::7], value)  # without the GIL, so also during a call
-                seen["writes"] += 1
-
-    writer = threading.Thread(target=rewrite)
-    writer.start()
-    try:
-        while seen["raced"] < 40 or seen["results"] < 5:
-            assert seen["calls"] < 100_000, seen
-            writes = seen["writes"]
-            try:
-                assert is_sound(indices)
-                seen["results"] += 1
-            except oarlock.OperatorError:
-                seen["refusals"] += 1
-            seen.update(calls=1, raced=seen["writes"] > writes)
-    finally:
-        done.set()
-        writer.join()
+    race(is_sound, SLOTS)

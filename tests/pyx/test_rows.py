@@ -1,14 +1,13 @@
 """The engine that takes rows by index, through its four operators, against NumPy."""
 
 import pickle
-import threading
-from collections import Counter
 
 import numpy as np
 import pytest
 
 import oarlock
 from tests.pyx.test_strided import assert_same, random_shape, random_view
+from tools.racing import race
 
 RECENT = oarlock.for_profile("paddle-3.3")  # where an index may count from the end
 COUNTS = [1, 2, 7, 33, 50, 1024, 1025, 2500]  # around the batches, and the threads' shares
@@ -187,29 +186,11 @@ TABLE = np.array([9, 0, 1, 9], "int8").repeat(64).reshape(4, 64)[1:3]
     ],
 )
 def test_an_index_that_is_rewritten_in_mid_call_is_read_once(take, path):
-    index, done, seen = np.zeros(2**13, "int64"), threading.Event(), Counter()
+    def is_sound(index):
+        rows = take(index)
+        return rows.max() <= 1 and (rows == rows[:, :1]).all()
 
-    def rewrite():
-        while not done.is_set():
-            for value in VALUES:
-                np.copyto(index[::7], value)  # without the GIL, so also during a call
-                seen["writes"] += 1
-
-    writer = threading.Thread(target=rewrite)
-    writer.start()
-    try:
-        while seen["raced"] < 20 or seen["results"] < 5:
-            assert seen["calls"] < 100_000, seen
-            writes = seen["writes"]
-            try:
-                rows = take(index)
-            except oarlock.OperatorError:
-                rows = None
-            seen.update(calls=1, raced=seen["writes"] > writes, results=rows is not None)
-            assert rows is None or (rows.max() <= 1 and (rows == rows[:, :1]).all())
-    finally:
-        done.set()
-        writer.join()
+    race(is_sound, 2**13, VALUES)
 
 
 @pytest.mark.large

@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 
 import oarlock
-from oarlock._core.records import OPERATORS
+from oarlock._core.catalogue import OPERATORS
 from oarlock_conformance.run.judge import judge
 from oarlock_conformance.worker.wire import tensors_in
 from tools.generated import generated_cases

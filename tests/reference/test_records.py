@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 
+from oarlock_conformance.cases.case import keywords_of
 from oarlock_reference import RULES, OperatorError, for_profile, run_op, sequence_enumerate
 from oarlock_reference.catalogue import OPERATORS
 from oarlock_reference.spec import (
@@ -13,6 +14,7 @@ from oarlock_reference.spec import (
     PADDLE_3_3,
     Attribute,
     Input,
+    Job,
     Operator,
     Output,
     Rule,
@@ -25,9 +27,10 @@ def test_a_record_lists_the_rules_of_its_module_in_order(op):
     operator = OPERATORS[op]
     module = sys.modules[operator.functions[0].__module__]
     declared = [value for value in vars(module).values() if isinstance(value, Rule)]
-    own = [rule for rule in declared if rule.op != "call"]
+    own = [rule for rule in declared if rule.op == op]
     assert [rule for rule in operator.rules if rule in own] == own
-    assert {operator.name, operator.functions[0].__name__} == {op}
+    assert set(keywords_of(operator.functions[0])) <= operator.arguments.keys()
+    assert operator.gradient_of in (None, *OPERATORS)
     assert {rule.op for rule in operator.rules} == {op}
 
 
@@ -63,7 +66,7 @@ def test_a_profile_that_lacks_the_operator_or_does_not_exist():
 
 
 HALVES = Operator(
-    name="halves",
+    job=Job.JOIN,
     functions=(lambda x, sizes, profile: ([x[:1], x[1:]], sizes),),
     rules=(),
     plainest={},

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from oarlock_conformance.run import export
+from oarlock_conformance.run import model_export
 from oarlock_conformance.run.results import Report
 
 RELEASE = Path(__file__).parent / "release_2"
@@ -43,5 +43,5 @@ def test_an_export_over_its_own_removes_only_what_that_wrote(tmp_path):
     model.parent.mkdir(parents=True)
     for name in (model.name, "xs.bin", "output_0.bin", "mine.onnx"):
         model.with_name(name).touch()
-    export._copy_users_files(old, new)
+    model_export._copy_users_files(old, new)
     assert [path.name for path in new.rglob("*.*")] == ["mine.onnx"]

@@ -17,9 +17,11 @@ from tools.mutation.score import SURVIVED, excuses, problems_in
 
 # These declare what rules, profiles and records are. A case names a profile that has its operator,
 # so it cannot tell how another is refused.
-NOT_MUTATED = ("errors", "plainest", "profiles", "record", "rules", "work")
-# No table can spell what reaches these. tests/pyx and tests/reference hold them.
+NOT_MUTATED = ("errors", "owed", "plainest", "profiles", "record", "roles", "rules", "work")
+# These only word a message, or no table can spell what reaches them. The tests hold them.
 PYTHON_ONLY = (
+    "__getattr__",
+    "_later_profile",
     "for_profile",
     "has_masked_item",
     "_leaves_of",
@@ -29,7 +31,7 @@ PYTHON_ONLY = (
 
 
 def all_mutants(ops: Sequence[str], shared: bool) -> Iterator[Mutant]:
-    modules = [f"ops.{op}" for op in ops]
+    modules = list(dict.fromkeys(f"ops.{OPERATORS[op].family}" for op in ops))
     if shared:
         parts = [part.name for part in pkgutil.iter_modules(spec.__path__)]
         modules += ["catalogue", *(f"spec.{part}" for part in parts if part not in NOT_MUTATED)]
@@ -42,13 +44,20 @@ def all_mutants(ops: Sequence[str], shared: bool) -> Iterator[Mutant]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m tools.mutation", description=__doc__)
     add = parser.add_argument
-    add("--op", action="append", choices=OPERATORS, metavar="NAME", help="only this; repeatable")
+    add(
+        "--op",
+        action="append",
+        choices=OPERATORS,
+        metavar="NAME",
+        help="only its family; repeatable",
+    )
     add("-k", dest="keyword", default="", metavar="TEXT", help="only those whose id holds TEXT")
     add("--ports", action="store_true", help="only the faulty ports")
     add("--large", action="store_true", help="also the ports that need large cases, and 10 GB")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
-    ops, shared = options.op or list(OPERATORS), not options.op
+    families, shared = {OPERATORS[op].family for op in options.op or OPERATORS}, not options.op
+    ops = [op for op, operator in OPERATORS.items() if operator.family in families]
 
     tables = built_in_cases(ops)
     faulty = {op: ports.ports_of(op, tables) for op in ops}

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 import oarlock
-from tools.mutation.subject import Fault, Subject, each_tensor, tensors_in
+from oarlock_conformance.worker.wire import arrays_in
+from tools.mutation.subject import Fault, Subject, each_tensor
 from tools.ops import Function, refusing
 
 # For each way to check a list of three or more, the part that it misses.
@@ -47,7 +48,7 @@ def _once_among_arguments(args: dict[str, Any]) -> dict[str, Any] | None:
     """The arguments with zeros in the first that repeats another's tensor, or None if none does."""
     seen: set[int] = set()
     for name, value in args.items():
-        own = {id(tensor) for tensor in tensors_in(value)}
+        own = {id(tensor) for tensor in arrays_in(value, with_lod=False)}
         if own & seen:
             return args | {name: each_tensor(np.zeros_like, value)}
         seen |= own

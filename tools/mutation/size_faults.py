@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from oarlock_conformance.cases.rows import RUNGS
-from oarlock_conformance.worker.wire import Tensor
-from tools.mutation.subject import RESULT, Fault, Subject, each_tensor, is_ragged, tensors_in
+from oarlock_conformance.worker.wire import Tensor, arrays_in, is_ragged
+from tools.mutation.subject import RESULT, Fault, Subject, each_tensor
 from tools.ops import Function
 
 LIMITS = (1024, 4096, 65535)  # a block of threads, a fixed table and a 16-bit grid
@@ -46,7 +46,7 @@ def _sizes_of(subject: Subject, name: str) -> Iterator[tuple[str, Function]]:
         if any(map(_holds_integer, subject.values[name])):
             yield "value", _clamped
     elif name not in subject.notes.unread and any(each.size > 1 for each in subject.held(name)):
-        rank = max(tensor.ndim for tensor in tensors_in(subject.required[name]))
+        rank = max(tensor.ndim for tensor in arrays_in(subject.required[name], with_lod=False))
         for axis, least_rank in AXES.items():
             if rank >= least_rank:
                 yield f"{axis} axis", partial(_zeros_along, axis)

@@ -8,7 +8,7 @@ import numpy as np
 
 import oarlock
 from oarlock_conformance.cases.case import Case
-from oarlock_conformance.worker.wire import Tensor, decode
+from oarlock_conformance.worker.wire import Tensor, arrays_in, decode, is_ragged
 from oarlock_reference.catalogue import OPERATORS
 from tools.ops import Function, notes_of
 
@@ -23,11 +23,6 @@ class Fault(NamedTuple):
     on_valid_input: bool = False  # so that a huge size which is refused does not stand for a ladder
 
 
-def is_ragged(value: Any) -> bool:
-    is_pair = isinstance(value, tuple) and len(value) == 2
-    return is_pair and isinstance(value[0], np.ndarray) and isinstance(value[1], list | tuple)
-
-
 def each_tensor(change: Callable[[Tensor], Tensor], value: Any) -> Any:
     """The value with its tensors changed. A LoD stays as it is."""
     if is_ragged(value):
@@ -37,14 +32,6 @@ def each_tensor(change: Callable[[Tensor], Tensor], value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(each_tensor(change, entry) for entry in value)
     return change(value) if isinstance(value, np.ndarray) else value
-
-
-def tensors_in(value: Any) -> list[Tensor]:
-    if is_ragged(value):
-        return [value[0]]
-    if isinstance(value, list | tuple):
-        return [tensor for entry in value for tensor in tensors_in(entry)]
-    return [value] if isinstance(value, np.ndarray) else []
 
 
 def function_name(op: str) -> str:
@@ -84,7 +71,7 @@ class Subject:
         ]
 
     def held(self, *names: str) -> list[Tensor]:
-        return tensors_in([self.values[name] for name in names])
+        return arrays_in([self.values[name] for name in names], with_lod=False)
 
     def is_list(self, name: str) -> bool:
         return any(isinstance(value, list) for value in self.values[name])

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_conformance.worker.wire import Tensor, dtype_named
-from tools.mutation.subject import RESULT, Fault, Subject, each_tensor, tensors_in
+from oarlock_conformance.worker.wire import Tensor, arrays_in, dtype_named
+from tools.mutation.subject import RESULT, Fault, Subject, each_tensor
 from tools.ops import Function
 
 NARROWER = {
@@ -43,7 +43,7 @@ def _in_float16(kernel: Function, way: str, /, **args: Any) -> Any:
     def converted(old: Any, new: Any, value: Any) -> Any:
         return each_tensor(lambda x: getattr(x, way)(new) if x.dtype == old else x, value)
 
-    dtypes = {tensor.dtype for tensor in tensors_in([*args.values()])}
+    dtypes = {tensor.dtype for tensor in arrays_in([*args.values()], with_lod=False)}
     if BFLOAT16 not in dtypes or FLOAT16 in dtypes:
         return kernel(**args)
     result = kernel(**{name: converted(BFLOAT16, FLOAT16, value) for name, value in args.items()})
@@ -77,7 +77,7 @@ def _misread_if_channels_last(least_rank: int, tensor: Tensor) -> Tensor:
 
 def _overwriting(kernel: Function, name: str, /, **args: Any) -> Any:
     result = kernel(**args)
-    for tensor in tensors_in(args[name]):
+    for tensor in arrays_in(args[name], with_lod=False):
         if tensor.flags.writeable:
             tensor.fill(0)
     return result

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,15 +48,6 @@ def as_bfloat16(bits: Any) -> Any:
     return bits.view(ml_dtypes.bfloat16)
 
 
-def arrays_in(value: Any) -> Iterator[Any]:
-    """Those of a tensor, a LoDTensor or a list of them."""
-    if isinstance(value, np.ndarray):
-        yield value
-    elif isinstance(value, (list, tuple)):
-        for entry in value:
-            yield from arrays_in(entry)
-
-
 def once_each(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
     """Converts an object only once, so that one array passed twice is one tensor."""
     done: dict[int, tuple[Any, Any]] = {}
@@ -67,12 +58,6 @@ def once_each(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
         return done[id(value)][1]
 
     return converted
-
-
-def first_names(feed: dict[str, Any]) -> list[str]:
-    """For each entry, the first name that its array has."""
-    names: dict[int, str] = {}
-    return [names.setdefault(id(array), name) for name, array in feed.items()]
 
 
 def show_changes(array: Any, now: Any) -> None:

@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from oarlock_conformance.adapters.openvino import backend as adapter
 from oarlock_conformance.adapters.openvino import models
 from oarlock_conformance.bench.contenders import Contender
@@ -15,10 +13,8 @@ from oarlock_conformance.worker.wire import arrays_in
 # isort: split
 # Only now, since the adapter switches its telemetry off.
 import openvino
-from openvino.utils.node_factory import NodeFactory
 
 VERSION = models.VERSION
-FACTORY = NodeFactory("opset16")
 
 
 def ways(op: str) -> list[str]:
@@ -40,21 +36,6 @@ def contender(op: str, way: str, args: Args, threads: int) -> Contender:
 
 
 def _model(build: Build, args: Args) -> models.FedModel:
-    tensors = {f"in{id(array)}": array for array in arrays_in(args)}
-    parameters: dict[str, Any] = {}
-
-    def as_output(value: Any) -> Any:
-        if isinstance(value, openvino.Output):
-            return value
-        if (name := f"in{id(value)}") not in tensors:
-            return models.constant(np.array(value)).output(0)
-        parameter = models.ops.parameter(value.shape, value.dtype, name=name)
-        return parameters.setdefault(name, parameter).output(0)
-
-    def node(op_type: str, *inputs: Any, outputs: int = 0, **attributes: Any) -> Any:
-        made = FACTORY.create(op_type, [*map(as_output, inputs)], attributes)
-        return made.outputs() if outputs else made.output(0)
-
-    result = build(node, *args.values())
-    model = openvino.Model(result if isinstance(result, list) else [result], [*parameters.values()])
-    return model, {name: tensors[name] for name in parameters}
+    graph = models.Graph(arrays_in(args))
+    result = build(graph.node, *args.values())
+    return graph.model(result if isinstance(result, list) else [result])

@@ -20,9 +20,9 @@ from oarlock_conformance.bench import contenders, peer_numpy
 from oarlock_conformance.bench.contenders import Contender, without_lod
 from oarlock_conformance.bench.ratios import RIVALS
 from oarlock_conformance.bench.workloads import BENCHMARKS, WORKLOADS, Workload
+from oarlock_conformance.cases.records import plain_records
 from oarlock_conformance.run.compare import difference
 from oarlock_conformance.run.freedoms import is_allowed
-from oarlock_conformance.run.records import plain_records
 from oarlock_conformance.worker.load import load_backend
 from oarlock_conformance.worker.wire import arrays_in
 

@@ -1,12 +1,15 @@
-"""What is timed: the workloads of every `ops/NAME/bench.py`, each made from a fixed seed."""
+"""What is timed: the workloads of every operator and whole job, each made from a fixed seed."""
 
+import pkgutil
 from dataclasses import dataclass
-from pathlib import Path
+from importlib import import_module
 
 import numpy as np
 
-from oarlock_conformance import ops
+from oarlock_conformance.bench import jobs
 from oarlock_conformance.bench.record import Args, Benchmark, MakeArgs
+from oarlock_conformance.ops import declared_for
+from oarlock_reference.catalogue import OPERATORS
 
 
 @dataclass(frozen=True)
@@ -21,9 +24,10 @@ class Workload:
 
 
 def _find_benchmarks() -> dict[str, Benchmark]:
-    names = sorted(folder.name for folder in Path(ops.__file__).parent.iterdir())
-    found = {name: module.BENCHMARK for name in names if (module := ops.module_of(name, "bench"))}
-    return dict(sorted(found.items(), key=lambda item: item[1].position))
+    found = {op: own for op in OPERATORS if (own := declared_for(op, "bench", "BENCHMARK"))}
+    for job in pkgutil.iter_modules(jobs.__path__):
+        found[job.name] = import_module(f"{jobs.__name__}.{job.name}").BENCHMARK
+    return dict(sorted(found.items(), key=lambda item: (item[1].position, item[0])))
 
 
 BENCHMARKS = _find_benchmarks()

@@ -1,6 +1,6 @@
 """Editions: numbered sets of case ids, so that a new case cannot fail a run that was green.
 
-Each operator's `cases.lock` lists its cases, each with the edition that brought it and a digest of
+The `.lock` beside a table lists its cases, each with the edition that brought it and a digest of
 its content. `python -m tools.lock` writes it.
 """
 
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oarlock_conformance.files import UsageError
-from oarlock_conformance.ops import folder_of
+from oarlock_conformance.ops import table_of
 from oarlock_reference.catalogue import OPERATORS
 
 LATEST = 3  # the one edition that is still open: every earlier one has been released
@@ -28,7 +28,7 @@ def read_edition(value: int | str) -> int:
 
 
 def lock_file(op: str) -> Path:
-    return folder_of(op) / "cases.lock"
+    return table_of(op).with_suffix(".lock")
 
 
 @cache

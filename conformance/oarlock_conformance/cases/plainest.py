@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from oarlock_conformance.cases.case import Case, Expectation, Outcome, keywords_of, reference_for
+from oarlock_conformance.cases.records import plain_records
+from oarlock_conformance.worker.slots import node_of
 from oarlock_conformance.worker.wire import encode
 from oarlock_reference.catalogue import OPERATORS
 from oarlock_reference.spec import Operator
@@ -43,11 +43,7 @@ def plainest_case(op: str, as_node: bool = False) -> Case:
 
 
 def _node(operator: Operator, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    inputs, attrs = {}, {}
-    for name, value in arguments.items():
-        if isinstance(value[0] if isinstance(value, list) else value, np.ndarray | tuple):
-            inputs[next(slot.name for slot in operator.inputs if slot.argument == name)] = value
-        else:
-            fitting = (each.name for each in operator.attributes if each.holds(name, value))
-            attrs[next(fitting, name)] = value
-    return {"type": operator.graph_type, "inputs": inputs, "attrs": attrs}
+    own = {name: value for name, value in arguments.items() if name not in operator.arguments}
+    fed = {name: value for name, value in arguments.items() if name not in own}
+    inputs, attrs = node_of(plain_records()[operator.name], fed)
+    return {"type": operator.graph_type, "inputs": inputs, "attrs": attrs | own}

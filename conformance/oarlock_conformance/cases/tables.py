@@ -12,9 +12,10 @@ from oarlock_conformance.cases.case import Case, Outline
 from oarlock_conformance.cases.editions import edition_of
 from oarlock_conformance.cases.outcomes import Results, stated_in
 from oarlock_conformance.cases.rows import Row, Variant, check_row, row_on_rung, variants_of
+from oarlock_conformance.cases.stock import Stock, stock_rows
 from oarlock_conformance.cases.values import Reader
 from oarlock_conformance.files import Strict, UsageError, at, read_toml
-from oarlock_conformance.ops import folder_of
+from oarlock_conformance.ops import table_of
 from oarlock_reference.catalogue import OPERATORS
 
 OWN_API_LAYOUTS = ("unaligned", "swapped")  # other backends are promised aligned, native arrays
@@ -25,6 +26,10 @@ class Document(Strict):
     case: list[dict[str, Any]] = []
     op: str | None = None
     may_overwrite: list[str] = []
+
+
+class BuiltInDocument(Document):
+    stock: list[Stock] = []
 
 
 class Table:
@@ -131,7 +136,12 @@ def built_in_cases(ops: Sequence[str] = (), keyword: str = "") -> list[Case]:
 
 @cache
 def _built_in_table(op: str) -> list[Outline]:
-    return _outlines_in([folder_of(op) / "cases.toml"], is_built_in=True)
+    document = read_toml(path := table_of(op), BuiltInDocument)
+    with at(path):
+        document.case[:0] = [row for stock in document.stock for row in stock_rows(op, stock)]
+    outlines: dict[str, Outline] = {}
+    add_distinct(outlines, Table(path, document, is_built_in=True).outlines(), path)
+    return list(outlines.values())
 
 
 def load_outlines(path: Path) -> list[Outline]:
@@ -139,18 +149,14 @@ def load_outlines(path: Path) -> list[Outline]:
     files = sorted(path.glob("*.toml")) if path.is_dir() else [path]
     if not files:
         raise UsageError(f"{path}: the folder has no .toml file")
-    return _outlines_in(files)
+    outlines: dict[str, Outline] = {}
+    for file in files:
+        add_distinct(outlines, Table(file, read_toml(file, Document)).outlines(), file)
+    return list(outlines.values())
 
 
 def load_cases(paths: Sequence[Path]) -> list[Case]:
     return [outline.build() for path in paths for outline in load_outlines(path)]
-
-
-def _outlines_in(files: Sequence[Path], is_built_in: bool = False) -> list[Outline]:
-    outlines: dict[str, Outline] = {}
-    for file in files:
-        add_distinct(outlines, Table(file, read_toml(file, Document), is_built_in).outlines(), file)
-    return list(outlines.values())
 
 
 def add_distinct(outlines: dict[str, Outline], more: Iterable[Outline], source: Path) -> None:

@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 
 import oarlock_reference
 from oarlock_conformance.cases.case import Case, Expectation, Outcome, level_of, reference_for
+from oarlock_conformance.cases.owed import is_owed
 from oarlock_conformance.fuzz.graphs import as_graph
-from oarlock_conformance.fuzz.parts import BFLOAT16, Call, Draw, position
-from oarlock_conformance.ops import module_of
+from oarlock_conformance.fuzz.parts import Call, Draw, position
+from oarlock_conformance.ops import declared_for
 from oarlock_conformance.worker.wire import decode, encode, tensors_in
 from oarlock_reference.catalogue import OPERATORS
 from oarlock_reference.spec.profiles import Profile
@@ -26,9 +27,9 @@ MAX_VARIED = 8  # of thousands of inputs, only the first get layouts or are shar
 @st.composite
 def cases_of(draw: Draw, op: str, layouts: Sequence[str] = COMMON_LAYOUTS) -> Case:
     """The operator's own strategy gives the call. Graphs, layouts and sharing are added here."""
-    strategies = module_of(op, "fuzz")
-    assert strategies, f"{op} has no fuzz.py"
-    call: Call = draw(strategies.calls())
+    strategy = declared_for(op, "fuzz", "calls")
+    assert strategy, f"{op} has no fuzz.py"
+    call: Call = draw(strategy())
     if OPERATORS[op].executable and draw(st.integers(0, 4)) == 4:
         call = as_graph(draw, OPERATORS[op], call)
     args = {name: encode(value) for name, value in call.args.items()}
@@ -39,8 +40,6 @@ def cases_of(draw: Draw, op: str, layouts: Sequence[str] = COMMON_LAYOUTS) -> Ca
                 tensor["layout"] = layout
     if call.natural is None and call.required_from and not call.may_overwrite:
         _share(draw, tensors[:MAX_VARIED])
-    if any(tensor["dtype"] == BFLOAT16 for tensor in tensors):
-        call.required_from = None
     function = call.function or op
     digest = hashlib.sha256(json.dumps([function, args]).encode()).hexdigest()
     return Case(
@@ -50,7 +49,7 @@ def cases_of(draw: Draw, op: str, layouts: Sequence[str] = COMMON_LAYOUTS) -> Ca
         call=function,
         args=args,
         expect={
-            profile: _expectation(profile, function, args, call)
+            profile: _expectation(op, profile, function, args, call)
             for profile in map(str, OPERATORS[op].profiles)
         },
         may_overwrite=call.may_overwrite,
@@ -71,14 +70,18 @@ def _share(draw: Draw, tensors: list[dict[str, Any]]) -> None:
         first.update(second)
 
 
-def _expectation(profile: str, function: str, args: dict[str, Any], call: Call) -> Expectation:
+def _expectation(
+    op: str, profile: str, function: str, args: dict[str, Any], call: Call
+) -> Expectation:
+    arguments = decode({"map": args})
     try:
-        result = getattr(reference_for(profile), function)(**decode({"map": args}))
+        result = getattr(reference_for(profile), function)(**arguments)
     except oarlock_reference.OperatorError as error:
         refusal = Outcome.refusal(error.rule)
         natural = [] if call.natural is None else [Outcome(result=encode(call.natural))]
         return Expectation(level_of(refusal, profile), [refusal, *natural])
-    is_required = call.required_from and Profile(profile) >= call.required_from
+    is_usual = call.required_from and Profile(profile) >= call.required_from
+    is_required = is_usual and is_owed(op, profile, arguments, result)
     return Expectation("required" if is_required else "safety", [Outcome(result=encode(result))])
 
 

@@ -1,32 +1,30 @@
 """A generated call as a graph holds it, for `run_op`. The operator's record says how."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
+from oarlock_conformance.cases.records import plain_records
 from oarlock_conformance.fuzz.parts import Call, Draw
-from oarlock_reference.spec import Attribute, Input, Operator, Output
+from oarlock_conformance.worker.slots import Place, as_list, is_int32, node_of
+from oarlock_reference.spec import Input, Operator, Output
 
 
 def as_graph(draw: Draw, operator: Operator, call: Call) -> Call:
     """Now and then with a slot left out. The call itself if an argument fits no slot."""
-    inputs: dict[str, Any] = {}
-    attrs = dict(call.graph_attrs)
-    places: list[Input | Attribute] = [*operator.inputs, *operator.attributes]
-    for argument, value in call.args.items():
-        fitting = [
-            (place, held)
-            for place in places
-            if place.argument == argument and (held := _held_in(place, value)) is not None
-        ]
-        if not fitting:
-            return call
-        place, held = fitting[draw(st.integers(0, len(fitting) - 1))]
-        (inputs if isinstance(place, Input) else attrs)[place.name] = held
 
-    outputs = [slot.name for slot in operator.outputs if slot.form != "unused"]
+    def choose(places: list[Place]) -> Place:
+        if not (usual := [place for place in places if _is_usual(place)]):
+            raise NotImplementedError
+        return usual[draw(st.integers(0, len(usual) - 1))]
+
+    try:
+        inputs, attrs = node_of(plain_records()[operator.name], call.args, choose)
+    except (NotImplementedError, OverflowError):
+        return call
+    attrs = call.graph_attrs | attrs
+    outputs = [slot.name for slot in operator.returned]
     naturals = call.natural if len(outputs) > 1 else [call.natural]
     natural = None if call.natural is None else dict(zip(outputs, naturals))
     # Only where the operator has a rule for it: elsewhere Paddle is undefined.
@@ -45,19 +43,9 @@ def as_graph(draw: Draw, operator: Operator, call: Call) -> Call:
     )
 
 
-def _held_in(place: Input | Attribute, value: Any) -> Any:
-    """The value as this slot or attribute holds it, or None if it cannot."""
-    entries = value if isinstance(value, list) else [value]
-    if isinstance(place, Attribute):
-        is_plain = isinstance(value, str | float) or all(map(_is_int32, entries))
-        return value if place.holds(str(place.argument), value) and is_plain else None
-    if place.form == "integer":
-        return np.array([value], "int32") if _is_int32(value) else None
-    if place.form == "tensor":
-        return value if isinstance(value, np.ndarray | tuple) else None
-    is_tensors = isinstance(value, list) and all(isinstance(each, np.ndarray) for each in entries)
-    return value if is_tensors and value else None
-
-
-def _is_int32(value: Any) -> bool:
-    return isinstance(value, int) and -(2**31) <= value < 2**31
+def _is_usual(place: Place) -> bool:
+    """Whether a graph can hold it: an attribute has 32 bits, and a slot has tensors."""
+    entries = as_list(place.held)
+    if place.form == "attribute":
+        return isinstance(place.held, str | float) or all(map(is_int32, entries))
+    return bool(entries) and all(isinstance(each, np.ndarray | tuple) for each in entries)

@@ -35,7 +35,8 @@ class Call:
     args: dict[str, Any]
     function: str | None = None  # if it is not the operator's name
     natural: Any = None  # a result that is acceptable in place of a guard's refusal
-    required_from: str | None = "original"  # under an earlier profile, a device may decline it
+    # Under an earlier profile a device may decline it, even if its dtype and rank are owed.
+    required_from: str | None = "original"
     may_overwrite: list[str] = field(default_factory=list)
     graph_attrs: dict[str, Any] = field(default_factory=dict)  # that Paddle's graph has as well
 

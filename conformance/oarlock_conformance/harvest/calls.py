@@ -6,37 +6,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oarlock_conformance.cases.case import keywords_of
+from oarlock_conformance.cases.outputs import result_of
+from oarlock_conformance.cases.records import plain_records
 from oarlock_conformance.harvest.trace import Node, Recorded, Trace
+from oarlock_conformance.worker.slots import arguments_of, as_list
 from oarlock_conformance.worker.wire import Tensor
 from oarlock_reference.catalogue import OPERATORS
-from oarlock_reference.spec import Operator
-from oarlock_reference.spec.graph import arguments_in
+from oarlock_reference.spec import Operator, Output
 
 Named = dict[str, Any]
 
-# PIR's operators and arguments, where their names are not ours.
-PIR_NAMES: dict[str, tuple[str, dict[str, str]]] = {
-    "concat": ("concat", {"x": "xs"}),
-    "embedding": ("embedding", {"x": "ids"}),
-    "expand": ("expand_v2", {}),
-    "set_value_with_tensor": ("set_value", {"values": "value"}),
-    "shape": ("shape", {"input": "x"}),
-    "shape64": ("shape", {"input": "x"}),
-    "slice": ("slice", {"input": "x"}),
-    "split": ("split", {"sections": "num_or_sections"}),
-    "split_with_num": ("split", {"num": "num_or_sections"}),
-    "squeeze": ("squeeze", {"axis": "axes"}),
-    "stack": ("stack", {"x": "xs"}),
-    "unsqueeze": ("unsqueeze", {"axis": "axes"}),
-}
 # A saved model computes no gradient.
-FORWARD = [op for op, each in OPERATORS.items() if each.executable and not op.endswith("_grad")]
+FORWARD = [each for each in OPERATORS.values() if each.executable and not each.gradient_of]
+# Each of PIR's types, with our operator and the arguments that PIR names otherwise.
 PIR_TYPES = {
-    f"pd_op.{name}{in_place}": PIR_NAMES.get(name, (name, {}))
-    for name in [*FORWARD, *PIR_NAMES]
+    f"pd_op.{name}{in_place}": (operator.name, renamed)
+    for operator in FORWARD
+    for name, renamed in {operator.name: {}, **operator.pir}.items()
     for in_place in ("", "_")
 }
-OP_OF_TYPE = {OPERATORS[op].graph_type: op for op in FORWARD} | {
+OP_OF_TYPE = {each.graph_type: each.name for each in FORWARD} | {
     pir_type: op for pir_type, (op, _) in PIR_TYPES.items()
 }
 
@@ -57,16 +46,8 @@ def calls_in(trace: Trace) -> Iterator[tuple[Node, Call | None]]:
     for node in trace.nodes:
         if node.type in OP_OF_TYPE:
             yield node, _Translation(trace, node, stacks).call() if node.outputs else None
-            if node.type == "pd_op.stack" and isinstance(out := node.outputs.get("out"), Recorded):
+            if node.type == "pd_op.stack" and isinstance(out := node.outputs.get("0"), Recorded):
                 stacks[out.variable] = node.inputs["x"]
-
-
-def tensors_of(value: Any) -> Iterator[Tensor]:
-    if isinstance(value, np.ndarray):
-        yield value
-    elif isinstance(value, list | dict):
-        for entry in value.values() if isinstance(value, dict) else value:
-            yield from tensors_of(entry)
 
 
 class _Translation:
@@ -84,21 +65,19 @@ class _Translation:
         else:
             inputs = {slot: self._held(held) for slot, held in node.inputs.items() if held}
             attrs = node.attrs
-        slot = operator.outputs[0]
-        held = node.outputs.get(slot.name) or node.outputs["out"]
-        results = [*map(self._trace.tensor, held if isinstance(held, list) else [held])]
-        result = results if slot.form == "list" else results[0]
+        outputs = [self._output(slot) for slot in operator.returned]
         profiles = self._trace.profiles
-        if operator.graph_profile and node.type != "pd_op.shape64":
+        if operator.graph_profile and node.type.removeprefix("pd_op.") == operator.graph_type:
             profiles = [operator.graph_profile]
 
-        args = arguments_in(operator, inputs, attrs)
+        args = arguments_of(plain_records()[operator.name], inputs, attrs)
         if _needs_graph(operator, args):
             attrs = {
                 each.name: attrs[each.name] for each in operator.attributes if each.name in attrs
             }
             args = {"type": operator.graph_type, "inputs": inputs, "attrs": attrs}
-            return Call(operator.name, "run_op", args, {slot.name: result}, profiles)
+            result = result_of(operator.name, "run_op", outputs)
+            return Call(operator.name, "run_op", args, result, profiles)
         sizes = {each.argument for each in operator.attributes}
         args = {
             name: self._as_written_by_user(args[name]) if name in sizes else args[name]
@@ -108,7 +87,15 @@ class _Translation:
         for each in operator.inputs:
             if each.form == "integer" and each.name in inputs and each.argument:
                 args[each.argument] = np.reshape(inputs[each.name], ())
+        result = result_of(operator.name, operator.name, outputs)
         return Call(operator.name, operator.name, args, result, profiles)
+
+    def _output(self, slot: Output) -> Any:
+        """PIR's results are recorded under their positions."""
+        position = str(self._operator.returned.index(slot))
+        held = self._node.outputs.get(slot.name) or self._node.outputs[position]
+        tensors = [*map(self._trace.tensor, as_list(held))]
+        return tensors if slot.form == "list" else tensors[0]
 
     def _held(self, held: Recorded | list[Recorded]) -> Any:
         if isinstance(held, list):
@@ -160,6 +147,7 @@ class _Translation:
 
 def _needs_graph(operator: Operator, args: Named) -> bool:
     """Any backend has the functions, so `run_op` is kept for the nodes that they cannot express."""
-    if operator.name == "set_value":
-        return "value" not in args
-    return operator.name == "strided_slice" and bool(args["decrease_axis"])
+    if replaceable := [slot.argument for slot in operator.inputs if slot.unless]:
+        return any(name not in args for name in replaceable)
+    keywords = keywords_of(operator.functions[0])
+    return any(np.size(value) for name, value in args.items() if name not in keywords)

@@ -1,6 +1,7 @@
 """What the specification says of a call: for its row, and against what Paddle gave."""
 
 import copy
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from oarlock_conformance.cases.values import Reader, as_written
 from oarlock_conformance.harvest.calls import Call, Named
 from oarlock_conformance.run.compare import difference
 from oarlock_conformance.run.freedoms import is_allowed
-from oarlock_conformance.worker.wire import Tensor, decode, encode
+from oarlock_conformance.worker.wire import decode, encode
 from oarlock_reference import OperatorError
 from oarlock_reference.catalogue import OPERATORS
 
@@ -22,10 +23,7 @@ def paddles_departure(call: Call) -> str | None:
     results = [each for each in outcomes if not isinstance(each, OperatorError)]
     if not results:
         raise outcomes[0]
-
-    def allows(wanted: Tensor, found: Tensor) -> bool:
-        return is_allowed(call.op, call.args, wanted, found)
-
+    allows = partial(is_allowed, call.op, call.args)
     first, *others = (difference(result, call.result, allows) for result in results)
     return first.text if first and all(others) else None
 
@@ -52,10 +50,10 @@ def outcome_fields(op: str, function: str, written: Named, budget: Budget) -> Na
         previous = result
         if isinstance(result, OperatorError):
             # The model runs, so a backend under this profile may compute the node too.
-            accepted = _like_an_input(natural, args, written) or as_written(encode(natural))
+            accepted = _like_an_input(op, natural, args, written) or as_written(encode(natural))
             reader.read(accepted)
             fields[f"{prefix}outcomes"] = [{"error": result.rule}, {"result": accepted}]
-        elif alike := _like_an_input(result, args, written):
+        elif alike := _like_an_input(op, result, args, written):
             reader.read(alike)
             fields[f"{prefix}result"] = alike
         else:
@@ -74,16 +72,16 @@ def _result(profile: str, function: str, args: Named) -> Any:
 def _is_same(first: Any, second: Any) -> bool:
     if isinstance(first, OperatorError) or isinstance(second, OperatorError):
         return getattr(first, "rule", None) == getattr(second, "rule", None)
-    return difference(first, second, lambda *_: False) is None
+    return difference(first, second) is None
 
 
-def _like_an_input(result: Any, args: Named, written: Named) -> Named | None:
-    """A result with the items of `x` is written as `x` is, which loads without the reference."""
-    x = args.get("x")
+def _like_an_input(op: str, result: Any, args: Named, written: Named) -> Named | None:
+    """A result with the main argument's items is written as that is, and needs no reference."""
+    name = OPERATORS[op].main_argument
+    x = args.get(name)
     if not (isinstance(result, np.ndarray) and isinstance(x, np.ndarray) and x.size):
         return None
-    if (result.dtype, result.tobytes()) != (x.dtype, x.tobytes()) or "shape" not in written["x"]:
+    if (result.dtype, result.tobytes()) != (x.dtype, x.tobytes()) or "shape" not in written[name]:
         return None
-    return {key: value for key, value in written["x"].items() if key != "object"} | {
-        "shape": list(result.shape)
-    }
+    fields = {key: value for key, value in written[name].items() if key != "object"}
+    return fields | {"shape": list(result.shape)}

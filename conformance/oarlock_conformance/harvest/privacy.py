@@ -1,41 +1,37 @@
 """Replaces what a call's indices and bounds would tell of the model's input or its parameters."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from oarlock_conformance.harvest.calls import Call, Named
+from oarlock_conformance.cases.records import plain_records
+from oarlock_conformance.harvest.calls import Call
+from oarlock_conformance.worker.slots import arguments_of
 from oarlock_conformance.worker.wire import Tensor
 from oarlock_reference.catalogue import OPERATORS
-from oarlock_reference.spec.graph import arguments_in
-
-# Each operator's index, and from its arguments the sizes of the axes that one entry of it names.
-INDICES: dict[str, tuple[str, Callable[[Named], Sequence[int]]]] = {
-    "embedding": ("ids", lambda args: args["weight"].shape[:1]),
-    "gather": ("index", lambda args: [args["x"].shape[int(args.get("axis", 0))]]),
-    "gather_nd": ("index", lambda args: args["x"].shape[: args["index"].shape[-1]]),
-    "gather_tree": ("parents", lambda args: args["parents"].shape[2:]),
-    "index_select": ("index", lambda args: [args["x"].shape[int(args.get("axis", 0))]]),
-}
 
 
 def anonymised(call: Call) -> Call:
     """The call must be valid. It is used up: bounds that are tensors are changed in place."""
-    args = call.args
+    operator, args = OPERATORS[call.op], call.args
     if call.function == "run_op":
-        args = arguments_in(OPERATORS[call.op], args["inputs"], args["attrs"])
-    if "starts" in args:
-        _move_windows(args)
-    if isinstance(args.get("shifts"), np.ndarray):
-        return call._replace(args=args | {"shifts": np.sign(args["shifts"])})
-    if call.op not in INDICES:
-        return call
-    name, sizes_of = INDICES[call.op]
-    padding = int(args.get("padding_idx", -1))
-    index = generated_index(args[name], sizes_of(args), None if padding == -1 else padding)
-    return call._replace(args=args | {name: index})
+        args = arguments_of(plain_records()[call.op], args["inputs"], args["attrs"])
+    meant = {each.meaning: name for name, each in operator.arguments.items() if name in args}
+    if "start" in meant:
+        x, axes = args[operator.main_argument], args[operator.having("axis")[0]]
+        _move_windows(x.shape, axes, args[meant["start"]], args[meant["end"]])
+    changed = {}
+    if "shift" in meant and isinstance(shifts := args[meant["shift"]], np.ndarray):
+        changed[meant["shift"]] = np.sign(shifts)
+    for name in operator.having("index", "mask"):
+        if not operator.indexed_sizes or call.function == "run_op":
+            raise NotImplementedError(f"its {name} cannot be replaced, and needs --real-indices")
+        padding = int(args[meant["padding"]]) if "padding" in meant else -1
+        sizes = operator.indexed_sizes(args)
+        changed[name] = generated_index(args[name], sizes, None if padding == -1 else padding)
+    return call._replace(args=call.args | changed)
 
 
 def generated_index(real: Tensor, sizes: Sequence[int], padding: int | None) -> Tensor:
@@ -73,16 +69,16 @@ def _distinct_places(random: Any, size: int, count: int, padding: int | None) ->
     return places + (places >= skipped)
 
 
-def _move_windows(args: Named) -> None:
+def _move_windows(shape: Sequence[int], axes: Any, starts: Any, ends: Any) -> None:
     """A slice that lies inside its axis, as x[i] does, moves to the middle and keeps its length."""
     starts, ends = (
         [*bounds.reshape(-1, 1)] if isinstance(bounds, np.ndarray) else bounds
-        for bounds in (args["starts"], args["ends"])
+        for bounds in (starts, ends)
     )
-    for axis, start, end in zip(args["axes"], starts, ends):
+    for axis, start, end in zip(axes, starts, ends):
         if not (isinstance(start, np.ndarray) and isinstance(end, np.ndarray)):
             continue  # the other then follows from the result's shape
-        size, first, last = args["x"].shape[axis], start.item(), end.item()
+        size, first, last = shape[axis], start.item(), end.item()
         low, high = sorted([first % size, last % size]) if size else (0, 0)
         is_inside = low > 0 and (first < 0) == (last < 0) and max(abs(first), abs(last)) < size
         if is_inside:

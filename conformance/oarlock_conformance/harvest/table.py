@@ -12,13 +12,13 @@ from oarlock_conformance.cases.budget import MAX_CASE_ITEMS, Budget
 from oarlock_conformance.cases.inline import row_text
 from oarlock_conformance.describe import one_line
 from oarlock_conformance.files import MAX_FILE_BYTES, UsageError
-from oarlock_conformance.harvest.calls import OP_OF_TYPE, Call, Named, calls_in, tensors_of
+from oarlock_conformance.harvest.calls import OP_OF_TYPE, Call, Named, calls_in
 from oarlock_conformance.harvest.earlier import Kept, sealed
 from oarlock_conformance.harvest.outcomes import outcome_fields, paddles_departure
 from oarlock_conformance.harvest.privacy import anonymised
 from oarlock_conformance.harvest.trace import Node, Trace, describe_feed
 from oarlock_conformance.harvest.values import written_arguments
-from oarlock_conformance.worker.wire import DTYPES, MAX_TENSOR_BYTES
+from oarlock_conformance.worker.wire import DTYPES, MAX_TENSOR_BYTES, arrays_in
 from oarlock_reference import OperatorError
 
 MAX_NAME = 180  # which leaves room for a number within the 200 characters of a case's name
@@ -76,7 +76,7 @@ class Table:
 
     def _add(self, node: Node, call: Call) -> str | None:
         """Gives the reason, if the node is left out."""
-        inputs, results = [*tensors_of(call.args)], [*tensors_of(call.result)]
+        inputs, results = arrays_in(call.args), arrays_in(call.result)
         for tensor in inputs:
             if tensor.dtype.name not in DTYPES:
                 return f"a table cannot hold its dtype, {tensor.dtype}"
@@ -95,7 +95,10 @@ class Table:
             return f"it breaks the rule {error.rule}"
         except NotImplementedError as error:
             return f"too large: {error}"
-        rounds = written_arguments(call if self._real_indices else anonymised(call))
+        try:
+            rounds = written_arguments(call if self._real_indices else anonymised(call))
+        except NotImplementedError as error:
+            return str(error)
         group = Group(call.op, call.function, rounds, items)
         self._groups.setdefault(repr((call.op, rounds)), group).nodes.append(node)
         return None

@@ -11,13 +11,12 @@ import numpy as np
 
 from oarlock_conformance.cases.budget import Budget
 from oarlock_conformance.cases.values import Reader, as_written
-from oarlock_conformance.harvest.calls import Call, Named, tensors_of
-from oarlock_conformance.worker.wire import Tensor, decode, encode
+from oarlock_conformance.harvest.calls import Call, Named
+from oarlock_conformance.worker.slots import as_list
+from oarlock_conformance.worker.wire import Tensor, arrays_in, decode, encode
 from oarlock_reference.catalogue import OPERATORS
 from oarlock_reference.spec import Attribute, Input
 
-MOVED = ("x", "xs", "weight", "value", "values")
-MOVED_BY = {"gather_tree": ("ids",), "assign_pos": ()}  # the latter's x are indices
 MAX_LISTED_BOOLS = 63
 RANDOM_BITS = 16  # in the results of a node's cases together
 # From the numbers of a tensor's items among those of the call, to the keys that give their values.
@@ -26,15 +25,15 @@ Filling = Callable[[range], Named]
 
 def written_arguments(call: Call) -> list[Named]:
     """Those of one case, or of several if the dtype is too narrow for one to show a fault."""
-    moved, named = MOVED_BY.get(call.op, MOVED), call.args
+    moved, named = tuple(OPERATORS[call.op].having("data")), call.args
     if call.function == "run_op":
         operator, named = OPERATORS[call.op], call.args["inputs"] | call.args["attrs"]
         places: list[Input | Attribute] = [*operator.inputs, *operator.attributes]
         moved = tuple(each.name for each in places if each.argument in moved)
     held = [named[name] for name in moved if name in named]
-    tensors = list(tensors_of(held))
-    count = sum(np.size(entry) for each in held for entry in _as_list(each))
-    results = sum(each.size for each in tensors_of(call.result))
+    tensors = arrays_in(held)
+    count = sum(np.size(entry) for each in held for entry in as_list(each))
+    results = sum(each.size for each in arrays_in(call.result))
     fillings = _fillings(tensors[0].dtype, count, results) if tensors else [_counting]
     uses = Counter(map(id, tensors))
     return [_Writer(moved, uses, filling).named(call.args) for filling in fillings]
@@ -106,7 +105,3 @@ class _Writer:
     def _items(self, count: int) -> Named:
         self._next += count
         return self._filling(range(self._next - count, self._next))
-
-
-def _as_list(held: Any) -> list[Any]:
-    return held if isinstance(held, list) else [held]

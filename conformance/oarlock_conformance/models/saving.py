@@ -15,16 +15,18 @@ from unittest.mock import patch
 import numpy as np
 import paddle
 
-from oarlock_conformance.adapters.arrays import arrays_in, as_bfloat16, as_bits, require_dense
+from oarlock_conformance.adapters.arrays import as_bfloat16, as_bits, require_dense
 from oarlock_conformance.adapters.paddle import graph
 from oarlock_conformance.adapters.paddle.errors import PaddleRefusalError, translated
-from oarlock_conformance.adapters.paddle.graph import IS_PADDLE_3, as_list
+from oarlock_conformance.adapters.paddle.graph import IS_PADDLE_3
+from oarlock_conformance.adapters.paddle.public import BUILDERS, output_count
 from oarlock_conformance.adapters.paddle.tensors import data_and_lod
 from oarlock_conformance.models.source import (
-    BUILDERS,
     arguments_of_node,
     source_of,
 )
+from oarlock_conformance.worker.slots import as_list
+from oarlock_conformance.worker.wire import arrays_in
 
 __version__ = paddle.__version__
 PROFILE, EARLIER_PROFILE = graph.PROFILE, graph.EARLIER_PROFILE
@@ -62,8 +64,7 @@ def save(model: str, op: str, arguments: Any, dynamic: bool, fed: bool) -> Any:
         source = source_of(op, arguments, dynamic, SIZE_DTYPES[path.suffix] if fed else None)
     if source is None:
         return None
-    pieces = arguments.get("num_or_sections", 1)
-    if max(len(source.feed), pieces if isinstance(pieces, int) else len(pieces)) > MAX_TENSORS:
+    if max(len(source.feed), output_count(arguments)) > MAX_TENSORS:
         raise OverLimitError(f"no model with more than {MAX_TENSORS} inputs or outputs is made")
     _apart(_save, path, source.text, list(source.feed))
     return {"source": source.text, "feed": source.feed}

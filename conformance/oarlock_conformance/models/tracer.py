@@ -240,13 +240,15 @@ class Pir(Format):
 
     def _record(self, op: Any) -> Named:
         operands = dict(zip(op.get_input_names(), op.operands_source()))
-        values = [*operands.values(), op.result(0)]
+        only_for_gradients = op.get_output_intermediate_status()
+        results = [each for each, skip in zip(op.results(), only_for_gradients) if not skip]
+        values = [*operands.values(), *results]
         if not all(each.is_dense_tensor_type() or each.type().as_vec_type() for each in values):
             return {"obstacle": NOT_A_TENSOR}
         self.paddle.pir.set_insertion_point(op)
         inputs = {name: self._copies(value) for name, value in operands.items()}
         self.paddle.pir.set_insertion_point_after(op)
-        outputs = {"out": self._copies(op.result(0))}
+        outputs = {str(position): self._copies(each) for position, each in enumerate(results)}
         return {"attrs": op.attrs(), "inputs": inputs, "outputs": outputs}
 
     def _copies(self, value: Any) -> Named | list[Named]:

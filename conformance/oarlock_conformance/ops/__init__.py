@@ -1,15 +1,30 @@
-"""One folder an operator, under its name. docs/add-an-operator.md says what it holds."""
+"""One folder for an operator or a family. docs/add-an-operator.md says what it holds."""
 
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any
+
+from oarlock_reference.catalogue import OPERATORS
 
 
 def folder_of(op: str) -> Path:
-    return Path(__file__).with_name(op)
+    return Path(__file__).with_name(OPERATORS[op].family)
+
+
+def table_of(op: str) -> Path:
+    """In a family, each member's is under its own name."""
+    return folder_of(op) / ("cases.toml" if OPERATORS[op].family == op else f"{op}.toml")
 
 
 def module_of(op: str, name: str) -> ModuleType | None:
-    """The operator's `fuzz`, `bench` or `freedom` module, if it has one."""
-    exists = (folder_of(op) / f"{name}.py").exists()
-    return import_module(f"{__name__}.{op}.{name}") if exists else None
+    """The `fuzz`, `bench` or `freedom` module of the operator or its family, if there is one."""
+    folder = folder_of(op)
+    exists = (folder / f"{name}.py").exists()
+    return import_module(f"{__name__}.{folder.name}.{name}") if exists else None
+
+
+def declared_for(op: str, module: str, name: str) -> Any:
+    """What a module has under this name, or None. A family's has a dict of those, by member."""
+    declared = getattr(module_of(op, module), name, None)
+    return declared[op] if isinstance(declared, dict) else declared

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Self
 
 from oarlock_conformance.cases.case import Case, accepting_either
 from oarlock_conformance.cases.plainest import PLAINEST_ID
+from oarlock_conformance.cases.records import plain_records
 from oarlock_conformance.describe import one_line, printable
 from oarlock_conformance.files import UsageError
 from oarlock_conformance.run.child import Child, ChildDiedError
@@ -24,7 +25,6 @@ from oarlock_conformance.run.protocol import (
     read_reply,
     request_for,
 )
-from oarlock_conformance.run.records import plain_records
 from oarlock_conformance.worker.load import MODEL_MAKER, OURS
 
 GREETING_TIMEOUT = 120.0  # a framework's first import can take this long

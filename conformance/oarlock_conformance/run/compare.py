@@ -8,9 +8,9 @@ import numpy as np
 
 from oarlock_conformance.describe import describe
 from oarlock_conformance.run.excerpt import Row, excerpt
-from oarlock_conformance.worker.wire import Tensor
+from oarlock_conformance.worker.wire import Tensor, is_ragged
 
-Allowance = Callable[[Tensor, Tensor], bool]
+Allowance = Callable[[Any, Any], bool]  # of two results that differ only in their values
 Aspect = Literal["structure", "dtype", "shape", "values"]
 
 
@@ -21,12 +21,17 @@ class Difference(NamedTuple):
     also_in_values: bool = False  # beside a wrong dtype or shape
 
 
-def difference(
-    expected: Any, actual: Any, allows: Allowance, where: str = "result"
-) -> Difference | None:
+def difference(expected: Any, actual: Any, allows: Allowance | None = None) -> Difference | None:
     """None if they agree: bit for bit, or as `allows` says. A list is as good as a tuple."""
+    found = _difference(expected, actual, "result", in_values=True)
+    if not (found and allows) or _difference(expected, actual, "result", in_values=False):
+        return found
+    return None if allows(expected, actual) else found
+
+
+def _difference(expected: Any, actual: Any, where: str, in_values: bool) -> Difference | None:
     if isinstance(expected, np.ndarray):
-        return _tensor_difference(expected, actual, allows, where)
+        return _tensor_difference(expected, actual, where, in_values)
     if isinstance(expected, list | tuple) and _is_offsets(actual):
         # One axis at a time: an array with no items may still have billions of rows.
         if len(expected) != len(actual):
@@ -37,7 +42,7 @@ def difference(
             return _length_difference(expected, actual, where)
         if set(map(type, [*expected, *actual])) == {int}:  # such as a long level of a LoD
             return _integers_difference(expected, actual, where)
-        if isinstance(expected, tuple) and len(expected) == 2 and _is_lod(expected):
+        if is_ragged(expected):
             names = [f"{where}.data", f"{where}.lod"]
             expected = (expected[0], [_as_level(level) for level in expected[1]])
         else:
@@ -53,7 +58,7 @@ def difference(
         return None
     else:
         return Difference("structure", f"{where} is {describe(actual)}, not {describe(expected)}")
-    return next(filter(None, (difference(e, a, allows, name) for e, a, name in pairs)), None)
+    return next(filter(None, (_difference(*pair, in_values) for pair in pairs)), None)
 
 
 def _length_difference(expected: Sized, actual: Sized, where: str) -> Difference:
@@ -82,12 +87,8 @@ def _is_offsets(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.ndim > 0 and value.dtype.kind in "iu"
 
 
-def _is_lod(pair: tuple[Any, ...]) -> bool:
-    return isinstance(pair[0], np.ndarray) and isinstance(pair[1], list | tuple)
-
-
 def _tensor_difference(
-    expected: Tensor, actual: Any, allows: Allowance, where: str
+    expected: Tensor, actual: Any, where: str, in_values: bool
 ) -> Difference | None:
     if not isinstance(actual, np.ndarray):
         return Difference("structure", f"{where} is {describe(actual)}, not a tensor")
@@ -97,7 +98,7 @@ def _tensor_difference(
     if actual.shape != expected.shape:
         text = f"{where} has shape {actual.shape}, not {expected.shape}"
         return Difference("shape", text, also_in_values=_items_differ(expected, actual))
-    if expected.tobytes() == actual.tobytes() or allows(expected, actual):
+    if not in_values or expected.tobytes() == actual.tobytes():
         return None
     wanted, found = (
         np.frombuffer(tensor.tobytes(), f"V{tensor.itemsize}") for tensor in (expected, actual)

@@ -1,24 +1,24 @@
 """Where an operator's result may differ from the reference's and still conform.
 
-An operator's `freedom.py` has `allows(args, expected, actual)`, which is asked about a tensor of
-the right dtype and shape whose bits are not the expected ones, and `UNDER_STRICT`.
+An operator's `freedom.py` has `UNDER_STRICT` and `allows(args, expected, actual)`. That gets every
+tensor of the two results, as tuples, if they agree in all but their values.
 """
 
 from typing import Any
 
+from oarlock_conformance.cases.outputs import flat_outputs
+from oarlock_conformance.cases.records import plain_records
 from oarlock_conformance.ops import module_of
-from oarlock_conformance.worker.wire import Tensor
-from oarlock_reference.catalogue import OPERATORS
-from oarlock_reference.spec.graph import arguments_in
+from oarlock_conformance.worker.slots import arguments_of
 
 
 def is_allowed(
-    op: str, args: dict[str, Any], expected: Tensor, actual: Tensor, strict: bool = False
+    op: str, args: dict[str, Any], expected: Any, actual: Any, strict: bool = False
 ) -> bool:
-    """`args` are those of the operator's own function, or of `run_op`."""
+    """The arguments and the results are those of the operator's own function, or of `run_op`."""
     freedom = module_of(op, "freedom")
     if not freedom or (strict and not freedom.UNDER_STRICT):
         return False
     if "inputs" in args:
-        args = arguments_in(OPERATORS[op], args["inputs"], args.get("attrs") or {})
-    return bool(freedom.allows(args, expected, actual))
+        args = arguments_of(plain_records()[op], args["inputs"], args.get("attrs") or {})
+    return bool(freedom.allows(args, flat_outputs(op, expected), flat_outputs(op, actual)))

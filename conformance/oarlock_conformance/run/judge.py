@@ -95,7 +95,7 @@ def judge_declared(outputs: Sequence[Tensor], declared: Sequence[tuple[Any, Any]
 
 
 def _judge_result(case: Case, expected: Expectation, value: Any, strict: bool) -> Judgement:
-    def allows(wanted: Tensor, found: Tensor) -> bool:
+    def allows(wanted: Any, found: Any) -> bool:
         args = decode({"map": case.args})
         return not case.large and is_allowed(case.op, args, wanted, found, strict)
 

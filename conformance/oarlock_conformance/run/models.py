@@ -8,12 +8,12 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from oarlock_conformance.cases.case import Case
+from oarlock_conformance.cases.outputs import result_of_flat
 from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.judge import Judgement, judge, judge_declared
 from oarlock_conformance.run.protocol import Reply
 from oarlock_conformance.worker.offer import RUN_MODEL
 from oarlock_conformance.worker.wire import DTYPES, Tensor, encode
-from oarlock_reference.catalogue import OPERATORS
 
 Shape = list[int | str | None] | None
 Dtype = Literal[DTYPES] | None  # type: ignore[valid-type]
@@ -81,7 +81,9 @@ def judge_model(case: Case, profile: str, reply: Reply, strict: bool) -> tuple[R
     except msgspec.ValidationError as error:
         message = f"{RUN_MODEL} must give a list of outputs, or `outputs` and `declared`: {error}"
         return Reply("broken", message=message), Judgement("broken", message)
-    reply = msgspec.structs.replace(reply, value=_as_result(case, computed.outputs))
+    reply = msgspec.structs.replace(
+        reply, value=result_of_flat(case.op, case.call, computed.outputs)
+    )
     judgement = judge(case, profile, reply, strict)
     if judgement.verdict == "pass":
         judgement = judge_declared(computed.outputs, computed.declared or [])
@@ -107,9 +109,3 @@ def paddles_objection(
     if judgement.verdict == "pass":
         return None
     return f"Paddle's own run of the model gets {judgement.verdict}\n{judgement.detail}"
-
-
-def _as_result(case: Case, outputs: list[Any]) -> Any:
-    slot = OPERATORS[case.op].outputs[0]
-    result = outputs[0] if slot.form == "tensor" and len(outputs) == 1 else outputs
-    return {slot.name: result} if case.call == "run_op" else result

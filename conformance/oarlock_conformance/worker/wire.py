@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Tensor = NDArray[Any]
+Tensors = tuple[Tensor, ...]
 
 PROTOCOL = 1
 DTYPES = (
@@ -86,12 +87,20 @@ def tensors_in(value: Any) -> Iterator[dict[str, Any]]:
                 yield from tensors_in(entry)
 
 
-def arrays_in(value: Any) -> list[Tensor]:
-    """Those of a value that is decoded."""
+def is_ragged(value: Any) -> bool:
+    """Whether it is a pair of data and LoD."""
+    is_pair = isinstance(value, tuple) and len(value) == 2
+    return is_pair and isinstance(value[0], np.ndarray) and isinstance(value[1], (list, tuple))
+
+
+def arrays_in(value: Any, with_lod: bool = True) -> list[Tensor]:
+    """Those of a value that is decoded. The levels of a LoD may be arrays too."""
     if isinstance(value, dict):
         value = [*value.values()]
+    if not with_lod and is_ragged(value):
+        return [value[0]]
     if isinstance(value, (list, tuple)):
-        return [array for entry in value for array in arrays_in(entry)]
+        return [array for entry in value for array in arrays_in(entry, with_lod)]
     return [value] if isinstance(value, np.ndarray) else []
 
 

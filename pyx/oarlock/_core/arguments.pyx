@@ -17,11 +17,11 @@ import reprlib
 
 import numpy as np
 
+from oarlock._core.catalogue import OPERATORS
 from oarlock._core.dispatch import BY_LABEL, find_profile_with
 from oarlock._core.errors import refusal
 from oarlock._core.foreign import is_tensor, to_array
 from oarlock._core.profiles import ORIGINAL, PADDLE_3_3
-from oarlock._core.records import OPERATORS
 
 
 cdef extern from "numpy/arrayobject.h":

@@ -18,7 +18,7 @@ def constant_tensor(
     if not (_is_real(values.dtype) and _is_real(dtype)) and not (
         dtype.kind == "c" and (_is_real(values.dtype) or values.dtype.kind == "c")
     ):
-        raise refusal(op, "call.argument_form", f"values is {values.dtype}, but x is {dtype}")
+        raise refusal(op, "call.argument_form", f"a value is {values.dtype}, but x is {dtype}")
     is_shape = len(shape) <= MAX_RANK and all(size > 0 for size in shape)
     if not is_shape or values.ndim != 1 or len(values) != math.prod(shape):
         detail = f"shape is {shape}, but values, which must list its items, has {values.shape}"
@@ -27,7 +27,7 @@ def constant_tensor(
         if dtype.kind in "iu":
             for extreme in (values.min().item(), values.max().item()):
                 if not np.iinfo(dtype).min - 1 < extreme < np.iinfo(dtype).max + 1:
-                    detail = f"values holds {extreme}, but x is {dtype}"
+                    detail = f"a value is {extreme}, but x is {dtype}"
                     raise refusal(op, "call.argument_form", detail)
         return values.astype(dtype).reshape(shape)
 

@@ -6,9 +6,9 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
+from oarlock._core.catalogue import OPERATORS
 from oarlock._core.errors import NotFoundError, refusal
 from oarlock._core.profiles import EVERY_PROFILE, PROFILES, Profile
-from oarlock._core.records import OPERATORS
 
 BY_LABEL = {profile.label: profile for profile in EVERY_PROFILE}
 
@@ -24,8 +24,21 @@ def find_profile_with(op: str, label: object) -> Profile:
     """The profile of that label, which must have the operator."""
     profile = find_profile(op, label)
     if profile not in OPERATORS[op].profiles:
-        raise refusal(op, "call.known_type", f"{label} has no such operator", NotFoundError)
+        raise refusal(op, "call.known_type", _lack(op, label), NotFoundError)
     return profile
+
+
+def _lack(op: str, label: object) -> str:
+    others = " and ".join(f'"{profile.label}"' for profile in OPERATORS[op].profiles)
+    return f"the profile {label} has no operator {op}: it is in {others}"
+
+
+class BoundModule(SimpleNamespace):
+    def __getattr__(self, name: str) -> Any:
+        for op, operator in OPERATORS.items():
+            if name in operator.functions:
+                raise AttributeError(_lack(op, self.PROFILE))
+        raise AttributeError(f"oarlock has no {name}")
 
 
 def bind_profile(label: str, members: Mapping[str, Any]) -> SimpleNamespace:
@@ -35,7 +48,7 @@ def bind_profile(label: str, members: Mapping[str, Any]) -> SimpleNamespace:
     for operator in OPERATORS.values():
         for function in operator.functions:
             if profile in operator.profiles:
-                bound[function.__name__] = partial(function, profile=label)
+                bound[function] = partial(members[function], profile=label)
             else:
-                del bound[function.__name__]
-    return SimpleNamespace(PROFILE=label, **bound)
+                del bound[function]
+    return BoundModule(PROFILE=label, **bound)

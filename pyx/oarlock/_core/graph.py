@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from oarlock._core.arguments import as_tensor
+from oarlock._core.catalogue import OPERATORS
 from oarlock._core.dispatch import find_profile
 from oarlock._core.errors import InvalidArgumentError, NotFoundError, UnimplementedError, refusal
 from oarlock._core.foreign import is_tensor
 from oarlock._core.profiles import Profile
-from oarlock._core.records import OPERATORS, Attribute, Input, Operator, Output
+from oarlock._core.records import Attribute, Input, Operator, Output, kernel
 
 # Paddle puts these attributes on every operator. None bears on the result.
 BOOKKEEPING = frozenset(
@@ -70,7 +71,7 @@ def run_op(
     _check_known(op, "output", operator.outputs, outputs)
     if operator.graph_profile:
         profile = operator.graph_profile.label
-    function = operator.node or operator.functions[0]
+    function = kernel(operator.family, operator.node or op)
     result = function(**_arguments(operator, filled, attrs), profile=profile)
     return dict(zip(returned, result if len(returned) > 1 else [result], strict=True))
 
@@ -153,9 +154,8 @@ def _arguments(
 def _contents(op: str, slot: Input, value: Any) -> Any:
     if slot.form == "list":
         return value if isinstance(value, list) else [value]
-    if isinstance(value, list) and all(
-        map(_is_slot_entry, value)
-    ):  # a list of numbers is one tensor
+    # A list of numbers is one tensor.
+    if isinstance(value, list) and all(map(_is_slot_entry, value)):
         if len(value) > 1:
             detail = f"the input {slot.name} takes one tensor, not {len(value)}"
             raise refusal(op, "call.argument_form", detail)

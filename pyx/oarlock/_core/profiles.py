@@ -9,6 +9,11 @@ class Profile(NamedTuple):
     position: int
     label: str
 
+    @property
+    def allows_that(self) -> str:
+        """The end of a refusal's detail, where only an earlier profile objects."""
+        return f'; profile="{self.label}" allows that'
+
 
 ORIGINAL = Profile(0, "original")
 PADDLE_2_6 = Profile(1, "paddle-2.6")

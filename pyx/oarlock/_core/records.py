@@ -1,6 +1,8 @@
-"""The record that says what an operator is, and the register of all that are imported."""
+"""The record that says what an operator is. catalogue.py has one for each."""
 
 from collections.abc import Callable
+from functools import cache
+from importlib import import_module
 from typing import Any, Literal, NamedTuple
 
 from oarlock._core.profiles import EVERY_PROFILE, Profile
@@ -38,22 +40,23 @@ class Output(NamedTuple):
 class Operator(NamedTuple):
     """Slots and attributes stand in the order in which they are checked."""
 
-    name: str
-    functions: tuple[Callable[..., Any], ...]  # run_op calls the first
+    family: str  # its module in _ops/
+    functions: tuple[str, ...]  # the first has the operator's name, and run_op calls it
     graph_type: str
     inputs: tuple[Input, ...] = ()
     attributes: tuple[Attribute, ...] = ()
-    outputs: tuple[Output, ...] = ()
+    outputs: tuple[Output, ...] = (Output("Out"),)
     profiles: tuple[Profile, ...] = EVERY_PROFILE
     executable: bool = True
     graph_profile: Profile | None = None  # the one that run_op uses, whatever it is asked for
-    node: Callable[..., Any] | None = None  # for run_op, if a node can say more than the function
+    node: str | None = None  # the function for run_op, if a node can say more than the first
+
+    @property
+    def name(self) -> str:
+        return self.functions[0]
 
 
-OPERATORS: dict[str, Operator] = {}
-
-
-def declare(name: str, **fields: Any) -> Operator:
-    """Make an operator's record, and so make it known to `run_op` and `for_profile`."""
-    OPERATORS[name] = Operator(name, **fields)
-    return OPERATORS[name]
+@cache
+def kernel(family: str, function: str) -> Callable[..., Any]:
+    found: Callable[..., Any] = getattr(import_module(f"oarlock._ops.{family}"), function)
+    return found

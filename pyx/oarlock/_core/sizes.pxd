@@ -3,6 +3,11 @@ cimport numpy as cnp
 from libc.stdint cimport int64_t
 
 
+cdef extern from *:
+    "#define is_numpy_integer(value) PyArray_IsScalar(value, Integer)"
+    bint is_numpy_integer(value)
+
+
 @cython.final
 cdef class Sizes:
     cdef cnp.npy_intp* at
@@ -19,3 +24,10 @@ cdef class Sizes:
 cdef Sizes as_sizes(str op, str name, values, str rule=*)
 cdef int axis_among(str op, str name, int64_t axis, Py_ssize_t axes, kind=*) except -1
 cdef tuple with_entries(tuple arguments)
+
+
+cdef inline listed(values):
+    """Where Paddle's own function takes one integer in place of a list of them."""
+    if type(values) is list:
+        return values
+    return [values] if isinstance(values, int) or is_numpy_integer(values) else values

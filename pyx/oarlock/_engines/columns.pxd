@@ -2,7 +2,8 @@
 # of 4 or 8 bytes each. Moved together, they become shuffles of whole vectors.
 
 from oarlock._core.memory cimport any_uint32, any_uint64
-from oarlock._engines.strided cimport Axis, Copy, CopyJob
+from oarlock._engines.axes cimport Axis
+from oarlock._engines.strided cimport Copy, CopyJob
 
 ctypedef fused column_t:
     any_uint32

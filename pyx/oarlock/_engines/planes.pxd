@@ -14,8 +14,8 @@ from oarlock._core.memory cimport (
     any_uint64,
     item_t,
 )
+from oarlock._engines.axes cimport Axis
 from oarlock._engines.runs cimport can_stream, copy_runs, copy_sized_runs, fill, stream, word_of
-from oarlock._engines.strided cimport Axis
 from oarlock._engines.transposes cimport has_tiles, transpose_plane
 from oarlock._engines.weaves cimport (
     MOST_LOADS,

@@ -18,6 +18,7 @@ from oarlock._core.memory cimport (
 )
 from oarlock._core.tensors cimport MAX_RANK, is_float, is_signed, nbytes_of, size_of
 from oarlock._core.threads cimport Loop, exceeds_cache, has_avx2, parts_for, run, share
+from oarlock._engines.axes cimport Axis, Odometer, Offsets, add_axis, advance, seek
 from oarlock._engines.sums cimport ADD_COLUMNS, ADD_ROWS, STORE, Block, take_16_bit_step, take_step
 
 
@@ -48,15 +49,18 @@ cdef struct Job:
     # Axes count from the innermost, and there are at least three. Even ones are kept, and odd ones
     # are summed.
     int rank
-    Py_ssize_t[MAX_AXES] sizes
-    Py_ssize_t[MAX_AXES] strides  # in values
+    Axis[MAX_AXES] axes  # with strides in items
     int tiled  # the innermost kept axis: 0, or 2 if the innermost axis of all is summed
     Py_ssize_t tiles_across  # that axis
     Py_ssize_t tiles
 
 
 cdef void sum_into(cnp.ndarray result, cnp.ndarray values) noexcept:
-    """Both are packed and of one dtype, and `result` broadcasts to the shape of `values`."""
+    """Adds up the values that a broadcast of each item of `result` would fill.
+
+    result: OUT, C-contiguous. Its shape broadcasts to that of `values`.
+    values: C-contiguous and native, of the same dtype: a float, bfloat16, int32 or int64.
+    """
     if size_of(values) == 0:
         memset(result.data, 0, nbytes_of(result))
         return
@@ -64,9 +68,9 @@ cdef void sum_into(cnp.ndarray result, cnp.ndarray values) noexcept:
     job.values, job.out = items_of(values), items_of(result)
     choose_loops(&job, values)
     merge_axes(&job, result, values)
-    job.tiled = 0 if job.sizes[0] > 1 else 2
-    job.tiles_across = (job.sizes[job.tiled] + TILE - 1) // TILE
-    job.tiles = job.out.length // job.sizes[job.tiled] * job.tiles_across
+    job.tiled = 0 if job.axes[0].size > 1 else 2
+    job.tiles_across = (job.axes[job.tiled].size + TILE - 1) // TILE
+    job.tiles = job.out.length // job.axes[job.tiled].size * job.tiles_across
     cdef Py_ssize_t work = nbytes_of(values) + nbytes_of(result)
     job.uncached = exceeds_cache(4 * work)  # sooner than a copy, which has memcpy to beat
     run(sum_tiles, &job, parts_for(work, job.tiles), work)
@@ -87,43 +91,37 @@ cdef void choose_loops(Job* job, cnp.ndarray values) noexcept:
 
 cdef void merge_axes(Job* job, cnp.ndarray result, cnp.ndarray values) noexcept:
     """Merges neighbouring axes until kept and summed ones alternate."""
-    cdef int new_axes = values.ndim - result.ndim, last = 0, axis
+    cdef int new_axes = values.ndim - result.ndim, axis
+    cdef Py_ssize_t kept = 1, stride = 1, size
     cdef bint summed
-    job.sizes[0] = job.sizes[1] = job.sizes[2] = job.strides[0] = 1
+    job.axes[0], job.axes[1], job.axes[2], job.rank = Axis(1, 1, 1), Axis(1, 0, 0), Axis(1, 0, 0), 1
     for axis in range(values.ndim - 1, -1, -1):
-        if values.shape[axis] > 1:
-            summed = axis < new_axes or result.shape[axis - new_axes] == 1
-            if summed != last % 2:
-                last += 1
-                job.sizes[last] = 1
-            job.sizes[last] *= values.shape[axis]
-    job.rank = max(last + 1, 3)
-    for axis in range(1, job.rank):
-        job.strides[axis] = job.strides[axis - 1] * job.sizes[axis - 1]
+        size, summed = values.shape[axis], axis < new_axes or result.shape[axis - new_axes] == 1
+        job.rank = add_axis(job.axes, job.rank, Axis(size, 0 if summed else kept, stride))
+        kept, stride = kept * (1 if summed else size), stride * size
+    job.rank = max(job.rank, 3)
 
 
 cdef void sum_tiles(void* shared, int part, int parts) noexcept nogil:
     cdef const Job* job = <Job*>shared
     cdef Py_ssize_t first = share(job.tiles, part, parts), stop = share(job.tiles, part + 1, parts)
-    cdef Py_ssize_t length = job.sizes[job.tiled]
+    cdef Py_ssize_t length = job.axes[job.tiled].size
     cdef Py_ssize_t line = first // job.tiles_across, start = first % job.tiles_across * TILE
-    cdef Py_ssize_t out_at = line * length + start, values_at = 0, width
+    cdef Py_ssize_t out_at = line * length + start, width
     cdef Py_ssize_t[MAX_AXES] index
+    cdef Odometer summed = Odometer(&job.axes[0], &index[0], 3, job.rank, 2)
+    cdef Odometer kept = Odometer(&job.axes[0], &index[0], job.tiled + 2, job.rank, 2)
+    cdef Offsets at = Offsets(0, 0)
     cdef uint64_t[TILE] totals
     cdef Block finished
-    cdef int axis
-    for axis in range(job.tiled + 1, job.rank):
-        index[axis] = 0
-        if axis % 2 == 0 and line:
-            index[axis], line = line % job.sizes[axis], line // job.sizes[axis]
-            values_at += index[axis] * job.strides[axis]
-
+    seek(summed, 0, &at)
+    seek(kept, line, &at)
     for _ in range(first, stop):
         width = min(length - start, <Py_ssize_t>TILE)
         memset(totals, 0, width * sizeof(uint64_t))
         while True:
-            add_block(job, totals, width, values_at + start * job.strides[job.tiled])
-            if not advance(job, index, &values_at, 3):
+            add_block(job, totals, width, at.source + start * job.axes[job.tiled].source_stride)
+            if not advance(summed, &at):
                 break
         finished = Block(STORE, cut(job.out, out_at, width), &totals[0], width, 0, 0, False)
         job.loop(&finished)
@@ -131,29 +129,14 @@ cdef void sum_tiles(void* shared, int part, int parts) noexcept nogil:
         start += width
         if start == length:
             start = 0
-            advance(job, index, &values_at, job.tiled + 2)
-
-
-cdef inline bint advance(
-    const Job* job, Py_ssize_t* index, Py_ssize_t* offset, int axis
-) noexcept nogil:
-    """Counts on through every other axis from `axis`, as an odometer does. False once back at 0."""
-    while axis < job.rank:
-        index[axis] += 1
-        offset[0] += job.strides[axis]
-        if index[axis] < job.sizes[axis]:
-            return True
-        index[axis] = 0
-        offset[0] -= job.strides[axis] * job.sizes[axis]
-        axis += 2
-    return False
+            advance(kept, &at)
 
 
 cdef inline void add_block(
     const Job* job, void* totals, Py_ssize_t width, Py_ssize_t at
 ) noexcept nogil:
     """Adds to `width` totals their values along axis 1."""
-    cdef Py_ssize_t count = job.sizes[1], stride = job.sizes[0]
+    cdef Py_ssize_t count = job.axes[1].size, stride = job.axes[0].size
     cdef Block block = Block(ADD_ROWS, NULL, totals, width, count, stride, job.uncached)
     if job.tiled == 0:
         block.step, block.values = ADD_COLUMNS, cut(job.values, at, (count - 1) * stride + width)

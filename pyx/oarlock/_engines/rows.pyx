@@ -1,7 +1,6 @@
 """Takes rows by index, from a source of any strides and any dtype.
 
-Indices are read a batch at a time, and are checked as they become offsets. The copy sees only the
-value that was checked, so an index that another thread rewrites cannot lead it astray.
+Indices are read a batch at a time, and the copy sees only the offsets that were checked.
 
 A row's contiguous end is a run. The source's other axes, before the indexed ones or after them,
 make the places, and at each place a batch copies one run for each of its rows.
@@ -9,7 +8,6 @@ make the places, and at each place a batch copies one run for each of its rows.
 
 cimport numpy as cnp
 from cpython.pyport cimport PY_SSIZE_T_MIN
-from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
 from oarlock._core.blocks cimport is_reused
@@ -23,11 +21,10 @@ from oarlock._core.memory cimport (
     any_int64,
     bytes_of,
     cut,
-    items_of,
     prefetch,
-    read_once,
 )
-from oarlock._core.tensors cimport MAX_RANK, nbytes_of, size_of
+from oarlock._core.results cimport new_result
+from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, size_of
 from oarlock._core.threads cimport (
     MAX_THREADS,
     Task,
@@ -38,9 +35,22 @@ from oarlock._core.threads cimport (
     run,
     share,
 )
+from oarlock._engines.axes cimport Axis, Odometer, Offsets, add_axis, advance, seek
+from oarlock._engines.indices cimport (
+    NO_PADDING,
+    BadIndex,
+    Indices,
+    Lookup,
+    check_index_dtype,
+    find_offsets,
+    open_indices,
+    why_outside,
+)
 from oarlock._engines.picks cimport Picks, is_short, pick
 from oarlock._engines.runs cimport copy, copy_scattered, is_scattered, runs_ahead
-from oarlock._engines.strided cimport Axis, packed, stage_for, unstage
+from oarlock._engines.strided cimport packed, stage_for, unstage
+
+from oarlock._core.errors import refusal
 
 
 cdef extern from *:
@@ -63,10 +73,7 @@ cdef enum Division:  # what the threads divide among them
     BY_BYTES
 
 cdef struct TakeJob:
-    Lookup lookup
-    Buffer indices
-    cnp.npy_intp[MAX_RANK] sizes  # of the indexed axes
-    cnp.npy_intp[MAX_RANK] strides
+    Indices indices
     Buffer target
     const char* source
     Buffer extent  # the bytes from the source's lowest item to its highest, for the checked build
@@ -87,12 +94,53 @@ cdef struct Range:
     Py_ssize_t stop
 
 
+cdef cnp.ndarray gathered(
+    str op,
+    cnp.ndarray x,
+    cnp.ndarray index,
+    Lookup lookup,
+    int rank,
+    const cnp.npy_intp* shape,
+    out,
+    error_type,
+):
+    """A new result with the slices of `x` that `index` names, or the refusal of a bad index.
+
+    op: the operator, which has the rules index_dtype, index_in_range and unused_index_in_range.
+    x, index: of any dtype and layout. `lookup` must name axes that `x` has.
+    rank, shape: the axes that take the place of the indexed ones in the result. Together they
+        count the rows that `index` names.
+    out: the caller's `out`, or None.
+    error_type: what an index out of range raises.
+    """
+    check_index_dtype(op, index)
+    cdef cnp.npy_intp[2 * MAX_RANK] sizes
+    cdef int added = rank - lookup.depth, axis
+    for axis in range(x.ndim + added):
+        if axis < lookup.axis:
+            sizes[axis] = x.shape[axis]
+        elif axis < lookup.axis + rank:
+            sizes[axis] = shape[axis - lookup.axis]
+        else:
+            sizes[axis] = x.shape[axis - added]
+    result = new_result(op, x.ndim + added, sizes, dtype_of(x), out, (x, index))
+    cdef BadIndex bad
+    take_rows(result, x, index, lookup, &bad)
+    if bad.position < 0:
+        return result
+    rule = "index_in_range" if size_of(result) else "unused_index_in_range"
+    raise refusal(op, rule, why_outside(x, index, lookup, bad), error_type)
+
+
 cdef int take_rows(
     cnp.ndarray result, cnp.ndarray source, cnp.ndarray index, Lookup lookup, BadIndex* bad
 ) except -1:
-    """Fills `result`, or finds the first bad index. `index` is int32 or int64.
+    """Fills `result`, or finds the first bad index, which it looks for even if that is empty.
 
-    The indices are checked even if the result is empty.
+    result: OUT, C-contiguous: the shape of `source`, with other axes for the indexed ones.
+    source: of the result's dtype, in any layout and byte order.
+    index: int32 or int64 in any layout, with `lookup.depth` items for each row.
+    bad: OUT. Its position is -1 if all is well.
     """
     cdef TakeJob job
     bad.position = -1
@@ -104,7 +152,7 @@ cdef int take_rows(
     cdef Py_ssize_t work = 2 * job.target.length + nbytes_of(index)
     cdef int parts = parts_for(work, max(job.rows, job.places, job.run_size)), part
     job.division = division_for(&job, parts)
-    if job.division != BY_ROWS and not find_offsets(&job, 0, job.rows, job.offsets, bad):
+    if job.division != BY_ROWS and not find_offsets(&job.indices, 0, job.rows, job.offsets, bad):
         return 0
     for part in range(parts):
         job.bad[part].position = -1
@@ -121,25 +169,12 @@ cdef int take_rows(
     return unstage(result, stage)
 
 
-cdef str describe(str name, cnp.ndarray index, BadIndex bad):
-    """Such as "index[1, 0] is 7"."""
-    cdef Py_ssize_t rest = bad.position
-    cdef list place = []
-    for axis in range(index.ndim - 1, -1, -1):
-        place.insert(0, str(rest % index.shape[axis]))
-        rest //= index.shape[axis]
-    return f"{name}[{', '.join(place)}] is {bad.value}" if place else f"{name} is {bad.value}"
-
-
 cdef void plan(
     TakeJob* job, cnp.ndarray target, cnp.ndarray source, cnp.ndarray index, Lookup lookup
 ) noexcept:
     cdef int after = lookup.axis + lookup.depth, dim
-    job.lookup, job.indices = lookup, items_of(index)
     job.target, job.source = bytes_of(target), cnp.PyArray_BYTES(source)
-    for dim in range(lookup.depth):
-        job.sizes[dim] = source.shape[lookup.axis + dim]
-        job.strides[dim] = source.strides[lookup.axis + dim] if job.target.length else 0
+    open_indices(&job.indices, index, source, lookup, job.target.length > 0)
     job.rows = 1
     for dim in range(lookup.axis, target.ndim - (source.ndim - after)):
         job.rows *= target.shape[dim]
@@ -154,28 +189,17 @@ cdef void plan(
         if job.rank == 0 and source.strides[dim] == job.run_size:
             job.run_size *= source.shape[dim]
         else:
-            add_axis(job, Axis(source.shape[dim], job.row_size, source.strides[dim]))
+            add_places(job, Axis(source.shape[dim], job.row_size, source.strides[dim]))
         job.row_size *= source.shape[dim]
     cdef Py_ssize_t stride = job.rows * job.row_size
     for dim in range(lookup.axis - 1, -1, -1):
-        add_axis(job, Axis(source.shape[dim], stride, source.strides[dim]))
+        add_places(job, Axis(source.shape[dim], stride, source.strides[dim]))
         stride *= source.shape[dim]
 
 
-cdef void add_axis(TakeJob* job, Axis axis) noexcept:
-    if axis.size == 1:
-        return
-    cdef Axis* inner = &job.axes[max(job.rank - 1, 0)]
+cdef inline void add_places(TakeJob* job, Axis axis) noexcept:
     job.places *= axis.size
-    if (
-        job.rank
-        and axis.target_stride == inner.size * inner.target_stride
-        and axis.source_stride == inner.size * inner.source_stride
-    ):
-        inner.size *= axis.size
-    else:
-        job.axes[job.rank] = axis
-        job.rank += 1
+    job.rank = add_axis(job.axes, job.rank, axis)
 
 
 cdef Buffer extent_of(cnp.ndarray array) noexcept:
@@ -211,9 +235,9 @@ cdef inline Py_ssize_t dense_span(const TakeJob* job) noexcept:
 
     The CPU does not foresee such lines, since they are read in no order.
     """
-    if job.rank == 0 or job.lookup.depth != 1 or job.run_size != job.row_size:
+    if job.rank == 0 or job.indices.lookup.depth != 1 or job.run_size != job.row_size:
         return 0
-    cdef Py_ssize_t span = job.sizes[0] * job.strides[0]
+    cdef Py_ssize_t span = job.indices.sizes[0] * job.indices.strides[0]
     return span if job.run_size < 64 and 256 <= span <= min(job.rows * 64, <Py_ssize_t>BLOCK) else 0
 
 
@@ -238,7 +262,7 @@ cdef void take_part "take_part"(void* shared, int part, int parts) noexcept nogi
             continue
         if job.division != BY_ROWS:
             offsets = &job.offsets[rows.first]
-        elif not find_offsets(job, rows.first, count, offsets, &job.bad[part]):
+        elif not find_offsets(&job.indices, rows.first, count, offsets, &job.bad[part]):
             return
         if places.first < places.stop:
             copy_batch(job, rows.first, count, offsets, places, piece)
@@ -255,7 +279,7 @@ cdef void take_far_part "take_far_part"(void* shared, int part, int parts) noexc
     cdef char* target
     while rows.first < rows.stop:
         count = min(<Py_ssize_t>BATCH, rows.stop - rows.first)
-        if not find_offsets(job, rows.first, count, offsets, &job.bad[part]):
+        if not find_offsets(&job.indices, rows.first, count, offsets, &job.bad[part]):
             return
         target = cut(job.target, rows.first * size, count * size)
         if OARLOCK_CHECKED:
@@ -273,9 +297,9 @@ cdef void take_far_part "take_far_part"(void* shared, int part, int parts) noexc
 cdef inline bint is_direct(const TakeJob* job) noexcept nogil:
     """Whether each index names one short run, which is copied sooner than its offset is stored."""
     return (
-        job.places == job.lookup.depth == 1
+        job.places == job.indices.lookup.depth == 1
         and job.division == BY_ROWS
-        and job.lookup.padding == NO_PADDING
+        and job.indices.lookup.padding == NO_PADDING
         and is_short(job.run_size)
     )
 
@@ -285,60 +309,16 @@ cdef inline bint take_directly(
 ) noexcept nogil:
     """False at an index that is negative or too large. The batch then goes the usual way."""
     cdef Py_ssize_t size = job.run_size
-    cdef char* indices = cut(job.indices, first, count)
+    cdef char* indices = cut(job.indices.items, first, count)
     cdef char* target = cut(job.target, first * size, count * size)
-    cdef Picks picks = Picks(target, size, job.source, count, size, job.sizes[0], job.strides[0])
-    if OARLOCK_CHECKED and job.sizes[0]:  # any row from the first to the last may be read
+    cdef Py_ssize_t rows = job.indices.sizes[0], stride = job.indices.strides[0]
+    cdef Picks picks = Picks(target, size, job.source, count, size, rows, stride)
+    if OARLOCK_CHECKED and rows:  # any row from the first to the last may be read
         cut(job.extent, job.source - job.extent.data, size)
-        cut(job.extent, job.source - job.extent.data + (job.sizes[0] - 1) * job.strides[0], size)
-    if job.indices.itemsize == 8:
+        cut(job.extent, job.source - job.extent.data + (rows - 1) * stride, size)
+    if job.indices.items.itemsize == 8:
         return pick(picks, <any_int64*>indices, True)
     return pick(picks, <any_int32*>indices, True)
-
-
-cdef inline bint find_offsets(
-    const TakeJob* job, Py_ssize_t first, Py_ssize_t count, Py_ssize_t* offsets, BadIndex* bad
-) noexcept nogil:
-    """Where `count` rows lie in the source, or PY_SSIZE_T_MIN for padding. False on a bad index."""
-    cdef Py_ssize_t itemsize = job.indices.itemsize
-    if job.lookup.depth == 1 and itemsize == 8:
-        return read_indices(job, first, count, offsets, bad, 1, 8)
-    if job.lookup.depth == 1:
-        return read_indices(job, first, count, offsets, bad, 1, 4)
-    if job.lookup.depth == 2:
-        return read_indices(job, first, count, offsets, bad, 2, itemsize)
-    return read_indices(job, first, count, offsets, bad, job.lookup.depth, itemsize)
-
-
-cdef inline bint read_indices(
-    const TakeJob* job,
-    Py_ssize_t first,
-    Py_ssize_t count,
-    Py_ssize_t* offsets,
-    BadIndex* bad,
-    int depth,
-    Py_ssize_t itemsize,
-) noexcept nogil:
-    cdef const char* at = cut(job.indices, first * depth, count * depth)
-    cdef Lookup lookup = job.lookup
-    cdef Py_ssize_t row, offset
-    cdef int64_t value, counted
-    cdef int dim
-    for row in range(count):
-        offset = 0
-        for dim in range(depth):
-            value = read_once(<any_int64*>at) if itemsize == 8 else read_once(<any_int32*>at)
-            at += itemsize
-            counted = value + job.sizes[dim] if value < 0 and lookup.from_end else value
-            if depth == 1 and value == lookup.padding and value != NO_PADDING:
-                offset = PY_SSIZE_T_MIN
-            elif <uint64_t>counted < <uint64_t>job.sizes[dim]:
-                offset += counted * job.strides[dim]
-            else:
-                bad[0] = BadIndex((first + row) * depth + dim, value)
-                return False
-        offsets[row] = offset
-    return True
 
 
 cdef inline void copy_batch(
@@ -349,39 +329,24 @@ cdef inline void copy_batch(
     Range places,
     Range piece,
 ) noexcept nogil:
-    """Copies a piece of each row's run at each place, counting the places as an odometer does."""
-    cdef char* target = job.target.data + first * job.row_size + piece.first
-    cdef const char* source = job.source + piece.first
-    cdef Py_ssize_t size = piece.stop - piece.first, rest = places.first
-    cdef Py_ssize_t left = places.stop - places.first, at
+    """Copies a piece of each row's run at each place."""
+    cdef Py_ssize_t size = piece.stop - piece.first, left = places.stop - places.first, line
     cdef Py_ssize_t[MAX_RANK] index
-    cdef const Axis* axes = &job.axes[0]
-    cdef int axis
-    for axis in range(job.rank):
-        index[axis] = 0
-        if rest:
-            index[axis], rest = rest % axes[axis].size, rest // axes[axis].size
-            target += index[axis] * axes[axis].target_stride
-            source += index[axis] * axes[axis].source_stride
+    cdef Odometer counter = Odometer(&job.axes[0], &index[0], 0, job.rank, 1)
+    cdef Offsets at = Offsets(first * job.row_size + piece.first, piece.first)
+    seek(counter, places.first, &at)
     while True:
+        target, source = job.target.data + at.target, job.source + at.source
         if OARLOCK_CHECKED:
             check_runs(job, target, source, offsets, count, size)
         if job.span and left > 1:
-            for at in range(0, job.span, 64):
-                prefetch(source, axes[0].source_stride + at)
+            for line in range(0, job.span, 64):
+                prefetch(source, job.axes[0].source_stride + line)
         copy_rows(job, target, source, offsets, count, size)
         left -= 1
         if left == 0:
             return
-        axis = 0
-        while index[axis] == axes[axis].size - 1:
-            target -= index[axis] * axes[axis].target_stride
-            source -= index[axis] * axes[axis].source_stride
-            index[axis] = 0
-            axis += 1
-        index[axis] += 1
-        target += axes[axis].target_stride
-        source += axes[axis].source_stride
+        advance(counter, &at)
 
 
 cdef inline void check_runs(
@@ -408,7 +373,7 @@ cdef inline void copy_rows(
     Py_ssize_t size,
 ) noexcept nogil:
     cdef Py_ssize_t stride = job.row_size, row = 0, ahead
-    if job.lookup.padding == NO_PADDING and is_short(size):
+    if job.indices.lookup.padding == NO_PADDING and is_short(size):
         pick(Picks(target, stride, source, count, size, 0, 1), <any_int64*>offsets, False)
         return
     if is_scattered(size, job.locality):

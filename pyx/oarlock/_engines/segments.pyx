@@ -52,7 +52,11 @@ cdef struct PadJob:
 
 
 cdef tuple as_batch(str op, x, bint holds_ids):
-    """Its data, a copy of its LoD, and the arrays that `out` may not overlap."""
+    """Reads a ragged argument: its data, a copy of its LoD, and the arrays `out` may not overlap.
+
+    x: a LoDTensor, a pair, a tensor of Paddle's, or anything else as data with no LoD.
+    holds_ids: whether an empty list is int64.
+    """
     if isinstance(x, tuple) and len(x) == 2:
         given_data, given_lod = x
     else:
@@ -145,7 +149,11 @@ cdef int copy_padded(
 ) except -1:
     """Fills `padded` from `rows` and `pad`, or if `pad` is None, `rows` from `padded`.
 
-    All are packed, the target is not empty, and no sequence is longer than `padded` allows.
+    padded: [sequences, steps, ...]. No sequence is longer than `steps`.
+    rows: [rows, ...], the sequences end to end.
+    offsets: [sequences + 1] int64, which rise from 0 to the number of rows.
+    pad: one item, or one row.
+    All are packed, and the target is not empty.
     """
     cdef PadJob job
     job.padded, job.rows, job.offsets = bytes_of(padded), bytes_of(rows), items_of(offsets)

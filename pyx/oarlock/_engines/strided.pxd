@@ -5,6 +5,7 @@ cimport numpy as cnp
 from cpython.object cimport PyObject
 
 from oarlock._core.memory cimport Locality
+from oarlock._engines.axes cimport Axis
 from oarlock._engines.weaves cimport Weave
 
 
@@ -12,11 +13,6 @@ cdef struct View:  # one side of a copy
     PyObject* array  # borrowed, so the caller keeps it alive
     Py_ssize_t offset  # of the first item, in bytes
     const cnp.npy_intp* strides  # in bytes; those of a source may be 0
-
-cdef struct Axis:
-    Py_ssize_t size
-    Py_ssize_t target_stride
-    Py_ssize_t source_stride
 
 cdef struct Copy:
     char* target

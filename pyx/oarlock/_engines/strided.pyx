@@ -27,6 +27,7 @@ from oarlock._core.memory cimport (
 from oarlock._core.results cimport new_array
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, is_native_scalar, nbytes_of, size_of
 from oarlock._core.threads cimport Loop, Task, has_avx2, locality_of, parts_for, run, share
+from oarlock._engines.axes cimport Axis, Odometer, Offsets, add_axis, advance, move, seek
 from oarlock._engines.columns cimport is_interleaved, move_columns
 from oarlock._engines.planes cimport copy_plane, is_transposed, plan_plane_weave, weave_plane
 from oarlock._engines.runs cimport copy, copy_scattered, is_plain, is_scattered
@@ -79,7 +80,11 @@ cdef bytes start_job(CopyJob* job, Py_ssize_t copies, int rank):
 cdef void add_copy(
     CopyJob* job, View target, View source, int rank, const cnp.npy_intp* shape
 ) noexcept:
-    """Plans the copy of `shape` items, merging the axes that both sides walk as one."""
+    """Plans one copy of a job, or makes it at once if it is tiny.
+
+    target, source: views of one dtype, with `rank` strides each, which stay within their arrays.
+    shape: the `rank` sizes of what is copied. One may be 0.
+    """
     cdef Py_ssize_t itemsize = cnp.PyArray_ITEMSIZE(<cnp.ndarray>source.array)
     cdef Py_ssize_t written = itemsize, read = itemsize
     cdef Axis* axes = job.free_axes
@@ -87,16 +92,10 @@ cdef void add_copy(
     cdef int last = 0, dim
     axes[0] = Axis(itemsize, 1, 1)
     for dim in range(rank - 1, -1, -1):
-        if shape[dim] == 1:
-            continue
         axis = Axis(shape[dim], target.strides[dim], source.strides[dim])
         written *= axis.size
         read *= axis.size if axis.source_stride else 1
-        if continues(axis, axes[last]):
-            axes[last].size *= axis.size
-        else:
-            last += 1
-            axes[last] = axis
+        last = add_axis(axes, last + 1, axis) - 1
     if written == 0:
         return
     if OARLOCK_CHECKED:
@@ -147,7 +146,10 @@ cdef void run_job(CopyJob* job, bint into_out) noexcept:
 cdef void copy_between(
     View target, View source, int rank, const cnp.npy_intp* shape, bint into_out
 ) noexcept:
-    """A job of one copy, which needs no scratch. Axes of size 1 do not count towards MAX_RANK."""
+    """A job of one copy, with the arguments of `add_copy` and `run_job`. It needs no scratch.
+
+    Axes of size 1 do not count towards MAX_RANK.
+    """
     cdef Copy only
     cdef Axis[MAX_AXES] axes
     cdef CopyJob job = CopyJob(&only, 0, &axes[0], 4 * TINY_COPY, 0, 0, 0, NULL, CACHED, NULL)
@@ -156,16 +158,20 @@ cdef void copy_between(
 
 
 cdef void copy_view(cnp.ndarray result, View source, bint into_out) noexcept:
-    """A job of one copy, which fills `result`."""
+    """A job of one copy, which fills `result`. `source` has a stride for each of its axes."""
     copy_between(view_of(result, 0), source, result.ndim, result.shape, into_out)
 
 
 cdef int copy_pieces(
     cnp.ndarray whole, tuple pieces, int axis, bint joining, bint into_out
 ) except -1:
-    """Copies pieces to their places along an axis of `whole` or, if not `joining`, from them.
+    """Copies pieces, one after another along an axis, into `whole` or out of it.
 
-    An int in place of a piece is a length along the axis to pass over.
+    whole: OUT if `joining`, and else IN. It is in native byte order, as the pieces are.
+    pieces: ndarrays of its dtype and of its shape off `axis`, whose sizes on `axis` add up to its
+        own. An int in place of one is a length to pass over.
+    axis: counted from the left.
+    into_out: as for `run_job`.
     """
     if size_of(whole) == 0:  # its strides mean nothing
         return 0
@@ -248,13 +254,6 @@ cdef int unstage(cnp.ndarray result, cnp.ndarray stage) except -1:
 
 cdef inline char* address_of(View view) noexcept:
     return cnp.PyArray_BYTES(<cnp.ndarray>view.array) + view.offset
-
-
-cdef inline bint continues(Axis outer, Axis inner) noexcept:
-    return (
-        outer.target_stride == inner.size * inner.target_stride
-        and outer.source_stride == inner.size * inner.source_stride
-    )
 
 
 cdef inline void copy_at_once(
@@ -390,7 +389,7 @@ cdef void copy_row_by_row "copy_row_by_row"(void* shared, int part, int parts) n
 
 
 cdef void copy_slice "copy_slice"(void* given) noexcept nogil:
-    """Copies plane by plane, counting through the outer axes as an odometer does."""
+    """Copies a plane at each position along the outer axes."""
     cdef const Slice* piece = <Slice*>given
     cdef int rank = piece.copy.rank, axis
     cdef Axis[MAX_AXES] axes
@@ -398,27 +397,22 @@ cdef void copy_slice "copy_slice"(void* given) noexcept nogil:
     axes[1] = axes[2] = Axis(1, 0, 0)
     for axis in range(rank):
         axes[axis] = piece.copy.axes[axis]
-        index[axis] = 0
         if axis == piece.axis:
             axes[axis].size = piece.stop - piece.first
-    cdef char* target = piece.copy.target + piece.first * axes[piece.axis].target_stride
-    cdef const char* source = piece.copy.source + piece.first * axes[piece.axis].source_stride
+    cdef Offsets at = Offsets(0, 0)
+    cdef Odometer planes = Odometer(&axes[0], &index[0], 3, rank, 1)
+    cdef char* first_target = piece.copy.target
+    cdef const char* first_source = piece.copy.source
+    move(&at, axes[piece.axis], piece.first)
+    seek(planes, 0, &at)
     while True:
+        target, source = first_target + at.target, first_source + at.source
         if piece.weave:
             weave_plane(piece.weave, target, source, axes[2], axes[1], axes[0].size)
         else:
             copy_plane(target, source, axes[2], axes[1], axes[0].size, piece.locality)
-        axis = 3
-        while axis < rank and index[axis] == axes[axis].size - 1:
-            target -= index[axis] * axes[axis].target_stride
-            source -= index[axis] * axes[axis].source_stride
-            index[axis] = 0
-            axis += 1
-        if axis >= rank:
+        if not advance(planes, &at):
             return
-        index[axis] += 1
-        target += axes[axis].target_stride
-        source += axes[axis].source_stride
 
 
 cdef void interleave "interleave"(void* shared, int part, int parts) noexcept nogil:

@@ -5,8 +5,8 @@ from libc.stdint cimport uintptr_t
 
 from oarlock._core.memory cimport CACHE_LINE, CACHED, STREAMED, UNCACHED, Locality, prefetch_far
 from oarlock._core.threads cimport has_avx2
+from oarlock._engines.axes cimport Axis
 from oarlock._engines.runs cimport copy, stream_lines
-from oarlock._engines.strided cimport Axis
 
 
 cdef extern from "tiles.h" nogil:

@@ -9,6 +9,7 @@ from oarlock._core.tensors cimport MAX_RANK, dtype_of, size_of
 from oarlock._engines.strided cimport View, copy_view, restrided, stage_for, unstage
 
 from oarlock._core.errors import refusal
+from oarlock._core.profiles import PADDLE_3_3
 
 cnp.import_array()
 
@@ -57,7 +58,7 @@ cdef reversed_bounds(Sizes starts, Sizes ends, Py_ssize_t i, int64_t step, Py_ss
         f"that lies before starts[{i}], which is {starts.at[i]}, "
         f"for a step of {step} on an axis of size {size}"
     )
-    return ends.bad_entry(i, "bounds_in_order", reason)
+    return ends.bad_entry(i, "bounds_in_order", reason + PADDLE_3_3.allows_that)
 
 
 cdef uint64_t axis_bits(Sizes axes, int rank) noexcept:
@@ -82,8 +83,9 @@ cdef int narrow(
 ) noexcept:
     """Narrows an axis that is still whole. Returns the REVERSED flags that hold.
 
-    Paddle 2 differs from Python only going backwards: a start never falls before item 0, an end of
-    -1 lies there, and an end past the axis stays past it.
+    start, end, step: as the caller gave them, of any size. `step` is not 0.
+    like_python: Paddle 2 differs from Python only going backwards: a start never falls before
+        item 0, an end of -1 lies there, and an end past the axis stays past it.
     """
     cdef int64_t size = window.count[axis], low = 0 if step > 0 else -1
     cdef int flags = 0
@@ -119,7 +121,12 @@ cdef View view_through(const Window* window, cnp.ndarray x, cnp.npy_intp* stride
 cdef cnp.ndarray copy_window(
     str op, cnp.ndarray x, const Window* window, uint64_t dropped, out, tuple inputs
 ):
-    """The items in the window, as a result that lacks the axes whose bits are in `dropped`."""
+    """A new result with the items in the window.
+
+    x: of any dtype and layout. `window` was opened on it.
+    dropped: a bit for each axis that the result lacks. The window has one item along each.
+    out, inputs: the caller's `out` or None, and the arrays that it may not overlap.
+    """
     cdef cnp.npy_intp[MAX_RANK] shape, strides
     cdef int[MAX_RANK] kept
     cdef int rank = 0, axis

@@ -29,7 +29,6 @@ from oarlock._core.threads cimport exceeds_cache, parts_for, run
 from oarlock._engines.strided cimport packed
 
 from oarlock._core.errors import NotFoundError, refusal
-from oarlock._core.records import Input, Output, declare
 
 cnp.import_array()
 
@@ -96,19 +95,6 @@ def assign_pos(x, cum_count, eff_num_len, *, out=None, profile="original"):
     if not fill_groups(&job):
         raise fault_in_gate(gate, ends)
     return result
-
-
-OPERATOR = declare(
-    OP,
-    functions=(assign_pos,),
-    graph_type="assign_pos",
-    inputs=(
-        Input("cum_count", "cum_count", missing_rule="assign_pos.cum_count_given"),
-        Input("eff_num_len", "eff_num_len", missing_rule="assign_pos.eff_num_len_given"),
-        Input("X", "x", missing_rule="assign_pos.x_given"),
-    ),
-    outputs=(Output("Out", missing_rule="assign_pos.out_given"),),
-)
 
 
 cdef bint fill_groups(Job* job) noexcept:

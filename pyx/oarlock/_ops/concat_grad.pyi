@@ -1,23 +1,17 @@
+# `python -m tools.derive` writes this file from the reference's records.
+
 from collections.abc import Sequence
-from typing import Any, overload
+from typing import Any
 
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from oarlock._core.records import Operator
-from oarlock._values import Integer
+from oarlock._values import Integer, Integers
 
-OPERATOR: Operator
-
-@overload
-def concat_grad(
-    xs: Sequence[ArrayLike], out_grad: ArrayLike, axis: Integer = 0, *, profile: str = "original"
-) -> list[NDArray[Any]]: ...
-@overload
 def concat_grad(
     xs: Sequence[ArrayLike],
     out_grad: ArrayLike,
     axis: Integer = 0,
-    no_grad: Sequence[Integer] = (),
+    no_grad: Integers = (),
     *,
     profile: str = "original",
-) -> list[NDArray[Any] | None]: ...
+) -> list[Any]: ...

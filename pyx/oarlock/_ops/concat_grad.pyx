@@ -6,11 +6,10 @@ from libc.stdint cimport int64_t
 from oarlock._core.arguments cimport as_integer, as_profile, as_tensor, as_tensors, as_tuple
 from oarlock._core.results cimport new_piece
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, same_dtype, shape_of
+from oarlock._engines.joining cimport joined_shape
 from oarlock._engines.strided cimport copy_pieces, native
-from oarlock._ops.concat cimport joined_shape
 
 from oarlock._core.errors import refusal
-from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
 
@@ -65,17 +64,3 @@ def concat_grad(xs, out_grad, axis=0, no_grad=(), *, profile="original"):
     for position in unwanted:
         pieces[position] = None
     return pieces
-
-
-OPERATOR = declare(
-    OP,
-    functions=(concat_grad,),
-    graph_type="concat_grad",
-    inputs=(
-        Input("X", "xs", "list", missing_rule="concat_grad.inputs_given"),
-        Input("Out@GRAD", "out_grad"),
-        Input("AxisTensor", "axis", "integer", required=False),
-    ),
-    attributes=(Attribute("axis", "axis", required=False),),
-    outputs=(Output("X@GRAD", "list"),),
-)

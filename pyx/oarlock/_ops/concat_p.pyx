@@ -7,8 +7,6 @@ from oarlock._core.arguments cimport as_integer, as_integers, as_profile, as_tup
 import reprlib
 
 from oarlock._core.errors import UnimplementedError, refusal
-from oarlock._core.profiles import ORIGINAL, PADDLE_2_6
-from oarlock._core.records import declare
 from oarlock._values import VarDesc
 
 
@@ -77,15 +75,6 @@ def infer_concat_p(xs, axis, *, profile="original"):
             OP, "size_fits", f"the sizes on axis {along} add up to {shape[along]}, past 64 bits"
         )
     return first._replace(shape=tuple(shape))
-
-
-OPERATOR = declare(
-    OP,
-    functions=(concat_p, infer_concat_p),
-    graph_type="concat_p",
-    profiles=(ORIGINAL, PADDLE_2_6),
-    executable=False,
-)
 
 
 cdef differs(str rule, n, str what, found, wanted):

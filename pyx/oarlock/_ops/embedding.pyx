@@ -5,10 +5,10 @@ cimport numpy as cnp
 from oarlock._core.arguments cimport as_indices, as_integer, as_profile, as_tensor
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, is_signed, shape_of
-from oarlock._engines.rows cimport BadIndex, Lookup, describe, take_rows
+from oarlock._engines.indices cimport NO_PADDING, BadIndex, Lookup, describe
+from oarlock._engines.rows cimport take_rows
 
 from oarlock._core.errors import UnimplementedError, refusal, wrong_integers
-from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
 
@@ -18,14 +18,16 @@ cdef str OP = "embedding"
 def embedding(ids, weight, padding_idx=-1, *, out=None, profile="original"):
     """Replace each id with its row of `weight`, or with zeros if it equals `padding_idx`.
 
-    A `padding_idx` of -1 means that there is none.
+    A `padding_idx` of -1 or None means that there is none.
 
     >>> embedding([2, 0], [[1, 2], [3, 4], [5, 6]], padding_idx=0).tolist()
     [[5, 6], [0, 0]]
     """
     as_profile(OP, profile)
     cdef cnp.ndarray indices = as_indices(OP, "ids", ids), table = as_tensor(OP, "weight", weight)
-    cdef Lookup lookup = Lookup(0, 1, False, as_integer(OP, "padding_idx", padding_idx))
+    cdef Lookup lookup = Lookup(0, 1, False, NO_PADDING)
+    if padding_idx is not None:
+        lookup.padding = as_integer(OP, "padding_idx", padding_idx)
     if table.ndim != 2:
         detail = f"weight has shape {shape_of(table)}, but must have rank 2"
         raise refusal(OP, "weight_rank_two", detail)
@@ -43,22 +45,3 @@ def embedding(ids, weight, padding_idx=-1, *, out=None, profile="original"):
         reason = "an id cannot be negative" if bad.value < 0 else f"weight has {len(table)} rows"
         raise refusal(OP, "id_in_range", f"{describe('ids', indices, bad)}, but {reason}")
     return result
-
-
-OPERATOR = declare(
-    OP,
-    functions=(embedding,),
-    graph_type="lookup_table_v2",
-    inputs=(Input("Ids", "ids"), Input("W", "weight")),
-    attributes=(
-        Attribute("padding_idx", "padding_idx", required=False),
-        *[
-            Attribute(name, None, required=False)
-            for name in (
-                "is_sparse is_distributed remote_prefetch trainer_id slot epmap table_names "
-                "height_sections"
-            ).split()
-        ],
-    ),
-    outputs=(Output("Out"),),
-)

@@ -1,16 +1,11 @@
+# `python -m tools.derive` writes this file from the reference's records.
+
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from oarlock._core.records import Operator
 from oarlock._values import Integers
 
-OPERATOR: Operator
-
 def expand_v2(
-    x: ArrayLike,
-    shape: Integers,
-    *,
-    out: NDArray[Any] | None = None,
-    profile: str = "original",
+    x: ArrayLike, shape: Integers, *, out: NDArray[Any] | None = None, profile: str = "original"
 ) -> NDArray[Any]: ...

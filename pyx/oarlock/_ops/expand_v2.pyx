@@ -10,7 +10,6 @@ from oarlock._engines.strided cimport copy_view, native, packed, restrided
 
 from oarlock._core.errors import refusal
 from oarlock._core.profiles import PADDLE_2_6, PADDLE_3_3
-from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
 
@@ -41,20 +40,6 @@ def expand_v2(x, shape, *, out=None, profile="original"):
     return result
 
 
-OPERATOR = declare(
-    OP,
-    functions=(expand_v2,),
-    graph_type="expand_v2",
-    inputs=(
-        Input("X", "x"),
-        Input("Shape", "shape", required=False),
-        Input("expand_shapes_tensor", "shape", "list", required=False),
-    ),
-    attributes=(Attribute("shape", "shape", required=False, default=()),),
-    outputs=(Output("Out"),),
-)
-
-
 cdef int resolve(cnp.ndarray x, Sizes sizes, release) except -1:
     """Checks the sizes against x, and replaces each -1."""
     cdef Py_ssize_t rank = sizes.count, new_axes = rank - x.ndim, axis, size, own_size
@@ -70,10 +55,11 @@ cdef int resolve(cnp.ndarray x, Sizes sizes, release) except -1:
                 reason = f"x has size {own_size} there, and only 1 can be expanded"
                 raise sizes.bad_entry(axis, "size_matches", reason)
         elif size == 0:
-            if release < PADDLE_3_3:
-                raise sizes.bad_entry(axis, "size_not_zero", "a size cannot be 0")
             if own_size > 1:
                 reason = f"x has size {own_size} there, and only 0 or 1 can become 0"
+                raise sizes.bad_entry(axis, "size_not_zero", reason)
+            if release < PADDLE_3_3:
+                reason = "a size cannot be 0" + PADDLE_3_3.allows_that
                 raise sizes.bad_entry(axis, "size_not_zero", reason)
         elif axis < new_axes:
             raise sizes.bad_entry(axis, "new_axis_positive", "a new axis needs a positive size")
@@ -82,5 +68,6 @@ cdef int resolve(cnp.ndarray x, Sizes sizes, release) except -1:
         else:
             raise sizes.bad_entry(axis, "only_minus_one", "the only negative size is -1")
     if x.ndim == 0 and release < PADDLE_2_6:
-        raise refusal(OP, "rank_positive", "x has rank 0, but needs an axis: use x.reshape(1)")
+        detail = "x has rank 0, but needs an axis" + PADDLE_2_6.allows_that
+        raise refusal(OP, "rank_positive", detail)
     return 0

@@ -9,7 +9,6 @@ from oarlock._engines.reduce cimport sum_into
 from oarlock._engines.strided cimport packed
 
 from oarlock._core.errors import refusal
-from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
 
@@ -31,21 +30,6 @@ def expand_v2_grad(x, out_grad, *, out=None, profile="original"):
     result = new_result(OP, small.ndim, small.shape, dtype_of(small), out, (small, grad))
     sum_into(result, packed(grad))
     return result
-
-
-OPERATOR = declare(
-    OP,
-    functions=(expand_v2_grad,),
-    graph_type="expand_v2_grad",
-    inputs=(
-        Input("X", "x"),
-        Input("Out@GRAD", "out_grad"),
-        Input("Shape", None, required=False),
-        Input("expand_shapes_tensor", None, "list", required=False),
-    ),
-    attributes=(Attribute("shape", None, required=False),),
-    outputs=(Output("X@GRAD"),),
-)
 
 
 cdef int check(cnp.ndarray x, cnp.ndarray grad) except -1:

@@ -1,16 +1,15 @@
+# `python -m tools.derive` writes this file from the reference's records.
+
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from oarlock._core.records import Operator
 from oarlock._values import Integer
-
-OPERATOR: Operator
 
 def gather(
     x: ArrayLike,
     index: ArrayLike,
-    axis: Integer = 0,
+    axis: Integer | None = 0,
     *,
     out: NDArray[Any] | None = None,
     profile: str = "original",

@@ -3,11 +3,10 @@
 cimport numpy as cnp
 
 from oarlock._core.arguments cimport as_indices, as_tensor, follows_3_3
-from oarlock._engines.rows cimport NO_PADDING, Lookup
-from oarlock._ops.gather cimport gathered
+from oarlock._engines.indices cimport NO_PADDING, Lookup
+from oarlock._engines.rows cimport gathered
 
 from oarlock._core.errors import InvalidArgumentError, refusal
-from oarlock._core.records import Input, Output, declare
 
 cnp.import_array()
 
@@ -32,12 +31,3 @@ def gather_nd(x, index, *, out=None, profile="original"):
         raise refusal(OP, "depth_within_rank", detail)
     cdef Lookup lookup = Lookup(0, indices.shape[rank], from_end, NO_PADDING)
     return gathered(OP, source, indices, lookup, rank, indices.shape, out, InvalidArgumentError)
-
-
-OPERATOR = declare(
-    OP,
-    functions=(gather_nd,),
-    graph_type="gather_nd",
-    inputs=(Input("X", "x"), Input("Index", "index")),
-    outputs=(Output("Out"),),
-)

@@ -1,10 +1,8 @@
+# `python -m tools.derive` writes this file from the reference's records.
+
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
-
-from oarlock._core.records import Operator
-
-OPERATOR: Operator
 
 def gather_tree(
     ids: ArrayLike,

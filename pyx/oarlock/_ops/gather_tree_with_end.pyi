@@ -1,16 +1,15 @@
+# `python -m tools.derive` writes this file from the reference's records.
+
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from oarlock._core.records import Operator
-from oarlock._values import Integer
-
-OPERATOR: Operator
+from oarlock._values import Integer, Integers
 
 def gather_tree_with_end(
     ids: ArrayLike,
     parents: ArrayLike,
-    lengths: ArrayLike,
+    lengths: Integers,
     end_token: Integer,
     *,
     out: NDArray[Any] | None = None,

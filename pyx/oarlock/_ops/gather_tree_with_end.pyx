@@ -6,10 +6,9 @@ from libc.stdint cimport INT32_MAX, INT32_MIN, int64_t
 from oarlock._core.arguments cimport as_indices, as_integer, as_integers, as_profile
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport dtype_of, is_signed, shape_of
-from oarlock._ops.gather_tree cimport follow_beams
+from oarlock._engines.beams cimport follow_beams
 
 from oarlock._core.errors import conversion, refusal, wrong_integers
-from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
 
@@ -37,16 +36,6 @@ def gather_tree_with_end(ids, parents, lengths, end_token, *, out=None, profile=
     result = new_result(OP, 3, all_ids.shape, dtype_of(all_ids), out, inputs)
     follow_beams(OP, result, all_ids, all_parents, copy_lengths(given_lengths), end)
     return result
-
-
-OPERATOR = declare(
-    OP,
-    functions=(gather_tree_with_end,),
-    graph_type="gather_tree_with_end",
-    inputs=(Input("Ids", "ids"), Input("Parents", "parents"), Input("Lengths", "lengths")),
-    attributes=(Attribute("end_token", "end_token"),),
-    outputs=(Output("Out"),),
-)
 
 
 cdef int check_dtypes(

@@ -16,7 +16,6 @@ from oarlock._engines.segments cimport as_batch, check_ids, lod_tensor
 from oarlock._engines.strided cimport packed
 
 from oarlock._core.errors import conversion, refusal
-from oarlock._core.records import Attribute, Input, Output, declare
 
 
 cdef extern from * nogil:
@@ -75,19 +74,6 @@ def hash(x, num_hash, mod_by, *, out=None, profile="original"):
     cdef Py_ssize_t work = job.x.length + job.out.length * (HASH_WORK + min(row_size, 4096))
     run(hash_part, &job, parts_for(work, job.rows), work)
     return lod_tensor(result, lod)
-
-
-OPERATOR = declare(
-    OP,
-    functions=(hash,),
-    graph_type="hash",
-    inputs=(Input("X", "x"),),
-    attributes=(
-        Attribute("num_hash", "num_hash", required=False, default=1),
-        Attribute("mod_by", "mod_by", required=False, default=100000),
-    ),
-    outputs=(Output("Out"),),
-)
 
 
 cdef int check(cnp.ndarray data, int64_t seeds, int64_t modulus) except -1:

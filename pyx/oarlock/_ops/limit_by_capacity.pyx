@@ -12,7 +12,6 @@ from oarlock._core.threads cimport Task, has_avx2, run
 from oarlock._engines.strided cimport packed
 
 from oarlock._core.errors import refusal
-from oarlock._core.records import Attribute, Input, Output, declare
 
 
 cdef extern from *:
@@ -63,16 +62,6 @@ def limit_by_capacity(expert_count, capacity, n_worker, *, out=None, profile="or
         copy_counts(OP, "expert_count", counts)  # names the negative one
         raise refusal(OP, "counts_not_negative", "expert_count changed during the call")
     return result
-
-
-OPERATOR = declare(
-    OP,
-    functions=(limit_by_capacity,),
-    graph_type="limit_by_capacity",
-    inputs=(Input("expert_count", "expert_count"), Input("capacity", "capacity")),
-    attributes=(Attribute("n_worker", "n_worker"),),
-    outputs=(Output("Out"),),
-)
 
 
 cdef void serve_workers "serve_workers"(void* shared, int part, int parts) noexcept nogil:

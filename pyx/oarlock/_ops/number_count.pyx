@@ -23,7 +23,6 @@ from oarlock._core.threads cimport parts_for, run, share
 from oarlock._engines.strided cimport packed
 
 from oarlock._core.errors import refusal, wrong_integers
-from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
 
@@ -72,16 +71,6 @@ def number_count(numbers, upper_range, *, out=None, profile="original"):
     run(count_in_lanes, &job, parts, work)
     sum_lanes(&job, parts)
     return result
-
-
-OPERATOR = declare(
-    OP,
-    functions=(number_count,),
-    graph_type="number_count",
-    inputs=(Input("numbers", "numbers"),),
-    attributes=(Attribute("upper_range", "upper_range"),),
-    outputs=(Output("Out"),),
-)
 
 
 cdef void count_directly(void* shared, int part, int parts) noexcept nogil:

@@ -23,7 +23,6 @@ from oarlock._core.threads cimport run
 from oarlock._engines.strided cimport packed
 
 from oarlock._core.errors import refusal
-from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
 
@@ -79,16 +78,6 @@ def prune_gate_by_capacity(
             f"gate_idx.flat[{job.bad_slot}] is {job.bad_expert}, but there are {entries} experts",
         )
     return result
-
-
-OPERATOR = declare(
-    OP,
-    functions=(prune_gate_by_capacity,),
-    graph_type="prune_gate_by_capacity",
-    inputs=(Input("GateIdx", "gate_idx"), Input("ExpertCount", "expert_count")),
-    attributes=(Attribute("n_expert", "n_expert"), Attribute("n_worker", "n_worker")),
-    outputs=(Output("NewGateIdx"),),
-)
 
 
 cdef void prune(void* shared, int part, int parts) noexcept nogil:

@@ -20,7 +20,6 @@ from oarlock._core.threads cimport Task, has_avx2, parts_for, run, share
 from oarlock._engines.strided cimport packed
 
 from oarlock._core.errors import refusal, wrong_integers
-from oarlock._core.records import Input, Output, declare
 
 
 cdef extern from *:
@@ -63,19 +62,6 @@ def random_routing(topk_idx, topk_value, prob, *, out=None, profile="original"):
     cdef Py_ssize_t work = 2 * nbytes_of(experts) + 3 * nbytes_of(chances)
     run(route_for(has_avx2()), &job, parts_for(work, job.chances.length), work)
     return result
-
-
-OPERATOR = declare(
-    OP,
-    functions=(random_routing,),
-    graph_type="random_routing",
-    inputs=(
-        Input("TopK_Idx", "topk_idx"),
-        Input("TopK_Value", "topk_value"),
-        Input("Prob", "prob"),
-    ),
-    outputs=(Output("Out"),),
-)
 
 
 cdef int check(cnp.ndarray experts, cnp.ndarray values, cnp.ndarray chances) except -1:

@@ -1,16 +1,15 @@
+# `python -m tools.derive` writes this file from the reference's records.
+
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from oarlock._core.records import Operator
 from oarlock._values import Integers
-
-OPERATOR: Operator
 
 def roll(
     x: ArrayLike,
     shifts: Integers,
-    axis: Integers = (),
+    axis: Integers | None = (),
     *,
     out: NDArray[Any] | None = None,
     profile: str = "original",

@@ -4,7 +4,7 @@ cimport numpy as cnp
 
 from oarlock._core.arguments cimport as_profile, as_tensor
 from oarlock._core.results cimport new_result
-from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
+from oarlock._core.sizes cimport Sizes, as_sizes, listed, with_entries
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, size_of
 from oarlock._engines.strided cimport (
     CopyJob,
@@ -19,7 +19,6 @@ from oarlock._engines.strided cimport (
 )
 
 from oarlock._core.errors import OutOfRangeError, refusal
-from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
 
@@ -37,12 +36,13 @@ def roll(x, shifts, axis=(), *, out=None, profile="original"):
 
     With no axis, the items are rolled in C order by one shift.
 
-    >>> roll([[1, 2, 3], [4, 5, 6]], [1], [-1]).tolist()
+    >>> roll([[1, 2, 3], [4, 5, 6]], 1, -1).tolist()
     [[3, 1, 2], [6, 4, 5]]
     """
     as_profile(OP, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
-    cdef Sizes steps = as_sizes(OP, "shifts", shifts), axes = as_sizes(OP, "axis", axis)
+    cdef Sizes steps = as_sizes(OP, "shifts", listed(shifts))
+    cdef Sizes axes = as_sizes(OP, "axis", () if axis is None else listed(axis))
     cdef Py_ssize_t i
     if steps.count != max(axes.count, 1):
         reason = f"axis has length {axes.count}" if axes.count else "without an axis it must be 1"
@@ -54,19 +54,6 @@ def roll(x, shifts, axis=(), *, out=None, profile="original"):
     if nbytes_of(result):
         fill(result, native(source) if axes.count else packed(source), steps, axes, out is not None)
     return result
-
-
-OPERATOR = declare(
-    OP,
-    functions=(roll,),
-    graph_type="roll",
-    inputs=(Input("X", "x"), Input("ShiftsTensor", "shifts", required=False)),
-    attributes=(
-        Attribute("shifts", "shifts", required=False, default=()),
-        Attribute("axis", "axis", required=False),
-    ),
-    outputs=(Output("Out"),),
-)
 
 
 cdef int fill(cnp.ndarray result, cnp.ndarray x, Sizes steps, Sizes axes, bint into_out) except -1:

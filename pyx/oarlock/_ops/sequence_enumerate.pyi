@@ -1,11 +1,10 @@
+# `python -m tools.derive` writes this file from the reference's records.
+
 from typing import Any
 
 from numpy.typing import NDArray
 
-from oarlock._core.records import Operator
 from oarlock._values import Integer, LoDTensor, Ragged
-
-OPERATOR: Operator
 
 def sequence_enumerate(
     x: Ragged,

@@ -35,8 +35,6 @@ from oarlock._engines.segments cimport (
 from oarlock._engines.strided cimport packed
 
 from oarlock._core.errors import refusal
-from oarlock._core.profiles import ORIGINAL, PADDLE_2_6
-from oarlock._core.records import Attribute, Input, Output, declare
 
 
 cdef extern from *:
@@ -100,20 +98,6 @@ def sequence_enumerate(x, win_size, pad_value=0, *, out=None, profile="original"
     )
     run(write_windows_for(has_avx2()), &job, parts_for(work, job.rows), work)
     return lod_tensor(result, lod)
-
-
-OPERATOR = declare(
-    OP,
-    functions=(sequence_enumerate,),
-    graph_type="sequence_enumerate",
-    inputs=(Input("X", "x"),),
-    attributes=(
-        Attribute("win_size", "win_size"),
-        Attribute("pad_value", "pad_value", required=False),
-    ),
-    outputs=(Output("Out"),),
-    profiles=(ORIGINAL, PADDLE_2_6),
-)
 
 
 cdef int check_attributes(int64_t window, int64_t pad) except -1:

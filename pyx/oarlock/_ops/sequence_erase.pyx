@@ -33,8 +33,6 @@ from oarlock._engines.segments cimport (
 from oarlock._engines.strided cimport packed
 
 from oarlock._core.errors import refusal
-from oarlock._core.profiles import ORIGINAL, PADDLE_2_6
-from oarlock._core.records import Attribute, Input, Output, declare
 
 
 cdef extern from * nogil:
@@ -98,17 +96,6 @@ def sequence_erase(x, tokens, *, out=None, profile="original"):
     run(keep_part_for(has_avx2()), &job, parts, work)
     run(move_offsets_for(has_avx2()), &job, 1, 8 * (job.offsets.length + job.marks.length))
     return lod_tensor(result, lod)
-
-
-OPERATOR = declare(
-    OP,
-    functions=(sequence_erase,),
-    graph_type="sequence_erase",
-    inputs=(Input("X", "x"),),
-    attributes=(Attribute("tokens", "tokens"),),
-    outputs=(Output("Out"),),
-    profiles=(ORIGINAL, PADDLE_2_6),
-)
 
 
 cdef int64_t check_tokens(Job* job) except -1:

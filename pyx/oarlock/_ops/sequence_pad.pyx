@@ -16,8 +16,6 @@ from oarlock._engines.segments cimport (
 from oarlock._engines.strided cimport packed
 
 from oarlock._core.errors import NotFoundError, refusal
-from oarlock._core.profiles import ORIGINAL, PADDLE_2_6
-from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
 
@@ -59,17 +57,6 @@ def sequence_pad(x, pad_value, padded_length=-1, *, profile="original"):
     if nbytes_of(result):
         copy_padded(result, packed(data), offsets, packed(pad))
     return result, length
-
-
-OPERATOR = declare(
-    OP,
-    functions=(sequence_pad,),
-    graph_type="sequence_pad",
-    inputs=(Input("X", "x"), Input("PadValue", "pad_value")),
-    attributes=(Attribute("padded_length", "padded_length", required=False),),
-    outputs=(Output("Out"), Output("Length")),
-    profiles=(ORIGINAL, PADDLE_2_6),
-)
 
 
 cdef int check_shapes(cnp.ndarray data, cnp.ndarray pad) except -1:

@@ -1,13 +1,11 @@
+# `python -m tools.derive` writes this file from the reference's records.
+
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from oarlock._core.records import Operator
 from oarlock._values import Ragged
 
-OPERATOR: Operator
-
-# The result is an ndarray, or with two levels a LoDTensor.
 def sequence_pool(
     x: Ragged,
     pool_type: str,

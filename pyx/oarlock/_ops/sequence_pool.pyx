@@ -39,7 +39,6 @@ from oarlock._engines.strided cimport packed
 import reprlib
 
 from oarlock._core.errors import conversion, refusal
-from oarlock._core.records import Attribute, Input, Output, declare
 
 
 cdef extern from "strips.h" nogil:
@@ -141,19 +140,6 @@ def sequence_pool(x, pool_type, pad_value=0.0, *, out=None, profile="original"):
         work = job.out.length + (job.out.length if job.kind in (FIRST, LAST) else job.x.length)
         run(pool_part_for(has_avx2()), &job, parts_for(work, shape[0]), work)
     return lod_tensor(result, lod[:upper])
-
-
-OPERATOR = declare(
-    OP,
-    functions=(sequence_pool,),
-    graph_type="sequence_pool",
-    inputs=(Input("X", "x"),),
-    attributes=(
-        Attribute("pooltype", "pool_type", required=False, default="AVERAGE"),
-        Attribute("pad_value", "pad_value", required=False),
-    ),
-    outputs=(Output("Out"), Output("MaxIndex", "unused")),
-)
 
 
 cdef double as_number(value) except? -1:

@@ -13,8 +13,6 @@ from oarlock._engines.strided cimport packed
 import numpy as np
 
 from oarlock._core.errors import refusal, wrong_integers
-from oarlock._core.profiles import ORIGINAL, PADDLE_2_6
-from oarlock._core.records import Input, Output, declare
 
 cnp.import_array()
 
@@ -43,16 +41,6 @@ def sequence_unpad(x, length, *, out=None, profile="original"):
     if nbytes_of(result):
         copy_padded(packed(padded), result, offsets, None)
     return lod_tensor(result, (offsets,))
-
-
-OPERATOR = declare(
-    OP,
-    functions=(sequence_unpad,),
-    graph_type="sequence_unpad",
-    inputs=(Input("X", "x"), Input("Length", "length")),
-    outputs=(Output("Out"),),
-    profiles=(ORIGINAL, PADDLE_2_6),
-)
 
 
 cdef int check(cnp.ndarray x, cnp.ndarray length) except -1:

@@ -36,7 +36,6 @@ from oarlock._engines.windows cimport (
 
 from oarlock._core.constants import constant_tensor
 from oarlock._core.errors import refusal
-from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
 
@@ -59,12 +58,15 @@ def set_value(
     """A copy of `x` in which a slice, chosen as in strided_slice, is replaced by `value`.
 
     `value` broadcasts to the slice's shape, less `decrease_axes` and with a 1 for `none_axes`.
+    A Python number takes the dtype of `x`.
 
     >>> set_value([[1, 2, 3], [4, 5, 6]], [[8], [9]], [1], [0], [3], [2]).tolist()
     [[8, 2, 8], [9, 5, 9]]
     """
     cdef bint like_python = follows_3_3(OP, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x), update = as_tensor(OP, "value", value)
+    if update is not value and type(value) in (bool, int, float, complex):
+        update = constant_tensor(OP, update.reshape(1), [], dtype_of(source))
     cdef Sizes along = as_sizes(OP, "axes", axes), start = as_sizes(OP, "starts", starts)
     cdef Sizes end = as_sizes(OP, "ends", ends), step = as_sizes(OP, "steps", steps)
     cdef Sizes decreased = as_sizes(OP, "decrease_axes", decrease_axes)
@@ -94,36 +96,6 @@ def _node(x, value=None, values=None, shape=(), **others):
         sizes = as_sizes(OP, "shape", shape)
         value = constant_tensor(OP, values, [sizes.at[i] for i in range(sizes.count)], dtype_of(x))
     return set_value(x, value, **others)
-
-
-OPERATOR = declare(
-    OP,
-    functions=(set_value,),
-    graph_type="set_value",
-    inputs=(
-        Input("Input", "x"),
-        Input("ValueTensor", "value", unless="values"),
-        Input("StartsTensorList", "starts", "list", required=False),
-        Input("EndsTensorList", "ends", "list", required=False),
-        Input("StepsTensorList", "steps", "list", required=False),
-    ),
-    attributes=(
-        Attribute("axes", "axes"),
-        Attribute("starts", "starts", required=False, default=()),
-        Attribute("ends", "ends", required=False, default=()),
-        Attribute("steps", "steps", required=False, default=()),
-        Attribute("decrease_axes", "decrease_axes", required=False),
-        Attribute("none_axes", "none_axes", required=False),
-        Attribute("dtype", None, required=False),
-        Attribute("shape", "shape", required=False),
-        *[
-            Attribute(f"{prefix}values", "values", required=False, unset=[])
-            for prefix in ("", "bool_", "int32_", "int64_", "fp16_", "fp32_", "fp64_")
-        ],
-    ),
-    outputs=(Output("Out"),),
-    node=_node,
-)
 
 
 cdef int choose_window(

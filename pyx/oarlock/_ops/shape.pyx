@@ -10,8 +10,7 @@ from oarlock._core.results cimport new_result
 import numpy as np
 
 from oarlock._core.errors import refusal
-from oarlock._core.profiles import ORIGINAL
-from oarlock._core.records import Input, Output, declare
+from oarlock._core.profiles import PADDLE_3_3
 
 cnp.import_array()
 
@@ -31,7 +30,7 @@ def shape(x, *, out=None, profile="original"):
     for axis in range(rank):
         if source.shape[axis] > INT32_MAX and not wide:
             detail = f"x has size {source.shape[axis]} on axis {axis}, which does not fit int32"
-            raise refusal(OP, "size_fits", detail)
+            raise refusal(OP, "size_fits", detail + PADDLE_3_3.allows_that)
     cdef cnp.ndarray result = new_result(OP, 1, &rank, INT64 if wide else INT32, out, (source,))
     for axis in range(rank):
         if wide:
@@ -39,13 +38,3 @@ def shape(x, *, out=None, profile="original"):
         else:
             (<any_int32*>result.data)[axis] = source.shape[axis]
     return result
-
-
-OPERATOR = declare(
-    OP,
-    functions=(shape,),
-    graph_type="shape",
-    inputs=(Input("Input", "x"),),
-    outputs=(Output("Out"),),
-    graph_profile=ORIGINAL,
-)

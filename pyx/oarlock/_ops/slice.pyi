@@ -1,11 +1,10 @@
+# `python -m tools.derive` writes this file from the reference's records.
+
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from oarlock._core.records import Operator
 from oarlock._values import Integers
-
-OPERATOR: Operator
 
 def slice(
     x: ArrayLike,

@@ -18,8 +18,6 @@ from oarlock._engines.windows cimport (
     reversed_bounds,
 )
 
-from oarlock._core.records import Attribute, Input, Output, declare
-
 cnp.import_array()
 
 cdef str OP = "slice"
@@ -58,25 +56,3 @@ def slice(x, axes, starts, ends, decrease_axis=(), *, out=None, profile="origina
     check_decreased(decreased, &window)
     inputs = None if out is None else with_entries((source, axes, starts, ends, decrease_axis))
     return copy_window(OP, source, &window, dropped, out, inputs)
-
-
-OPERATOR = declare(
-    OP,
-    functions=(slice,),
-    graph_type="slice",
-    inputs=(
-        Input("Input", "x"),
-        Input("StartsTensor", "starts", required=False),
-        Input("StartsTensorList", "starts", "list", required=False),
-        Input("EndsTensor", "ends", required=False),
-        Input("EndsTensorList", "ends", "list", required=False),
-    ),
-    attributes=(
-        Attribute("axes", "axes"),
-        Attribute("starts", "starts", required=False, default=()),
-        Attribute("ends", "ends", required=False, default=()),
-        Attribute("decrease_axis", "decrease_axis", required=False),
-        Attribute("infer_flags", None, required=False),
-    ),
-    outputs=(Output("Out"),),
-)

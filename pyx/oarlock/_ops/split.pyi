@@ -1,16 +1,11 @@
+# `python -m tools.derive` writes this file from the reference's records.
+
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from oarlock._core.records import Operator
 from oarlock._values import Integer, Integers
 
-OPERATOR: Operator
-
 def split(
-    x: ArrayLike,
-    num_or_sections: Integer | Integers,
-    axis: Integer = 0,
-    *,
-    profile: str = "original",
+    x: ArrayLike, num_or_sections: Integers, axis: Integer = 0, *, profile: str = "original"
 ) -> list[NDArray[Any]]: ...

@@ -12,7 +12,6 @@ from oarlock._engines.strided cimport copy_pieces, native
 
 from oarlock._core.errors import refusal
 from oarlock._core.foreign import is_tensor
-from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
 
@@ -58,24 +57,6 @@ def split(x, num_or_sections, axis=0, *, profile="original"):
         pieces[i] = new_piece(source.ndim, shape, dtype, whole_size)
     copy_pieces(native(source), tuple(pieces), along, False, False)
     return pieces
-
-
-OPERATOR = declare(
-    OP,
-    functions=(split,),
-    graph_type="split",
-    inputs=(
-        Input("X", "x"),
-        Input("AxisTensor", "axis", "integer", required=False),
-        Input("SectionsTensorList", "num_or_sections", "list", required=False),
-    ),
-    attributes=(
-        Attribute("sections", "num_or_sections", required=False, unset=[]),
-        Attribute("num", "num_or_sections", required=False, default=0),
-        Attribute("axis", "axis", required=False),
-    ),
-    outputs=(Output("Out", "list"),),
-)
 
 
 cdef bint is_count(given) except -1:

@@ -1,12 +1,11 @@
+# `python -m tools.derive` writes this file from the reference's records.
+
 from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from oarlock._core.records import Operator
 from oarlock._values import Integer
-
-OPERATOR: Operator
 
 def stack(
     xs: Sequence[ArrayLike],

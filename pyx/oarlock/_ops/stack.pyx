@@ -26,7 +26,6 @@ from oarlock._engines.strided cimport (
 
 from oarlock._core.errors import refusal
 from oarlock._core.profiles import PADDLE_3_3
-from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
 
@@ -53,16 +52,6 @@ def stack(xs, axis=0, *, out=None, profile="original"):
     return result
 
 
-OPERATOR = declare(
-    OP,
-    functions=(stack,),
-    graph_type="stack",
-    inputs=(Input("X", "xs", "list", missing_rule="stack.inputs_given"),),
-    attributes=(Attribute("axis", "axis", required=False),),
-    outputs=(Output("Y"),),
-)
-
-
 cdef int check(tuple xs, int64_t axis, release) except -1:
     """Returns the axis, from the left."""
     if not xs:
@@ -82,7 +71,7 @@ cdef int check(tuple xs, int64_t axis, release) except -1:
             raise refusal(OP, "same_dtype", detail)
     if size_of(first) == 0 and release < PADDLE_3_3:
         detail = f"the inputs have shape {shape_of(first)}, but must not be empty"
-        raise refusal(OP, "not_empty", detail)
+        raise refusal(OP, "not_empty", detail + PADDLE_3_3.allows_that)
     return along
 
 

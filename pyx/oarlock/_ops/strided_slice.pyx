@@ -18,8 +18,6 @@ from oarlock._engines.windows cimport (
     reversed_bounds,
 )
 
-from oarlock._core.records import Attribute, Input, Output, declare
-
 cnp.import_array()
 
 cdef str OP = "strided_slice"
@@ -56,32 +54,6 @@ def _node(x, axes, starts, ends, strides, decrease_axis, profile):
     check_decreased(decreased, &window)
     result = copy_window(OP, source, &window, dropped, None, ())
     return result.reshape(1).copy() if dropped and not result.ndim else result
-
-
-OPERATOR = declare(
-    OP,
-    functions=(strided_slice,),
-    graph_type="strided_slice",
-    inputs=(
-        Input("Input", "x"),
-        Input("StartsTensor", "starts", required=False),
-        Input("StartsTensorList", "starts", "list", required=False),
-        Input("EndsTensor", "ends", required=False),
-        Input("EndsTensorList", "ends", "list", required=False),
-        Input("StridesTensor", "strides", required=False),
-        Input("StridesTensorList", "strides", "list", required=False),
-    ),
-    attributes=(
-        Attribute("axes", "axes"),
-        Attribute("starts", "starts", required=False, default=()),
-        Attribute("ends", "ends", required=False, default=()),
-        Attribute("strides", "strides", required=False, default=()),
-        Attribute("infer_flags", None, required=False),
-        Attribute("decrease_axis", "decrease_axis", required=False, default=()),
-    ),
-    outputs=(Output("Out"),),
-    node=_node,
-)
 
 
 cdef int choose_window(

@@ -6,12 +6,11 @@ from libc.stdint cimport int64_t
 from oarlock._core.arguments cimport as_profile, as_tensor
 from oarlock._core.memory cimport mul_overflows
 from oarlock._core.results cimport new_result
-from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
+from oarlock._core.sizes cimport Sizes, as_sizes, listed, with_entries
 from oarlock._core.tensors cimport MAX_RANK, broadcast_strides, dtype_of, size_of
 from oarlock._engines.strided cimport copy_between, native, packed, restrided
 
 from oarlock._core.profiles import PADDLE_3_3
-from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
 
@@ -26,13 +25,14 @@ def tile(x, repeat_times, *, out=None, profile="original"):
     """
     release = as_profile(OP, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
-    cdef Sizes repeats = as_sizes(OP, "repeat_times", repeat_times)
+    cdef Sizes repeats = as_sizes(OP, "repeat_times", listed(repeat_times))
     cdef Py_ssize_t rank = max(repeats.count, source.ndim), axis, own, i
     for i in range(repeats.count):
         if repeats.at[i] < 0:
             raise repeats.bad_entry(i, "repeat_not_negative", "a repeat cannot be negative")
         if repeats.at[i] == 0 and release < PADDLE_3_3:
-            raise repeats.bad_entry(i, "repeat_not_zero", "a repeat cannot be 0")
+            reason = "a repeat cannot be 0" + PADDLE_3_3.allows_that
+            raise repeats.bad_entry(i, "repeat_not_zero", reason)
 
     cdef cnp.npy_intp[MAX_RANK] shape
     cdef cnp.npy_intp[2 * MAX_RANK] pairs  # for each axis, its repeat and then its size in x
@@ -49,20 +49,6 @@ def tile(x, repeat_times, *, out=None, profile="original"):
     if size_of(result):
         fill(result, source, pairs, out is not None)
     return result
-
-
-OPERATOR = declare(
-    OP,
-    functions=(tile,),
-    graph_type="tile",
-    inputs=(
-        Input("X", "x"),
-        Input("RepeatTimes", "repeat_times", required=False),
-        Input("repeat_times_tensor", "repeat_times", "list", required=False),
-    ),
-    attributes=(Attribute("repeat_times", "repeat_times", required=False, default=()),),
-    outputs=(Output("Out"),),
-)
 
 
 cdef int fill(

@@ -1,11 +1,11 @@
+# `python -m tools.derive` writes this file from the reference's records.
+
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from oarlock._core.records import Operator
-
-OPERATOR: Operator
+from oarlock._values import Integers
 
 def transpose(
-    x: ArrayLike, perm: ArrayLike, *, out: NDArray[Any] | None = None, profile: str = "original"
+    x: ArrayLike, perm: Integers, *, out: NDArray[Any] | None = None, profile: str = "original"
 ) -> NDArray[Any]: ...

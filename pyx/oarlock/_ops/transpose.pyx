@@ -10,7 +10,6 @@ from oarlock._core.tensors cimport MAX_RANK, dtype_of, size_of
 from oarlock._engines.strided cimport copy_view, native, restrided
 
 from oarlock._core.errors import refusal
-from oarlock._core.records import Attribute, Input, Output, declare
 
 cnp.import_array()
 
@@ -49,16 +48,6 @@ def transpose(x, perm, *, out=None, profile="original"):
         strides[i] = source.strides[order.at[i]]
     copy_view(result, restrided(source, 0, strides), out is not None)
     return result
-
-
-OPERATOR = declare(
-    OP,
-    functions=(transpose,),
-    graph_type="transpose2",
-    inputs=(Input("X", "x"),),
-    attributes=(Attribute("axis", "perm"), Attribute("data_format", None, required=False)),
-    outputs=(Output("Out"), Output("XShape", "unused")),
-)
 
 
 cdef Sizes as_order(perm):

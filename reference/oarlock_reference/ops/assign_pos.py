@@ -1,12 +1,12 @@
 """assign_pos groups the slots of a mixture-of-experts gate by expert."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from oarlock_reference.spec import (
     Input,
+    Job,
     NotFoundError,
     Operator,
     Output,
@@ -16,7 +16,9 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.owed import Owed
 from oarlock_reference.spec.plainest import int64
+from oarlock_reference.spec.roles import Index, Sizes
 
 OP = "assign_pos"
 CUM_COUNT_GIVEN = Rule(f"{OP}.cum_count_given", "source", "`cum_count` is given.", NotFoundError)
@@ -46,9 +48,9 @@ COUNTS_MATCH = Rule(
 
 
 def assign_pos(
-    x: Any,
-    cum_count: Any,
-    eff_num_len: Any,
+    x: Index,
+    cum_count: Index,
+    eff_num_len: Sizes,
     *,
     out: Tensor | None = None,
     profile: str = "original",
@@ -106,8 +108,8 @@ def _slots_by_expert(x: Tensor, groups: list[tuple[int, int]]) -> list[list[int]
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(assign_pos,),
+    job=Job.ROUTING,
     rules=(
         CUM_COUNT_GIVEN,
         EFF_NUM_LEN_GIVEN,
@@ -128,4 +130,5 @@ OPERATOR = Operator(
         Input("X", "x", missing_rule=X_GIVEN),
     ),
     outputs=(Output("Out", missing_rule=OUT_GIVEN),),
+    owed=Owed(("int64",), max_rank=None),
 )

@@ -1,12 +1,10 @@
 """concat joins tensors along an axis. It is what concat_p is lowered to."""
 
-from typing import Any
-
 from oarlock_reference.spec import (
     Attribute,
     Input,
+    Job,
     Operator,
-    Output,
     Tensor,
     as_integer,
     as_list,
@@ -17,13 +15,14 @@ from oarlock_reference.spec import (
 )
 from oarlock_reference.spec.joining import JoinRules
 from oarlock_reference.spec.plainest import matrix
+from oarlock_reference.spec.roles import Axis, DataList
 
 OP = "concat"
 JOIN_RULES = JoinRules(OP, origin="framework")
 
 
 def concat(
-    xs: Any, axis: int = 0, *, out: Tensor | None = None, profile: str = "original"
+    xs: DataList, axis: Axis = 0, *, out: Tensor | None = None, profile: str = "original"
 ) -> Tensor:
     OPERATOR.read_profile(profile)
     xs = [as_tensor(OP, f"input {n}", x) for n, x in enumerate(as_list(OP, "xs", xs), 1)]
@@ -39,8 +38,8 @@ def concat(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(concat,),
+    job=Job.JOIN,
     rules=JOIN_RULES.in_order,
     plainest={"xs": [matrix(), matrix(6)], "axis": 0},
     graph_type=OP,
@@ -49,5 +48,5 @@ OPERATOR = Operator(
         Input("AxisTensor", "axis", "integer", required=False),
     ),
     attributes=(Attribute("axis", "axis", required=False),),
-    outputs=(Output("Out"),),
+    pir={OP: {"x": "xs"}},
 )

@@ -5,6 +5,7 @@ from typing import Any
 from oarlock_reference.spec import (
     Attribute,
     Input,
+    Job,
     Operator,
     Output,
     Rule,
@@ -17,7 +18,9 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.joining import JoinRules
+from oarlock_reference.spec.owed import FLOATS, Owed
 from oarlock_reference.spec.plainest import matrix
+from oarlock_reference.spec.roles import Axis, Data, DataList, Integers
 
 OP = "concat_grad"
 JOIN_RULES = JoinRules(OP, origin="guard")  # Paddle trusts that the forward call has checked
@@ -31,7 +34,12 @@ NO_GRAD_IN_RANGE = Rule(
 
 
 def concat_grad(
-    xs: Any, out_grad: Any, axis: int = 0, no_grad: Any = (), *, profile: str = "original"
+    xs: DataList,
+    out_grad: Data,
+    axis: Axis = 0,
+    no_grad: Integers = (),
+    *,
+    profile: str = "original",
 ) -> list[Any]:
     OPERATOR.read_profile(profile)
     xs = [as_tensor(OP, f"input {n}", x) for n, x in enumerate(as_list(OP, "xs", xs), 1)]
@@ -60,8 +68,8 @@ def concat_grad(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(concat_grad,),
+    job=Job.JOIN,
     rules=(*JOIN_RULES.in_order, GRAD_DTYPE, GRAD_SHAPE, NO_GRAD_IN_RANGE),
     plainest={"xs": [matrix()[:1], matrix(3)[:1]], "out_grad": matrix(6), "axis": 0},
     graph_type=OP,
@@ -72,4 +80,6 @@ OPERATOR = Operator(
     ),
     attributes=(Attribute("axis", "axis", required=False),),
     outputs=(Output("X@GRAD", "list"),),
+    gradient_of="concat",
+    owed=Owed(FLOATS),
 )

@@ -6,6 +6,7 @@ from oarlock_reference.spec import (
     ARGUMENT_FORM,
     ORIGINAL,
     PADDLE_2_6,
+    Job,
     Operator,
     Rule,
     UnimplementedError,
@@ -14,6 +15,7 @@ from oarlock_reference.spec import (
     as_list,
     fits,
 )
+from oarlock_reference.spec.roles import Axis, DataList, Descriptions
 
 OP = "concat_p"
 NOT_EXECUTABLE = Rule(
@@ -41,12 +43,12 @@ DTYPES = (
 VarDesc = tuple[tuple[int, ...], str, str]
 
 
-def concat_p(xs: Any, axis: Any, *, profile: str = "original") -> NoReturn:
+def concat_p(xs: DataList, axis: Axis, *, profile: str = "original") -> NoReturn:
     OPERATOR.read_profile(profile)
     raise NOT_EXECUTABLE.broken("it cannot run; lower it to concat")
 
 
-def infer_concat_p(xs: Any, axis: int, *, profile: str = "original") -> VarDesc:
+def infer_concat_p(xs: Descriptions, axis: Axis, *, profile: str = "original") -> VarDesc:
     OPERATOR.read_profile(profile)
     inputs = [_as_var_desc(f"input {n}", x) for n, x in enumerate(as_list(OP, "xs", xs), 1)]
     axis = as_integer(OP, "axis", axis)
@@ -87,8 +89,8 @@ def _as_var_desc(name: str, value: Any) -> VarDesc:
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(concat_p, infer_concat_p),
+    job=Job.JOIN,
     rules=(
         NOT_EXECUTABLE,
         INPUTS_GIVEN,
@@ -103,4 +105,5 @@ OPERATOR = Operator(
     graph_type=OP,
     profiles=(ORIGINAL, PADDLE_2_6),
     executable=False,
+    outputs=(),
 )

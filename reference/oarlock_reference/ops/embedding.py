@@ -1,14 +1,12 @@
 """embedding looks ids up in a table, and gives zeros for the padding id."""
 
-from typing import Any
-
 import numpy as np
 
 from oarlock_reference.spec import (
     Attribute,
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     UnimplementedError,
@@ -19,7 +17,9 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.owed import Owed
 from oarlock_reference.spec.plainest import int64, matrix
+from oarlock_reference.spec.roles import Data, Index, Padding
 
 OP = "embedding"
 NO_PADDING = -1
@@ -38,9 +38,9 @@ TRAINING_ATTRIBUTES = (
 
 
 def embedding(
-    ids: Any,
-    weight: Any,
-    padding_idx: int = -1,
+    ids: Index,
+    weight: Data,
+    padding_idx: Padding = -1,
     *,
     out: Tensor | None = None,
     profile: str = "original",
@@ -48,7 +48,7 @@ def embedding(
     OPERATOR.read_profile(profile)
     ids = as_indices(OP, "ids", ids)
     weight = as_tensor(OP, "weight", weight)
-    padding_idx = as_integer(OP, "padding_idx", padding_idx)
+    padding_idx = as_integer(OP, "padding_idx", -1 if padding_idx is None else padding_idx)
 
     if weight.ndim != 2:
         raise WEIGHT_RANK_TWO.broken(f"weight has shape {weight.shape}")
@@ -69,8 +69,8 @@ def embedding(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(embedding,),
+    job=Job.TAKE,
     rules=(WEIGHT_RANK_TWO, IDS_DTYPE, ID_IN_RANGE),
     plainest={"ids": int64([[1, 0]]), "weight": matrix()},
     graph_type="lookup_table_v2",
@@ -79,5 +79,7 @@ OPERATOR = Operator(
         Attribute("padding_idx", "padding_idx", required=False),
         *(Attribute(name, None, required=False) for name in TRAINING_ATTRIBUTES),
     ),
-    outputs=(Output("Out"),),
+    pir={OP: {"x": "ids"}},
+    owed=Owed(("float16", "float32")),
+    indexed_sizes=lambda args: args["weight"].shape[:1],
 )

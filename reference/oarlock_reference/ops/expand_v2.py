@@ -1,14 +1,12 @@
 """expand_v2 broadcasts a tensor to a shape, aligned from the right, into new memory."""
 
-from typing import Any
-
 from oarlock_reference.spec import (
     PADDLE_2_6,
     PADDLE_3_3,
     Attribute,
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_sizes,
@@ -18,7 +16,9 @@ from oarlock_reference.spec import (
     new_result,
     repeated_indices,
 )
+from oarlock_reference.spec.owed import Owed
 from oarlock_reference.spec.plainest import matrix
+from oarlock_reference.spec.roles import Data, Sizes
 from oarlock_reference.spec.slicing import parts_of
 
 OP = "expand_v2"
@@ -45,7 +45,7 @@ RANK_POSITIVE = Rule(
 
 
 def expand_v2(
-    x: Any, shape: Any, *, out: Tensor | None = None, profile: str = "original"
+    x: Data, shape: Sizes, *, out: Tensor | None = None, profile: str = "original"
 ) -> Tensor:
     profile = OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
@@ -59,7 +59,7 @@ def expand_v2(
         own_size = 1 if is_new else x.shape[axis - new_axes]
         where = f"shape[{axis}] is {size}"
         if size == 0 and not (profile >= PADDLE_3_3 and own_size <= 1):
-            raise SIZE_NOT_ZERO.broken(where)
+            raise SIZE_NOT_ZERO.broken(where, allowed_by=PADDLE_3_3 if own_size <= 1 else None)
         if size < 0 and is_new:
             raise NEW_AXIS_POSITIVE.broken(f"{where}, on a new axis")
         if size > 0 and own_size not in (1, size):
@@ -78,8 +78,8 @@ def expand_v2(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(expand_v2,),
+    job=Job.REORDER,
     rules=(
         SHAPE_VALID,
         SHAPE_COVERS_RANK,
@@ -97,5 +97,6 @@ OPERATOR = Operator(
         Input("expand_shapes_tensor", "shape", "list", required=False),
     ),
     attributes=(Attribute("shape", "shape", required=False, default=()),),
-    outputs=(Output("Out"),),
+    pir={"expand": {}},
+    owed_from={PADDLE_3_3: Owed(max_rank=8)},
 )

@@ -9,6 +9,7 @@ import numpy as np
 from oarlock_reference.spec import (
     Attribute,
     Input,
+    Job,
     Operator,
     Output,
     Rule,
@@ -19,7 +20,9 @@ from oarlock_reference.spec import (
     new_result,
     repeated_indices,
 )
+from oarlock_reference.spec.owed import FLOATS, Owed
 from oarlock_reference.spec.plainest import matrix
+from oarlock_reference.spec.roles import Data
 
 OP = "expand_v2_grad"
 DTYPE = Rule(f"{OP}.dtype", "guard", "`x` is float16, bfloat16, float32, float64, int32 or int64.")
@@ -33,7 +36,7 @@ SIZE_MATCHES = Rule(
 
 
 def expand_v2_grad(
-    x: Any, out_grad: Any, *, out: Tensor | None = None, profile: str = "original"
+    x: Data, out_grad: Data, *, out: Tensor | None = None, profile: str = "original"
 ) -> Tensor:
     OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
@@ -72,8 +75,8 @@ def _narrowed(total: Any, dtype: np.dtype[Any]) -> Any:
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(expand_v2_grad,),
+    job=Job.REORDER,
     rules=(DTYPE, SAME_DTYPE, GRAD_COVERS_RANK, SIZE_MATCHES),
     plainest={"x": matrix()[:1], "out_grad": matrix(3), "shape": [2, 3]},
     graph_type=OP,
@@ -85,4 +88,6 @@ OPERATOR = Operator(
     ),
     attributes=(Attribute("shape", None, required=False),),
     outputs=(Output("X@GRAD"),),
+    gradient_of="expand_v2",
+    owed=Owed(FLOATS),
 )

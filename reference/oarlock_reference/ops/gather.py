@@ -1,14 +1,12 @@
 """gather takes the slices of a tensor that an index names along one axis."""
 
-from typing import Any
-
 from oarlock_reference.spec import (
     PADDLE_3_3,
     Attribute,
     Input,
+    Job,
     Operator,
     OutOfRangeError,
-    Output,
     Rule,
     Tensor,
     as_indices,
@@ -19,6 +17,7 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.plainest import int64, matrix
+from oarlock_reference.spec.roles import Data, Index, OptionalAxis
 from oarlock_reference.spec.taking import IndexRules
 
 OP = "gather"
@@ -34,16 +33,23 @@ INDEX_RULES = IndexRules(OP, OutOfRangeError)
 
 
 def gather(
-    x: Any, index: Any, axis: int = 0, *, out: Tensor | None = None, profile: str = "original"
+    x: Data,
+    index: Index,
+    axis: OptionalAxis = 0,
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
 ) -> Tensor:
     profile = OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
     index = as_indices(OP, "index", index)
-    axis = as_integer(OP, "axis", axis)
+    axis = as_integer(OP, "axis", 0 if axis is None else axis)
 
     width = index.shape[1:]
     if width not in ((), (1,)) and not (profile >= PADDLE_3_3 and width == (0,)):
-        raise INDEX_SHAPE.broken(f"index has shape {index.shape}")
+        raise INDEX_SHAPE.broken(
+            f"index has shape {index.shape}", allowed_by=PADDLE_3_3 if width == (0,) else None
+        )
     if not -x.ndim <= axis < x.ndim:
         raise AXIS_IN_RANGE.broken(f"axis is {axis}, and x has rank {x.ndim}")
     axis %= x.ndim
@@ -60,8 +66,8 @@ def gather(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(gather,),
+    job=Job.TAKE,
     rules=(INDEX_SHAPE, AXIS_IN_RANGE, *INDEX_RULES.in_order),
     plainest={"x": matrix(), "index": int64([1, 0]), "axis": 0},
     graph_type=OP,
@@ -74,5 +80,5 @@ OPERATOR = Operator(
         Attribute("axis", "axis", required=False),
         Attribute("overwrite", None, required=False),  # older models have it, for the gradient
     ),
-    outputs=(Output("Out"),),
+    indexed_sizes=lambda args: [args["x"].shape[int(args.get("axis", 0))]],
 )

@@ -1,11 +1,9 @@
 """gather_nd takes the slices of a tensor that tuples of indices name on its leading axes."""
 
-from typing import Any
-
 from oarlock_reference.spec import (
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_indices,
@@ -16,6 +14,7 @@ from oarlock_reference.spec import (
 )
 from oarlock_reference.spec.errors import InvalidArgumentError
 from oarlock_reference.spec.plainest import int64, matrix
+from oarlock_reference.spec.roles import Data, Index
 from oarlock_reference.spec.taking import IndexRules
 
 OP = "gather_nd"
@@ -27,7 +26,7 @@ INDEX_RULES = IndexRules(OP, InvalidArgumentError)
 
 
 def gather_nd(
-    x: Any, index: Any, *, out: Tensor | None = None, profile: str = "original"
+    x: Data, index: Index, *, out: Tensor | None = None, profile: str = "original"
 ) -> Tensor:
     profile = OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
@@ -53,11 +52,11 @@ def gather_nd(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(gather_nd,),
+    job=Job.TAKE,
     rules=(INDEX_RANK, DEPTH_WITHIN_RANK, *INDEX_RULES.in_order),
     plainest={"x": matrix(), "index": int64([[1, 0], [0, 2]])},
     graph_type=OP,
     inputs=(Input("X", "x"), Input("Index", "index")),
-    outputs=(Output("Out"),),
+    indexed_sizes=lambda args: args["x"].shape[: args["index"].shape[-1]],
 )

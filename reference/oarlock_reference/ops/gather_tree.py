@@ -1,14 +1,12 @@
 """gather_tree follows each beam of a beam search back from the last step."""
 
-from typing import Any
-
 import numpy as np
 
 from oarlock_reference.spec import (
     PADDLE_3_3,
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_indices,
@@ -16,7 +14,9 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.owed import IDS, Owed
 from oarlock_reference.spec.plainest import int64
+from oarlock_reference.spec.roles import Data, Index
 
 OP = "gather_tree"
 IDS_NOT_NULL = Rule(f"{OP}.ids_not_null", "source", "`ids` is neither None nor empty.")
@@ -37,7 +37,7 @@ PARENT_NOT_NEGATIVE = Rule(
 
 
 def gather_tree(
-    ids: Any, parents: Any, *, out: Tensor | None = None, profile: str = "original"
+    ids: Data, parents: Index, *, out: Tensor | None = None, profile: str = "original"
 ) -> Tensor:
     profile = OPERATOR.read_profile(profile)
     ids = None if ids is None else as_indices(OP, "ids", ids)
@@ -45,9 +45,13 @@ def gather_tree(
 
     empty_is_null = profile < PADDLE_3_3
     if ids is None or (ids.size == 0 and empty_is_null):
-        raise IDS_NOT_NULL.broken("ids is None or empty")
+        raise IDS_NOT_NULL.broken(
+            "ids is None or empty", allowed_by=None if ids is None else PADDLE_3_3
+        )
     if parents is None or (parents.size == 0 and empty_is_null):
-        raise PARENTS_NOT_NULL.broken("parents is None or empty")
+        raise PARENTS_NOT_NULL.broken(
+            "parents is None or empty", allowed_by=None if parents is None else PADDLE_3_3
+        )
     if ids.ndim != 3 or parents.ndim != 3:
         raise RANK_THREE.broken(f"ids has shape {ids.shape}, and parents {parents.shape}")
     if dtype_of(ids) not in (np.int32, np.int64):
@@ -75,8 +79,8 @@ def gather_tree(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(gather_tree,),
+    job=Job.BEAMS,
     rules=(
         IDS_NOT_NULL,
         PARENTS_NOT_NULL,
@@ -90,5 +94,6 @@ OPERATOR = Operator(
     plainest={"ids": int64([[[1, 2]], [[3, 4]]]), "parents": int64([[[0, 0]], [[1, 0]]])},
     graph_type=OP,
     inputs=(Input("Ids", "ids"), Input("Parents", "parents")),
-    outputs=(Output("Out"),),
+    owed=Owed(IDS, max_rank=None),
+    indexed_sizes=lambda args: args["parents"].shape[2:],
 )

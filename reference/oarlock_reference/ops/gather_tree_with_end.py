@@ -3,15 +3,13 @@
 Paddle has no such operator, so the rules' source is OpenVINO's GatherTree.
 """
 
-from typing import Any
-
 import numpy as np
 
 from oarlock_reference.spec import (
     Attribute,
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_indices,
@@ -20,7 +18,9 @@ from oarlock_reference.spec import (
     fits,
     new_result,
 )
+from oarlock_reference.spec.owed import IDS, Owed
 from oarlock_reference.spec.plainest import int64
+from oarlock_reference.spec.roles import Data, Index, Integer, Sizes
 
 OP = "gather_tree_with_end"
 DTYPE = Rule(f"{OP}.dtype", "guard", "`ids` is int32 or int64.")
@@ -41,10 +41,10 @@ PARENT_IN_RANGE = Rule(
 
 
 def gather_tree_with_end(
-    ids: Any,
-    parents: Any,
-    lengths: Any,
-    end_token: int,
+    ids: Data,
+    parents: Index,
+    lengths: Sizes,
+    end_token: Integer,
     *,
     out: Tensor | None = None,
     profile: str = "original",
@@ -101,8 +101,8 @@ def _path(ids: Tensor, parents: Tensor, batch: int, beam: int, length: int) -> l
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(gather_tree_with_end,),
+    job=Job.BEAMS,
     rules=(
         DTYPE,
         LENGTHS_DTYPE,
@@ -123,5 +123,5 @@ OPERATOR = Operator(
     graph_type=OP,
     inputs=(Input("Ids", "ids"), Input("Parents", "parents"), Input("Lengths", "lengths")),
     attributes=(Attribute("end_token", "end_token"),),
-    outputs=(Output("Out"),),
+    owed=Owed(IDS, max_rank=None),
 )

@@ -1,15 +1,14 @@
 """hash puts each row of ids into a bucket, once for each of several seeds."""
 
 import struct
-from typing import Any
 
 import numpy as np
 
 from oarlock_reference.spec import (
     Attribute,
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_indices,
@@ -20,8 +19,10 @@ from oarlock_reference.spec import (
     new_result,
     spend,
 )
+from oarlock_reference.spec.owed import IDS, Owed
 from oarlock_reference.spec.plainest import int64
 from oarlock_reference.spec.ragged import Ragged, as_batch, ragged
+from oarlock_reference.spec.roles import Integer, RaggedData, Size
 
 OP = "hash"
 COUNT_IN_RANGE = Rule(f"{OP}.count_in_range", "guard", "`num_hash` is from 0 to 2^31 - 1.")
@@ -36,7 +37,12 @@ WORD = 2**64 - 1
 
 
 def hash(
-    x: Any, num_hash: int, mod_by: int, *, out: Tensor | None = None, profile: str = "original"
+    x: RaggedData,
+    num_hash: Size,
+    mod_by: Integer,
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
 ) -> Tensor | Ragged:
     OPERATOR.read_profile(profile)
     data, lod, held = as_batch(OP, x, as_indices)
@@ -100,8 +106,8 @@ def _rotated(value: int, bits: int) -> int:
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(hash,),
+    job=Job.RAGGED,
     rules=(COUNT_IN_RANGE, MODULUS_POSITIVE, DTYPE, BUCKETS_FIT, RANK_TWO),
     plainest={"x": (int64([[1], [2], [3]]), [[0, 2, 3]]), "num_hash": 1, "mod_by": 1000},
     graph_type=OP,
@@ -110,5 +116,5 @@ OPERATOR = Operator(
         Attribute("num_hash", "num_hash", required=False, default=1),
         Attribute("mod_by", "mod_by", required=False, default=100_000),
     ),
-    outputs=(Output("Out"),),
+    owed=Owed(IDS, max_rank=None),
 )

@@ -1,14 +1,12 @@
 """index_select takes the slices of a tensor that a list of indices names along one axis."""
 
-from typing import Any
-
 from oarlock_reference.spec import (
     PADDLE_3_3,
     Attribute,
     Input,
+    Job,
     Operator,
     OutOfRangeError,
-    Output,
     Rule,
     Tensor,
     as_indices,
@@ -20,6 +18,7 @@ from oarlock_reference.spec import (
 )
 from oarlock_reference.spec.errors import InvalidArgumentError
 from oarlock_reference.spec.plainest import int64, matrix
+from oarlock_reference.spec.roles import Axis, Data, Index
 from oarlock_reference.spec.taking import IndexRules
 
 OP = "index_select"
@@ -34,7 +33,7 @@ INDEX_RULES = IndexRules(OP, InvalidArgumentError, if_empty="source")
 
 
 def index_select(
-    x: Any, index: Any, axis: int = 0, *, out: Tensor | None = None, profile: str = "original"
+    x: Data, index: Index, axis: Axis = 0, *, out: Tensor | None = None, profile: str = "original"
 ) -> Tensor:
     profile = OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
@@ -59,12 +58,12 @@ def index_select(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(index_select,),
+    job=Job.TAKE,
     rules=(AXIS_IN_RANGE, INDEX_SHAPE, INDEX_NOT_EMPTY, *INDEX_RULES.in_order),
     plainest={"x": matrix(), "index": int64([1, 0]), "axis": 0},
     graph_type=OP,
     inputs=(Input("X", "x"), Input("Index", "index")),
     attributes=(Attribute("dim", "axis", required=False),),
-    outputs=(Output("Out"),),
+    indexed_sizes=lambda args: [args["x"].shape[int(args.get("axis", 0))]],
 )

@@ -1,14 +1,12 @@
 """limit_by_capacity serves each expert's workers in order, until its capacity is used up."""
 
-from typing import Any
-
 import numpy as np
 
 from oarlock_reference.spec import (
     Attribute,
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_indices,
@@ -16,7 +14,9 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.owed import Owed
 from oarlock_reference.spec.plainest import int64
+from oarlock_reference.spec.roles import Data, Size
 
 OP = "limit_by_capacity"
 SAME_DTYPE = Rule(f"{OP}.same_dtype", "framework", "`expert_count` and `capacity` share a dtype.")
@@ -31,9 +31,9 @@ COUNTS_NOT_NEGATIVE = Rule(
 
 
 def limit_by_capacity(
-    expert_count: Any,
-    capacity: Any,
-    n_worker: int,
+    expert_count: Data,
+    capacity: Data,
+    n_worker: Size,
     *,
     out: Tensor | None = None,
     profile: str = "original",
@@ -66,12 +66,12 @@ def limit_by_capacity(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(limit_by_capacity,),
+    job=Job.ROUTING,
     rules=(SAME_DTYPE, INT64, WORKERS_POSITIVE, SIZE_MATCHES, COUNTS_NOT_NEGATIVE),
     plainest={"expert_count": int64([3, 1]), "capacity": int64([2, 2]), "n_worker": 1},
     graph_type=OP,
     inputs=(Input("expert_count", "expert_count"), Input("capacity", "capacity")),
     attributes=(Attribute("n_worker", "n_worker"),),
-    outputs=(Output("Out"),),
+    owed=Owed(("int64",), max_rank=None),
 )

@@ -1,14 +1,12 @@
 """number_count counts the slots that a gate gives to each expert."""
 
-from typing import Any
-
 import numpy as np
 
 from oarlock_reference.spec import (
     Attribute,
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_indices,
@@ -16,7 +14,9 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.owed import Owed
 from oarlock_reference.spec.plainest import int64
+from oarlock_reference.spec.roles import Index, Size
 
 OP = "number_count"
 INT64 = Rule(f"{OP}.int64", "framework", "`numbers` is int64.")
@@ -24,7 +24,7 @@ RANGE_NOT_NEGATIVE = Rule(f"{OP}.range_not_negative", "guard", "`upper_range` is
 
 
 def number_count(
-    numbers: Any, upper_range: int, *, out: Tensor | None = None, profile: str = "original"
+    numbers: Index, upper_range: Size, *, out: Tensor | None = None, profile: str = "original"
 ) -> Tensor:
     OPERATOR.read_profile(profile)
     numbers = as_indices(OP, "numbers", numbers)
@@ -45,12 +45,12 @@ def number_count(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(number_count,),
+    job=Job.ROUTING,
     rules=(INT64, RANGE_NOT_NEGATIVE),
     plainest={"numbers": int64([1, 0, 1]), "upper_range": 2},
     graph_type=OP,
     inputs=(Input("numbers", "numbers"),),
     attributes=(Attribute("upper_range", "upper_range"),),
-    outputs=(Output("Out"),),
+    owed=Owed(("int64",), max_rank=None),
 )

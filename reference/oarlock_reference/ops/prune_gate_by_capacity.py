@@ -1,12 +1,11 @@
 """prune_gate_by_capacity drops the slots that come after their expert's quota is used up."""
 
-from typing import Any
-
 import numpy as np
 
 from oarlock_reference.spec import (
     Attribute,
     Input,
+    Job,
     Operator,
     Output,
     Rule,
@@ -16,7 +15,9 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.owed import Owed
 from oarlock_reference.spec.plainest import int64
+from oarlock_reference.spec.roles import Data, Index, Size
 
 OP = "prune_gate_by_capacity"
 SAME_DTYPE = Rule(f"{OP}.same_dtype", "framework", "`gate_idx` and `expert_count` share a dtype.")
@@ -34,10 +35,10 @@ EXPERT_IN_RANGE = Rule(
 
 
 def prune_gate_by_capacity(
-    gate_idx: Any,
-    expert_count: Any,
-    n_expert: int,
-    n_worker: int,
+    gate_idx: Index,
+    expert_count: Data,
+    n_expert: Size,
+    n_worker: Size,
     *,
     out: Tensor | None = None,
     profile: str = "original",
@@ -75,8 +76,8 @@ def prune_gate_by_capacity(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(prune_gate_by_capacity,),
+    job=Job.ROUTING,
     rules=(SAME_DTYPE, INT64, SIZES_POSITIVE, SIZE_MATCHES, COUNTS_NOT_NEGATIVE, EXPERT_IN_RANGE),
     plainest={
         "gate_idx": int64([1, 0, 0]),
@@ -88,4 +89,5 @@ OPERATOR = Operator(
     inputs=(Input("GateIdx", "gate_idx"), Input("ExpertCount", "expert_count")),
     attributes=(Attribute("n_expert", "n_expert"), Attribute("n_worker", "n_worker")),
     outputs=(Output("NewGateIdx"),),
+    owed=Owed(("int64",), max_rank=None),
 )

@@ -1,13 +1,11 @@
 """random_routing drops a token's second expert when its gate value is small against chance."""
 
-from typing import Any
-
 import numpy as np
 
 from oarlock_reference.spec import (
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_indices,
@@ -15,7 +13,9 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.owed import FLOATS, Owed
 from oarlock_reference.spec.plainest import int64
+from oarlock_reference.spec.roles import Data, Index
 
 OP = "random_routing"
 INT64 = Rule(f"{OP}.int64", "framework", "`topk_idx` is int64.")
@@ -27,9 +27,9 @@ PROB_MATCHES = Rule(f"{OP}.prob_matches", "framework", "`prob` has shape [N].")
 
 
 def random_routing(
-    topk_idx: Any,
-    topk_value: Any,
-    prob: Any,
+    topk_idx: Index,
+    topk_value: Data,
+    prob: Data,
     *,
     out: Tensor | None = None,
     profile: str = "original",
@@ -62,8 +62,8 @@ def random_routing(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(random_routing,),
+    job=Job.ROUTING,
     rules=(INT64, DTYPE, SAME_DTYPE, TWO_CHOICES, SAME_SHAPE, PROB_MATCHES),
     plainest={
         "topk_idx": int64([[0, 1]]),
@@ -76,5 +76,5 @@ OPERATOR = Operator(
         Input("TopK_Value", "topk_value"),
         Input("Prob", "prob"),
     ),
-    outputs=(Output("Out"),),
+    owed=Owed(FLOATS, max_rank=None),
 )

@@ -1,22 +1,25 @@
 """roll shifts items along axes. Those that leave at one end come back at the other."""
 
 from itertools import product
-from typing import Any
 
 from oarlock_reference.spec import (
+    PADDLE_3_3,
     Attribute,
     Input,
+    Job,
     Operator,
     OutOfRangeError,
-    Output,
     Rule,
     Tensor,
     as_sizes,
     as_tensor,
     dtype_of,
+    listed,
     new_result,
 )
+from oarlock_reference.spec.owed import NUMBERS, Owed
 from oarlock_reference.spec.plainest import matrix
+from oarlock_reference.spec.roles import Data, OptionalAxes, Shifts
 from oarlock_reference.spec.slicing import parts_of
 
 OP = "roll"
@@ -29,13 +32,18 @@ AXIS_IN_RANGE = Rule(
 
 
 def roll(
-    x: Any, shifts: Any, axis: Any = (), *, out: Tensor | None = None, profile: str = "original"
+    x: Data,
+    shifts: Shifts,
+    axis: OptionalAxes = (),
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
 ) -> Tensor:
     OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
     inputs = [x, *parts_of(shifts, axis)]
-    shifts = as_sizes(OP, "shifts", shifts)
-    axes = as_sizes(OP, "axis", axis)
+    shifts = as_sizes(OP, "shifts", listed(shifts))
+    axes = as_sizes(OP, "axis", () if axis is None else listed(axis))
 
     if len(shifts) != max(len(axes), 1):
         raise SHIFT_COUNT.broken(f"shifts has {len(shifts)} entries, and axis has {len(axes)}")
@@ -57,8 +65,8 @@ def roll(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(roll,),
+    job=Job.REORDER,
     rules=(SHIFT_COUNT, AXIS_IN_RANGE),
     plainest={"x": matrix(), "shifts": [1], "axis": [1]},
     graph_type=OP,
@@ -67,5 +75,6 @@ OPERATOR = Operator(
         Attribute("shifts", "shifts", required=False, default=()),
         Attribute("axis", "axis", required=False),
     ),
-    outputs=(Output("Out"),),
+    owed=Owed(NUMBERS),
+    owed_from={PADDLE_3_3: Owed((*NUMBERS, "bool"))},
 )

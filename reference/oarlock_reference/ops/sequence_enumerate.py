@@ -1,7 +1,6 @@
 """sequence_enumerate lists the window of ids that starts at each position of each sequence."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -10,8 +9,8 @@ from oarlock_reference.spec import (
     PADDLE_2_6,
     Attribute,
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_indices,
@@ -20,8 +19,10 @@ from oarlock_reference.spec import (
     fits,
     new_result,
 )
+from oarlock_reference.spec.owed import IDS, Owed
 from oarlock_reference.spec.plainest import int64
 from oarlock_reference.spec.ragged import Ragged, as_batch, check_offsets, check_rows, ragged
+from oarlock_reference.spec.roles import Integer, RaggedData, Size
 
 OP = "sequence_enumerate"
 WINDOW_AT_LEAST_TWO = Rule(f"{OP}.window_at_least_two", "framework", "`win_size` is 2 or more.")
@@ -42,9 +43,9 @@ WIDTH_ONE = Rule(f"{OP}.width_one", "source", "The second dimension of `x` is 1.
 
 
 def sequence_enumerate(
-    x: Any,
-    win_size: int,
-    pad_value: int = 0,
+    x: RaggedData,
+    win_size: Size,
+    pad_value: Integer = 0,
     *,
     out: Tensor | None = None,
     profile: str = "original",
@@ -81,8 +82,8 @@ def sequence_enumerate(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(sequence_enumerate,),
+    job=Job.RAGGED,
     rules=(
         WINDOW_AT_LEAST_TWO,
         WINDOW_FITS_INT32,
@@ -101,6 +102,6 @@ OPERATOR = Operator(
         Attribute("win_size", "win_size"),
         Attribute("pad_value", "pad_value", required=False),
     ),
-    outputs=(Output("Out"),),
     profiles=(ORIGINAL, PADDLE_2_6),
+    owed=Owed(IDS, max_rank=None),
 )

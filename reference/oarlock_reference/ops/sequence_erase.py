@@ -1,7 +1,6 @@
 """sequence_erase removes the given ids from each sequence."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -10,8 +9,8 @@ from oarlock_reference.spec import (
     PADDLE_2_6,
     Attribute,
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_indices,
@@ -20,8 +19,10 @@ from oarlock_reference.spec import (
     fits,
     new_result,
 )
+from oarlock_reference.spec.owed import IDS, Owed
 from oarlock_reference.spec.plainest import int64
 from oarlock_reference.spec.ragged import Ragged, as_batch, check_offsets, check_rows, ragged
+from oarlock_reference.spec.roles import Integers, RaggedData
 
 OP = "sequence_erase"
 TOKENS_FIT_INT32 = Rule(
@@ -41,7 +42,7 @@ ROWS_MATCH_LOD = Rule(
 
 
 def sequence_erase(
-    x: Any, tokens: Any, *, out: Tensor | None = None, profile: str = "original"
+    x: RaggedData, tokens: Integers, *, out: Tensor | None = None, profile: str = "original"
 ) -> Ragged:
     OPERATOR.read_profile(profile)
     data, lod, held = as_batch(OP, x, as_indices)
@@ -71,13 +72,13 @@ def sequence_erase(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(sequence_erase,),
+    job=Job.RAGGED,
     rules=(TOKENS_FIT_INT32, DTYPE, ONE_COLUMN, LOD_GIVEN, OFFSETS_VALID, ROWS_MATCH_LOD),
     plainest={"x": (int64([[1], [2], [3]]), [[0, 2, 3]]), "tokens": [2]},
     graph_type=OP,
     inputs=(Input("X", "x"),),
     attributes=(Attribute("tokens", "tokens"),),
-    outputs=(Output("Out"),),
     profiles=(ORIGINAL, PADDLE_2_6),
+    owed=Owed(IDS, max_rank=None),
 )

@@ -1,7 +1,6 @@
 """sequence_pad pads every sequence to one length, and gives the lengths that they had."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from oarlock_reference.spec import (
     PADDLE_2_6,
     Attribute,
     Input,
+    Job,
     NotFoundError,
     Operator,
     Output,
@@ -21,8 +21,10 @@ from oarlock_reference.spec import (
     fits,
     new_result,
 )
+from oarlock_reference.spec.owed import NUMBERS, Owed
 from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.ragged import as_batch, check_offsets, check_rows
+from oarlock_reference.spec.roles import Data, RaggedData, Size
 
 OP = "sequence_pad"
 LONGEST = -1
@@ -51,7 +53,7 @@ SAME_DTYPE = Rule(f"{OP}.same_dtype", "framework", "`pad_value` has the dtype of
 
 
 def sequence_pad(
-    x: Any, pad_value: Any, padded_length: int = LONGEST, *, profile: str = "original"
+    x: RaggedData, pad_value: Data, padded_length: Size = LONGEST, *, profile: str = "original"
 ) -> tuple[Tensor, Tensor]:
     OPERATOR.read_profile(profile)
     data, lod, _ = as_batch(OP, x, as_tensor)
@@ -95,8 +97,8 @@ def _check_lod(data: Tensor, lod: list[list[int]]) -> None:
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(sequence_pad,),
+    job=Job.RAGGED,
     rules=(
         LENGTH_FITS_INT32,
         RANK_AT_LEAST_TWO,
@@ -115,4 +117,5 @@ OPERATOR = Operator(
     attributes=(Attribute("padded_length", "padded_length", required=False),),
     outputs=(Output("Out"), Output("Length")),
     profiles=(ORIGINAL, PADDLE_2_6),
+    owed=Owed((*NUMBERS, "float64"), max_rank=None),
 )

@@ -13,6 +13,7 @@ from oarlock_reference.spec import (
     PADDLE_3_3,
     Attribute,
     Input,
+    Job,
     Operator,
     Output,
     Rule,
@@ -21,8 +22,10 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.owed import Owed
 from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.ragged import Ragged, as_batch, check_offsets, check_rows, ragged
+from oarlock_reference.spec.roles import Choice, Number, RaggedData
 
 OP = "sequence_pool"
 TYPE_KNOWN = Rule(
@@ -74,9 +77,9 @@ POOLS: dict[str, Callable[[Tensor], Any]] = {
 
 
 def sequence_pool(
-    x: Any,
-    pool_type: str,
-    pad_value: float = 0.0,
+    x: RaggedData,
+    pool_type: Choice,
+    pad_value: Number = 0.0,
     *,
     out: Tensor | None = None,
     profile: str = "original",
@@ -125,8 +128,8 @@ def _check_lod(data: Tensor, lod: list[list[int]]) -> None:
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(sequence_pool,),
+    job=Job.RAGGED,
     rules=(
         TYPE_KNOWN,
         DTYPE,
@@ -147,4 +150,5 @@ OPERATOR = Operator(
         Attribute("pad_value", "pad_value", required=False),
     ),
     outputs=(Output("Out"), Output("MaxIndex", "unused")),
+    owed=Owed(("float32", "float64"), max_rank=None),
 )

@@ -1,7 +1,6 @@
 """sequence_unpad cuts each padded sequence to its length, and lays them end to end."""
 
 from itertools import accumulate, pairwise
-from typing import Any
 
 import numpy as np
 
@@ -9,8 +8,8 @@ from oarlock_reference.spec import (
     ORIGINAL,
     PADDLE_2_6,
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_indices,
@@ -18,8 +17,10 @@ from oarlock_reference.spec import (
     dtype_of,
     new_result,
 )
+from oarlock_reference.spec.owed import NUMBERS, Owed
 from oarlock_reference.spec.plainest import int64, matrix
 from oarlock_reference.spec.ragged import Ragged, ragged
+from oarlock_reference.spec.roles import Data, Sizes
 
 OP = "sequence_unpad"
 RANK_AT_LEAST_TWO = Rule(f"{OP}.rank_at_least_two", "source", "`x` has rank 2 or more.")
@@ -34,7 +35,7 @@ LENGTH_WITHIN_STEPS = Rule(
 
 
 def sequence_unpad(
-    x: Any, length: Any, *, out: Tensor | None = None, profile: str = "original"
+    x: Data, length: Sizes, *, out: Tensor | None = None, profile: str = "original"
 ) -> Ragged:
     OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
@@ -63,12 +64,12 @@ def sequence_unpad(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(sequence_unpad,),
+    job=Job.RAGGED,
     rules=(RANK_AT_LEAST_TWO, LENGTH_SHAPE, LENGTH_INT64, LENGTH_NOT_NEGATIVE, LENGTH_WITHIN_STEPS),
     plainest={"x": matrix(), "length": int64([2, 3])},
     graph_type=OP,
     inputs=(Input("X", "x"), Input("Length", "length")),
-    outputs=(Output("Out"),),
     profiles=(ORIGINAL, PADDLE_2_6),
+    owed=Owed((*NUMBERS, "float64"), max_rank=None),
 )

@@ -11,8 +11,8 @@ from oarlock_reference.spec import (
     PADDLE_3_3,
     Attribute,
     Input,
+    Job,
     Operator,
-    Output,
     Profile,
     Rule,
     Tensor,
@@ -24,6 +24,7 @@ from oarlock_reference.spec import (
     repeated_indices,
 )
 from oarlock_reference.spec.plainest import matrix
+from oarlock_reference.spec.roles import Axes, Data, Ends, Sizes, Starts
 from oarlock_reference.spec.slicing import (
     check_decreased,
     check_lengths,
@@ -70,20 +71,22 @@ OLDER_VALUES = [f"{kind}_values" for kind in ("bool", "int32", "int64", "fp16", 
 
 
 def set_value(
-    x: Any,
-    value: Any,
-    axes: Any,
-    starts: Any,
-    ends: Any,
-    steps: Any,
-    decrease_axes: Any = (),
-    none_axes: Any = (),
+    x: Data,
+    value: Data,
+    axes: Axes,
+    starts: Starts,
+    ends: Ends,
+    steps: Sizes,
+    decrease_axes: Axes = (),
+    none_axes: Axes = (),
     *,
     out: Tensor | None = None,
     profile: str = "original",
 ) -> Tensor:
     profile = OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
+    if type(value) in (bool, int, float, complex):
+        value = _constant(dtype_of(x), [value], ())
     value = as_tensor(OP, "value", value)
     inputs = [x, value, *parts_of(axes, starts, ends, steps, decrease_axes, none_axes)]
     axes = as_sizes(OP, "axes", axes)
@@ -162,19 +165,21 @@ def _target_shape(sizes: list[int], decrease_axes: list[int], none_axes: list[in
     return target + [1 for axis in none_axes if axis >= len(sizes)]
 
 
-def _node(x: Any, value: Any = None, values: Any = None, shape: Any = (), **others: Any) -> Tensor:
+def _node(
+    x: Data, value: Data = None, values: Data = None, shape: Sizes = (), **others: Any
+) -> Tensor:
     if value is None:
         value = _constant(dtype_of(as_tensor(OP, "x", x)), values, shape)
     return set_value(x, value, **others)
 
 
 def _constant(dtype: np.dtype[Any], values: Any, shape: Any) -> Tensor:
-    """A node's own numbers as a tensor, each converted as C converts it."""
+    """A node's own numbers, or a Python number, as a tensor, each converted as C converts it."""
     values = as_tensor(OP, "values", values)
     shape = as_sizes(OP, "shape", shape)
     kinds = ["f" if each.name == "bfloat16" else each.kind for each in (values.dtype, dtype)]
     if kinds[0] not in ("biufc" if dtype.kind == "c" else "biuf") or kinds[1] not in "biufc":
-        raise ARGUMENT_FORM.broken(f"values of {values.dtype} cannot become {dtype}", OP)
+        raise ARGUMENT_FORM.broken(f"a value of {values.dtype} cannot become {dtype}", OP)
     if len(shape) > 32 or min(shape, default=1) < 1 or values.shape != (math.prod(shape),):
         raise ARGUMENT_FORM.broken(f"values has shape {values.shape}, and shape is {shape}", OP)
 
@@ -183,7 +188,7 @@ def _constant(dtype: np.dtype[Any], values: Any, shape: Any) -> Tensor:
         if dtype.kind in "iu":
             limits = np.iinfo(dtype)
             if not (math.isfinite(item) and limits.min <= int(item) <= limits.max):
-                raise ARGUMENT_FORM.broken(f"values holds {item}, which {dtype} cannot", OP)
+                raise ARGUMENT_FORM.broken(f"a value is {item}, which {dtype} cannot hold", OP)
             item = int(item)
         with np.errstate(over="ignore"):
             constant[index] = item
@@ -191,8 +196,8 @@ def _constant(dtype: np.dtype[Any], values: Any, shape: Any) -> Tensor:
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(set_value,),
+    job=Job.SLICE,
     rules=(
         SAME_LENGTH,
         AXIS_BELOW_RANK,
@@ -235,6 +240,6 @@ OPERATOR = Operator(
         Attribute("values", "values", required=False, unset=[]),
         *(Attribute(name, "values", required=False, unset=[]) for name in OLDER_VALUES),
     ),
-    outputs=(Output("Out"),),
     node=_node,
+    pir={"set_value_with_tensor": {"values": "value"}},
 )

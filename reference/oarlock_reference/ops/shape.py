@@ -1,20 +1,20 @@
 """shape gives a tensor's sizes, as a tensor."""
 
-from typing import Any
-
 from oarlock_reference.spec import (
     ORIGINAL,
     PADDLE_3_3,
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_tensor,
     fits,
     new_result,
 )
+from oarlock_reference.spec.owed import NUMBERS, Owed
 from oarlock_reference.spec.plainest import matrix
+from oarlock_reference.spec.roles import Data
 
 OP = "shape"
 SIZE_FITS = Rule(
@@ -22,7 +22,7 @@ SIZE_FITS = Rule(
 )
 
 
-def shape(x: Any, *, out: Tensor | None = None, profile: str = "original") -> Tensor:
+def shape(x: Data, *, out: Tensor | None = None, profile: str = "original") -> Tensor:
     profile = OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
 
@@ -38,12 +38,14 @@ def shape(x: Any, *, out: Tensor | None = None, profile: str = "original") -> Te
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(shape,),
+    job=Job.SHAPE,
     rules=(SIZE_FITS,),
     plainest={"x": matrix()},
     graph_type=OP,
     inputs=(Input("Input", "x"),),
-    outputs=(Output("Out"),),
     graph_profile=ORIGINAL,  # Paddle 3 gets its int64 from another graph type
+    pir={OP: {"input": "x"}, "shape64": {"input": "x"}},
+    owed=Owed((*NUMBERS, "bool")),
+    owed_from={PADDLE_3_3: Owed()},
 )

@@ -1,13 +1,11 @@
 """slice copies a box out of a tensor, and may drop axes on which one item is left."""
 
-from typing import Any
-
 from oarlock_reference.spec import (
     PADDLE_3_3,
     Attribute,
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_sizes,
@@ -17,6 +15,7 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.plainest import matrix
+from oarlock_reference.spec.roles import Axes, Data, Ends, Starts
 from oarlock_reference.spec.slicing import (
     check_decreased,
     check_lengths,
@@ -47,11 +46,11 @@ DECREASE_SIZE_ONE = Rule(
 
 
 def slice(
-    x: Any,
-    axes: Any,
-    starts: Any,
-    ends: Any,
-    decrease_axis: Any = (),
+    x: Data,
+    axes: Axes,
+    starts: Starts,
+    ends: Ends,
+    decrease_axis: Axes = (),
     *,
     out: Tensor | None = None,
     profile: str = "original",
@@ -93,8 +92,8 @@ def slice(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(slice,),
+    job=Job.SLICE,
     rules=(
         SAME_LENGTH,
         AXIS_BELOW_RANK,
@@ -120,5 +119,5 @@ OPERATOR = Operator(
         Attribute("decrease_axis", "decrease_axis", required=False),
         Attribute("infer_flags", None, required=False),
     ),
-    outputs=(Output("Out"),),
+    pir={OP: {"input": "x"}},
 )

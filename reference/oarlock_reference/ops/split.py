@@ -5,6 +5,7 @@ from typing import Any
 from oarlock_reference.spec import (
     Attribute,
     Input,
+    Job,
     Operator,
     Output,
     Rule,
@@ -18,6 +19,7 @@ from oarlock_reference.spec import (
     spend,
 )
 from oarlock_reference.spec.plainest import matrix
+from oarlock_reference.spec.roles import Axis, Data, Sizes
 
 OP = "split"
 MAX_EMPTY_PIECES = 2**20  # no memory bounds their number, as that of `x` does for other pieces
@@ -46,7 +48,7 @@ SUM_MATCHES = Rule(
 
 
 def split(
-    x: Any, num_or_sections: Any, axis: int = 0, *, profile: str = "original"
+    x: Data, num_or_sections: Sizes, axis: Axis = 0, *, profile: str = "original"
 ) -> list[Tensor]:
     OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
@@ -113,8 +115,8 @@ def _given_sizes(sections: list[int], x: Tensor, axis: int) -> list[int]:
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(split,),
+    job=Job.JOIN,
     rules=(
         AXIS_IN_RANGE,
         COUNT_NOT_ZERO,
@@ -140,4 +142,5 @@ OPERATOR = Operator(
         Attribute("axis", "axis", required=False),
     ),
     outputs=(Output("Out", "list"),),
+    pir={OP: {"sections": "num_or_sections"}, "split_with_num": {"num": "num_or_sections"}},
 )

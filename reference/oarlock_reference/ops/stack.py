@@ -1,11 +1,10 @@
 """stack joins tensors of one shape along a new axis."""
 
-from typing import Any
-
 from oarlock_reference.spec import (
     PADDLE_3_3,
     Attribute,
     Input,
+    Job,
     Operator,
     Output,
     Rule,
@@ -18,6 +17,7 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.plainest import matrix
+from oarlock_reference.spec.roles import Axis, DataList
 
 OP = "stack"
 INPUTS_GIVEN = Rule(f"{OP}.inputs_given", "source", "There is at least one input.")
@@ -32,7 +32,7 @@ NOT_EMPTY = Rule(
 
 
 def stack(
-    xs: Any, axis: int = 0, *, out: Tensor | None = None, profile: str = "original"
+    xs: DataList, axis: Axis = 0, *, out: Tensor | None = None, profile: str = "original"
 ) -> Tensor:
     profile = OPERATOR.read_profile(profile)
     xs = [as_tensor(OP, f"input {n}", x) for n, x in enumerate(as_list(OP, "xs", xs), 1)]
@@ -63,12 +63,13 @@ def stack(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(stack,),
+    job=Job.JOIN,
     rules=(INPUTS_GIVEN, SAME_SHAPE, AXIS_IN_RANGE, SAME_DTYPE, NOT_EMPTY),
     plainest={"xs": [matrix(), matrix(6)], "axis": 0},
     graph_type=OP,
     inputs=(Input("X", "xs", "list", missing_rule=INPUTS_GIVEN),),
     attributes=(Attribute("axis", "axis", required=False),),
     outputs=(Output("Y"),),
+    pir={OP: {"x": "xs"}},
 )

@@ -1,13 +1,11 @@
 """strided_slice copies evenly spaced items along some axes, forwards or backwards."""
 
-from typing import Any
-
 from oarlock_reference.spec import (
     PADDLE_3_3,
     Attribute,
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_sizes,
@@ -17,6 +15,7 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.plainest import matrix
+from oarlock_reference.spec.roles import Axes, Data, Ends, Sizes, Starts
 from oarlock_reference.spec.slicing import (
     check_decreased,
     check_lengths,
@@ -50,11 +49,11 @@ DECREASE_SIZE_ONE = Rule(
 
 
 def strided_slice(
-    x: Any,
-    axes: Any,
-    starts: Any,
-    ends: Any,
-    strides: Any,
+    x: Data,
+    axes: Axes,
+    starts: Starts,
+    ends: Ends,
+    strides: Sizes,
     *,
     out: Tensor | None = None,
     profile: str = "original",
@@ -93,7 +92,13 @@ def strided_slice(
 
 
 def _node(
-    x: Any, axes: Any, starts: Any, ends: Any, strides: Any, decrease_axis: Any, profile: str
+    x: Data,
+    axes: Axes,
+    starts: Starts,
+    ends: Ends,
+    strides: Sizes,
+    decrease_axis: Axes,
+    profile: str,
 ) -> Tensor:
     x = as_tensor(OP, "x", x)
     axes = as_sizes(OP, "axes", axes)
@@ -117,8 +122,8 @@ def _node(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(strided_slice,),
+    job=Job.SLICE,
     rules=(
         AXIS_IN_RANGE,
         AXES_DISTINCT,
@@ -154,6 +159,5 @@ OPERATOR = Operator(
         Attribute("infer_flags", None, required=False),
         Attribute("decrease_axis", "decrease_axis", required=False, default=()),
     ),
-    outputs=(Output("Out"),),
     node=_node,
 )

@@ -1,23 +1,24 @@
 """tile repeats a whole tensor along each axis."""
 
-from typing import Any
-
 from oarlock_reference.spec import (
     PADDLE_3_3,
     Attribute,
     Input,
+    Job,
     Operator,
-    Output,
     Rule,
     Tensor,
     as_sizes,
     as_tensor,
     dtype_of,
     indices,
+    listed,
     new_result,
     repeated_indices,
 )
+from oarlock_reference.spec.owed import NUMBERS, Owed
 from oarlock_reference.spec.plainest import matrix
+from oarlock_reference.spec.roles import Data, Sizes
 from oarlock_reference.spec.slicing import parts_of
 
 OP = "tile"
@@ -28,11 +29,11 @@ REPEAT_NOT_ZERO = Rule(
 
 
 def tile(
-    x: Any, repeat_times: Any, *, out: Tensor | None = None, profile: str = "original"
+    x: Data, repeat_times: Sizes, *, out: Tensor | None = None, profile: str = "original"
 ) -> Tensor:
     profile = OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
-    repeats = as_sizes(OP, "repeat_times", repeat_times)
+    repeats = as_sizes(OP, "repeat_times", listed(repeat_times))
 
     for i, repeat in enumerate(repeats):
         if repeat < 0:
@@ -50,8 +51,8 @@ def tile(
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(tile,),
+    job=Job.REORDER,
     rules=(REPEAT_NOT_NEGATIVE, REPEAT_NOT_ZERO),
     plainest={"x": matrix(), "repeat_times": [2, 1]},
     graph_type=OP,
@@ -61,5 +62,6 @@ OPERATOR = Operator(
         Input("repeat_times_tensor", "repeat_times", "list", required=False),
     ),
     attributes=(Attribute("repeat_times", "repeat_times", required=False, default=()),),
-    outputs=(Output("Out"),),
+    owed=Owed((*NUMBERS, "bool")),
+    owed_from={PADDLE_3_3: Owed(max_rank=7)},
 )

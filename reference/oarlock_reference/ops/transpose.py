@@ -1,10 +1,9 @@
 """transpose puts a tensor's axes in another order."""
 
-from typing import Any
-
 from oarlock_reference.spec import (
     Attribute,
     Input,
+    Job,
     Operator,
     Output,
     Rule,
@@ -16,6 +15,7 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.plainest import matrix
+from oarlock_reference.spec.roles import Axes, Data
 
 OP = "transpose"
 PERM_WITHIN_RANK = Rule(
@@ -28,7 +28,9 @@ AXIS_ONCE = Rule(
 PERM_COVERS_RANK = Rule(f"{OP}.perm_covers_rank", "guard", "`perm` names every axis of `x`.")
 
 
-def transpose(x: Any, perm: Any, *, out: Tensor | None = None, profile: str = "original") -> Tensor:
+def transpose(
+    x: Data, perm: Axes, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
     OPERATOR.read_profile(profile)
     x = as_tensor(OP, "x", x)
     given = as_integers(OP, "perm", perm)
@@ -52,8 +54,8 @@ def transpose(x: Any, perm: Any, *, out: Tensor | None = None, profile: str = "o
 
 
 OPERATOR = Operator(
-    name=OP,
     functions=(transpose,),
+    job=Job.REORDER,
     rules=(PERM_WITHIN_RANK, AXIS_IN_RANGE, AXIS_ONCE, PERM_COVERS_RANK),
     plainest={"x": matrix(), "perm": [1, 0]},
     graph_type="transpose2",

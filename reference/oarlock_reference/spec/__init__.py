@@ -10,10 +10,11 @@ from oarlock_reference.spec.arguments import (
     as_tensor,
     dtype_of,
     fits,
+    listed,
 )
 from oarlock_reference.spec.errors import NotFoundError, OutOfRangeError, UnimplementedError
 from oarlock_reference.spec.profiles import ORIGINAL, PADDLE_2_6, PADDLE_3_3, Profile
-from oarlock_reference.spec.record import Attribute, Input, Operator, Output
+from oarlock_reference.spec.record import Attribute, Input, Job, Operator, Output
 from oarlock_reference.spec.results import check_rank, indices, new_result, repeated_indices
 from oarlock_reference.spec.rules import ARGUMENT_FORM, Origin, Rule
 from oarlock_reference.spec.work import spend, work_limit
@@ -25,6 +26,7 @@ __all__ = [
     "PADDLE_3_3",
     "Attribute",
     "Input",
+    "Job",
     "NotFoundError",
     "Operator",
     "Origin",
@@ -44,6 +46,7 @@ __all__ = [
     "dtype_of",
     "fits",
     "indices",
+    "listed",
     "new_result",
     "repeated_indices",
     "spend",

@@ -111,6 +111,11 @@ def as_integers(op: str, name: str, value: Any) -> list[int]:
     return [as_integer(op, f"{name}[{i}]", entry) for i, entry in enumerate(value)]
 
 
+def listed(value: Any) -> Any:
+    """Where Paddle's own function takes one integer in place of a list of them."""
+    return [value] if isinstance(value, int | np.integer) else value
+
+
 def as_sizes(op: str, name: str, value: Any, rule: Rule = ARGUMENT_FORM) -> list[int]:
     """Sizes, bounds or axes: one integer array, or a sequence of integers and one-item arrays."""
     if isinstance(value, list) and all(type(entry) is int and fits(entry, 64) for entry in value):

@@ -29,7 +29,7 @@ def run_graph(
     attrs = {} if attrs is None else attrs
     if not isinstance(inputs, Mapping) or not isinstance(attrs, Mapping):
         raise ARGUMENT_FORM.broken("inputs and attrs must be mappings", op)
-    returned = [slot.name for slot in operator.outputs if slot.form != "unused"]
+    returned = [slot.name for slot in operator.returned]
     outputs = returned if outputs is None else as_list(op, "outputs", outputs)
 
     attrs = _set_attributes(operator, attrs)

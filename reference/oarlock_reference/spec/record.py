@@ -1,10 +1,26 @@
 """The record of an operator. `run_op`, the suite, the docs and the tools all follow from it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
+from oarlock_reference.spec.owed import Owed
 from oarlock_reference.spec.profiles import Profile
+from oarlock_reference.spec.roles import Argument, Role
 from oarlock_reference.spec.rules import ARGUMENT_FORM, KNOWN_TYPE, Rule
+
+
+class Job(StrEnum):
+    """What users come to an operator for. The docs list the operators under these headings."""
+
+    SHAPE = "Change a shape"
+    REORDER = "Repeat and reorder"
+    JOIN = "Join and cut"
+    SLICE = "Read and write slices"
+    TAKE = "Take by index"
+    RAGGED = "Ragged text"
+    BEAMS = "Beam search"
+    ROUTING = "Expert routing"
 
 
 class Input(NamedTuple):
@@ -29,12 +45,6 @@ class Attribute(NamedTuple):
     default: Any = None  # None leaves the function's own
     unset: Any = None  # a value that stands for its absence
 
-    def holds(self, argument: str, value: Any) -> bool:
-        """Whether it feeds the argument in this form: split has one for a count, one for a list."""
-        usual = self.default if self.unset is None else self.unset
-        has_form = usual is None or isinstance(usual, list | tuple) == isinstance(value, list)
-        return self.argument == argument and has_form
-
 
 class Output(NamedTuple):
     """With several outputs, the function returns a tuple. An "unused" one is never returned."""
@@ -45,8 +55,8 @@ class Output(NamedTuple):
 
 
 class Operator(NamedTuple):
-    name: str
-    functions: tuple[Callable[..., Any], ...]  # `run_op` calls the first
+    functions: tuple[Callable[..., Any], ...]  # the first has its name, and `run_op` calls it
+    job: Job
     rules: tuple[Rule, ...]  # in checking order
     # Valid arguments that any backend with the operator can take. A key that is no argument of
     # its function is an attribute that only its node has.
@@ -54,12 +64,51 @@ class Operator(NamedTuple):
     graph_type: str
     inputs: tuple[Input, ...] = ()
     attributes: tuple[Attribute, ...] = ()
-    outputs: tuple[Output, ...] = ()
+    outputs: tuple[Output, ...] = (Output("Out"),)
+    # PIR's operators for it, if their names or those of their arguments are not its own. Each has
+    # the arguments that differ, from PIR's name to ours.
+    pir: Mapping[str, Mapping[str, str]] = {}
+    gradient_of: str | None = None
+    owed: Owed = Owed()
+    owed_from: Mapping[Profile, Owed] = {}
+    # From valid arguments, the sizes of the axes that one entry of its index names.
+    indexed_sizes: Callable[[Mapping[str, Any]], Sequence[int]] | None = None
     profiles: tuple[Profile, ...] = tuple(Profile)
     executable: bool = True  # if not, `run_op` refuses it without a look at its slots
     graph_profile: Profile | None = None  # the one that its node follows under every profile
     # `run_op` calls this in place of the first function, if a node has arguments of its own.
     node: Callable[..., Any] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.functions[0].__name__
+
+    @property
+    def family(self) -> str:
+        """The name of its module, and of its place in each folder. Most have one to themselves."""
+        return self.functions[0].__module__.rpartition(".")[2]
+
+    @property
+    def returned(self) -> list[Output]:
+        return [slot for slot in self.outputs if slot.form != "unused"]
+
+    @property
+    def arguments(self) -> dict[str, Argument]:
+        """Those of its function, and then those that only its node has."""
+        functions = filter(None, [self.functions[0], self.node])
+        return {name: each for function in functions for name, each in roles_in(function).items()}
+
+    def having(self, *roles: Role) -> list[str]:
+        return [name for name, argument in self.arguments.items() if argument.role in roles]
+
+    @property
+    def main_argument(self) -> str:
+        """The one whose dtype and rank say whether a call is owed."""
+        return (self.having("data") or self.having("index"))[0]
+
+    def owed_under(self, profile: str) -> Owed:
+        changes = [since for since in self.owed_from if since <= profile]
+        return self.owed_from[max(changes)] if changes else self.owed
 
     def read_profile(self, name: Any) -> Profile:
         """The profile of this name, which must have the operator."""
@@ -67,6 +116,11 @@ class Operator(NamedTuple):
         if profile not in self.profiles:
             raise KNOWN_TYPE.broken(f"the profile {profile} lacks this operator", self.name)
         return profile
+
+
+def roles_in(function: Callable[..., Any]) -> dict[str, Argument]:
+    hints = function.__annotations__.items()
+    return {name: hint.__metadata__[0] for name, hint in hints if hasattr(hint, "__metadata__")}
 
 
 def as_profile(op: str, name: Any) -> Profile:

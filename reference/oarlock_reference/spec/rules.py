@@ -43,8 +43,14 @@ class Rule:
     def category(self) -> str:
         return self.error.category
 
-    def broken(self, detail: str, op: str = "") -> OperatorError:
-        """The error to raise. A rule that all operators share is told which `op` was called."""
+    def broken(self, detail: str, op: str = "", allowed_by: Profile | None = None) -> OperatorError:
+        """The error to raise. A rule that all operators share is told which `op` was called.
+
+        `allowed_by` is a later profile that has no such objection, where the rule itself stays.
+        """
+        dropped = (since for since, origin in self.origin_from.items() if origin is None)
+        if later := next(dropped, allowed_by):
+            detail += f'; profile="{later}" allows that'
         return self.error(f"{op or self.op}: {detail} (rule {self.id})", self.id)
 
 

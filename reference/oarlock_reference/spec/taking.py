@@ -47,6 +47,9 @@ class IndexRules:
         for n, (value, size) in enumerate(zip(index.ravel().tolist(), itertools.cycle(sizes))):
             if not (-size if wraps else 0) <= value < size:
                 where = [int(i) for i in np.unravel_index(n, index.shape)]
-                raise rule.broken(f"index{where} is {value}, on an axis of size {size}")
+                raise rule.broken(
+                    f"index{where} is {value}, on an axis of size {size}",
+                    allowed_by=PADDLE_3_3 if -size <= value < 0 else None,
+                )
             places.append(value % size)
         return places

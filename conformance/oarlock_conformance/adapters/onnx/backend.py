@@ -81,8 +81,9 @@ def embedding(ids: Any, weight: Any, padding_idx: int = -1) -> Any:
     return gather(weight, ids)
 
 
-def _node(op_type: str, *arguments: Any, **options: Any) -> list[Any]:
+def _node(op_type: str, *arguments: Any, outputs: int = 1, **attributes: Any) -> list[Any]:
     """Tensors are fed, and lists of integers are constants."""
-    inputs = {f"x{i}": as_one_array(value) for i, value in enumerate(arguments)}
-    constants = {name: inputs[name] for name, value in zip(inputs, arguments) if is_constant(value)}
-    return models.run(models.one_node_model(op_type, inputs, constants, **options), inputs)
+    arrays = [*map(as_one_array, arguments)]
+    graph = models.Graph(x for x, given in zip(arrays, arguments) if not is_constant(given))
+    names = graph.node(op_type, *arrays, outputs=outputs, **attributes)
+    return models.run(graph.model(names), graph.feed)

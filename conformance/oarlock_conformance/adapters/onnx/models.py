@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+from collections.abc import Iterable
 from typing import Any
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
@@ -16,7 +17,6 @@ from onnxruntime.capi import onnxruntime_pybind11_state as errors
 from oarlock_conformance.adapters.arrays import (
     as_bfloat16,
     as_bits,
-    first_names,
     is_bfloat16,
     require_dense,
 )
@@ -34,32 +34,43 @@ REFUSALS = (
 )
 
 
-def one_node_model(
-    op_type: str,
-    inputs: dict[str, Any],
-    constants: dict[str, Any],
-    outputs: int = 1,
-    **attributes: Any,
-) -> bytes:
-    """The node takes `inputs`, and then the other constants. An array fed twice is one input."""
-    feed = {name: value for name, value in inputs.items() if name not in constants}
-    alias = dict(zip(feed, first_names(feed)))
-    names = [alias.get(name, name) for name in {**inputs, **constants}]
-    results = [f"out{i}" for i in range(outputs)]
-    helper = onnx.helper
-    graph = helper.make_graph(
-        [helper.make_node(op_type, names, results, **attributes)],
-        op_type,
-        [
-            helper.make_tensor_value_info(name, _type_of(feed[name]), feed[name].shape)
-            for name in dict.fromkeys(alias.values())
-        ],
-        [helper.make_empty_tensor_value_info(name) for name in results],
-        [onnx.numpy_helper.from_array(value, name) for name, value in constants.items()],
-    )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=8)
-    serialised: bytes = model.SerializeToString()
-    return serialised
+class Graph:
+    """An input of a node is an earlier output, one of the fed arrays, or else a constant."""
+
+    def __init__(self, fed: Iterable[Any]) -> None:
+        self._names = {id(array): f"x{i}" for i, array in enumerate(fed)}
+        self._nodes: list[Any] = []
+        self._constants: list[Any] = []
+        self.feed: dict[str, Any] = {}  # an array that is used twice is one input
+
+    def node(self, op_type: str, *inputs: Any, outputs: int = 0, **attributes: Any) -> Any:
+        """Gives its output, or with `outputs` a list of that many."""
+        names = [f"out{len(self._nodes)}_{i}" for i in range(outputs or 1)]
+        node = onnx.helper.make_node(op_type, [*map(self._name, inputs)], names, **attributes)
+        self._nodes.append(node)
+        return names if outputs else names[0]
+
+    def model(self, outputs: list[str]) -> bytes:
+        helper = onnx.helper
+        inputs = [
+            helper.make_tensor_value_info(k, _type_of(x), x.shape) for k, x in self.feed.items()
+        ]
+        results = [*map(helper.make_empty_tensor_value_info, outputs)]
+        graph = helper.make_graph(self._nodes, "graph", inputs, results, self._constants)
+        opsets = [helper.make_opsetid("", OPSET)]
+        return bytes(
+            helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
+        )
+
+    def _name(self, value: Any) -> str:
+        if isinstance(value, str):
+            return value
+        if id(value) in self._names:
+            self.feed[name := self._names[id(value)]] = value
+        else:
+            name = f"constant{len(self._constants)}"
+            self._constants.append(onnx.numpy_helper.from_array(np.array(value), name))
+        return name
 
 
 def new_session(model: bytes | str, threads: int = 1) -> Any:

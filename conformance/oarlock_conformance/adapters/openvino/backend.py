@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from oarlock_conformance.adapters.openvino import models
-from oarlock_conformance.adapters.openvino.models import FedModel, one_node_model, ops
+from oarlock_conformance.adapters.openvino.models import FedModel, ops
 from oarlock_conformance.adapters.sizes import (
     as_ints,
     as_one_array,
@@ -29,15 +29,8 @@ def _runs(model_of: Callable[..., FedModel]) -> Callable[..., Any]:
 def _model(make_node: Callable[..., Any], *arguments: Any) -> FedModel:
     """Tensors are fed, and integers and lists of them are constants."""
     arrays = [np.array(each) if isinstance(each, int) else as_one_array(each) for each in arguments]
-    fed = [i for i, each in enumerate(arguments) if isinstance(each, np.ndarray)]
-
-    def node(*parameters: Any) -> Any:
-        given = dict(zip(fed, parameters))
-        return make_node(
-            *(given[i] if i in given else models.constant(x) for i, x in enumerate(arrays))
-        )
-
-    return one_node_model(node, {f"x{i}": arrays[i] for i in fed})
+    graph = models.Graph(x for x, given in zip(arrays, arguments) if isinstance(given, np.ndarray))
+    return graph.model(make_node(*map(graph.input, arrays)).outputs())
 
 
 @_runs

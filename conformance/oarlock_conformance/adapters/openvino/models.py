@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 # OpenVINO reports usage through this package on import, and does without it when it is absent.
@@ -11,11 +12,11 @@ sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 import numpy as np
 import openvino
 from openvino import opset13 as ops
+from openvino.utils.node_factory import NodeFactory
 
 from oarlock_conformance.adapters.arrays import (
     as_bfloat16,
     as_bits,
-    first_names,
     is_bfloat16,
     require_dense,
 )
@@ -28,16 +29,34 @@ CORE = openvino.Core()
 FedModel = tuple[Any, dict[str, Any]]  # a model, and its inputs by name
 
 
-def one_node_model(make_node: Any, feed: dict[str, Any]) -> FedModel:
-    """An array fed twice is one input."""
-    names = first_names(feed)
-    feed = {name: require_dense(feed[name], "OpenVINO") for name in names}
-    try:
-        inputs = {name: ops.parameter(x.shape, _type_of(x), name=name) for name, x in feed.items()}
-    except openvino.exceptions.OVTypeError:
-        raise NotImplementedError("OpenVINO has no tensors of this dtype") from None
-    node = make_node(*map(inputs.get, names))
-    return openvino.Model(node.outputs(), [*inputs.values()]), feed
+class Graph:
+    """An input of a node is an earlier output, one of the fed arrays, or else a constant."""
+
+    def __init__(self, fed: Iterable[Any]) -> None:
+        self._names = {id(array): f"x{i}" for i, array in enumerate(fed)}
+        self._parameters: dict[str, Any] = {}
+        self._feed: dict[str, Any] = {}  # an array that is used twice is one input
+
+    def input(self, value: Any) -> Any:
+        if isinstance(value, openvino.Output):
+            return value
+        if not (name := self._names.get(id(value))):
+            return constant(np.array(value)).output(0)
+        if name not in self._feed:
+            self._feed[name] = require_dense(value, "OpenVINO")
+            try:
+                self._parameters[name] = ops.parameter(value.shape, _type_of(value), name=name)
+            except openvino.exceptions.OVTypeError:
+                raise NotImplementedError("OpenVINO has no tensors of this dtype") from None
+        return self._parameters[name].output(0)
+
+    def node(self, op_type: str, *inputs: Any, outputs: int = 0, **attributes: Any) -> Any:
+        """Gives its output, or with `outputs` a list of them."""
+        made = NodeFactory("opset16").create(op_type, [*map(self.input, inputs)], attributes)
+        return made.outputs() if outputs else made.output(0)
+
+    def model(self, outputs: list[Any]) -> FedModel:
+        return openvino.Model(outputs, [*self._parameters.values()]), self._feed
 
 
 def compile_model(model: Any, threads: int = 0) -> Any:

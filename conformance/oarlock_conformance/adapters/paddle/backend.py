@@ -12,7 +12,7 @@ from paddle.base import core
 from oarlock_conformance.adapters.errors import DeviceError
 from oarlock_conformance.adapters.paddle import device, graph, ragged, routing, rows, shapes, slices
 from oarlock_conformance.adapters.paddle.errors import PaddleRefusalError, translated
-from oarlock_conformance.adapters.paddle.routes import Route, require_operator
+from oarlock_conformance.adapters.paddle.routes import Route, lacking_operator, require_operator
 from oarlock_conformance.adapters.paddle.slots import Node, op_of
 from oarlock_conformance.adapters.paddle.spelling import Spelling
 
@@ -51,6 +51,8 @@ def __getattr__(op: str) -> Callable[..., Any]:
 
 def run_op(type: str, inputs: Any, attrs: Any = None, outputs: Any = None) -> Any:
     op = op_of(type) or type
+    if op_of(type) and op not in SPELLINGS:
+        raise lacking_operator()
     return _route.run_op(
         SPELLINGS.get(op, Spelling(op, run_op)), type, inputs, attrs or {}, outputs
     )

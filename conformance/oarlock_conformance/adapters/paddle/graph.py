@@ -16,6 +16,7 @@ from oarlock_conformance.adapters.paddle.device import place, reselect
 from oarlock_conformance.adapters.paddle.release import profiles_of
 from oarlock_conformance.adapters.paddle.slots import Node
 from oarlock_conformance.adapters.paddle.tensors import data_and_lod, is_tensor
+from oarlock_conformance.worker.slots import as_list
 
 PROFILE, EARLIER_PROFILE = profiles_of(paddle.__version__)
 IS_PADDLE_3 = PROFILE != "paddle-2.6"
@@ -97,10 +98,6 @@ def _static_mode(is_pir: bool) -> Iterator[None]:
     finally:
         paddle.disable_static()
         reselect()
-
-
-def as_list(held: Any) -> list[Any]:
-    return held if isinstance(held, list) else [held]
 
 
 def _set_attributes(desc: Any, attrs: dict[str, Any]) -> None:

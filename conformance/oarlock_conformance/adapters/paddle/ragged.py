@@ -54,7 +54,6 @@ def sequence_pool(x: Any, pool_type: str, pad_value: float = 0.0) -> Any:
 
 
 @spelt(
-    keyed_by=("x",),
     rules={
         "rank of SequencePadOp": "rank_at_least_two",
         r"Input\(PadValue\) must": "pad_shape",
@@ -70,7 +69,6 @@ def sequence_pad(x: Any, pad_value: Any, padded_length: int = -1) -> Any:
 
 
 @spelt(
-    keyed_by=("x",),
     rules={
         r"rank of Input\(X\)": "rank_at_least_two",
         r"Input\(Length\)": "length_shape",

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
 import paddle
 
-from oarlock_conformance.adapters.arrays import arrays_in
 from oarlock_conformance.adapters.errors import DeviceError
 from oarlock_conformance.adapters.paddle import device
 from oarlock_conformance.adapters.paddle.errors import (
@@ -17,19 +16,18 @@ from oarlock_conformance.adapters.paddle.errors import (
     PaddleRefusalError,
     translated,
 )
-from oarlock_conformance.adapters.paddle.graph import PROFILE, as_list, new_graph, run_program
+from oarlock_conformance.adapters.paddle.graph import PROFILE, new_graph, run_program
 from oarlock_conformance.adapters.paddle.slots import (
     Node,
     has_fed_sizes,
     node_for,
     node_of_type,
-    returned_outputs,
 )
 from oarlock_conformance.adapters.paddle.spelling import Named, Spelling
 from oarlock_conformance.adapters.paddle.tensors import Tensors, value_of
 from oarlock_conformance.worker.load import RECORDS
-
-NEVER_PADDLES = ("gather_tree_with_end",)  # though every profile has them
+from oarlock_conformance.worker.slots import as_list, having, returned_outputs
+from oarlock_conformance.worker.wire import arrays_in
 
 
 class Route:
@@ -50,11 +48,11 @@ class Route:
             device.require_kernel(type, [])
             return self._run_node(spelling, node, list(node.outputs))
         _require_node(spelling, node)
-        returned = returned_outputs(spelling.op) if outputs is None else outputs
+        returned = returned_outputs(RECORDS[spelling.op]) if outputs is None else outputs
         return _as_own_work(spelling.op, lambda: self._run_node(spelling, node, returned))
 
     def _call(self, spelling: Spelling, arguments: Named) -> Any:
-        if spelling.is_gradient:
+        if RECORDS[spelling.op]["gradient_of"]:
             return self._gradient(spelling, arguments)
         needs_slots = has_fed_sizes(spelling.op, arguments) and not spelling.takes_sizes_eagerly
         if needs_slots or self.form in ("pir", "legacy"):
@@ -68,12 +66,10 @@ class Route:
         return value_of(result)
 
     def _gradient(self, spelling: Spelling, arguments: Named) -> Any:
-        record = RECORDS[spelling.op]
-        (output,) = record["outputs"]
-        name = next(
-            s["argument"] for s in record["inputs"] if f"{s['name']}@GRAD" == output["name"]
-        )
-        positions, no_grad = range(len(as_list(arguments[name]))), arguments.pop("no_grad", ())
+        record, no_grad = RECORDS[spelling.op], arguments.pop("no_grad", ())
+        argument_of = {f"{slot['name']}@GRAD": slot["argument"] for slot in record["inputs"]}
+        names = {slot: argument_of[slot] for slot in returned_outputs(record)}
+        positions = range(sum(len(as_list(arguments[name])) for name in names.values()))
         wanted = [position not in no_grad for position in positions]
         if no_grad and not (any(wanted) and set(no_grad) <= set(positions)):
             raise NotImplementedError(
@@ -81,19 +77,22 @@ class Route:
             )
 
         if self.form in (None, "eager") and (
-            pieces := _autograd(spelling, arguments, name, wanted)
+            grads := _autograd(spelling, arguments, list(names.values()), wanted)
         ):
-            return pieces if output["form"] == "list" else pieces[0]
-        node = node_for(spelling, arguments)
-        if output["form"] == "list":
-            node.outputs[output["name"]] = wanted
+            return grads if len(grads) > 1 else grads[0]
+        node, flags = node_for(spelling, arguments), iter(wanted)
+        for slot, name in names.items():
+            own = [next(flags) for _ in as_list(arguments[name])]
+            node.outputs[slot] = None if node.outputs[slot] is None else own
         return self._through_graph(spelling, node)
 
     def _through_graph(self, spelling: Spelling, node: Node) -> Any:
         if RECORDS[spelling.op]["graph_profile"] and PROFILE != "paddle-2.6":
             raise NotImplementedError("a program's node of this operator follows older rules")
         _require_node(spelling, node)
-        results = tuple(self._run_node(spelling, node, returned_outputs(spelling.op)).values())
+        results = tuple(
+            self._run_node(spelling, node, returned_outputs(RECORDS[spelling.op])).values()
+        )
         return results if len(results) > 1 else results[0]
 
     def _run_node(self, spelling: Spelling, node: Node, returned: list[str]) -> Named:
@@ -122,11 +121,14 @@ class Route:
 def require_operator(spelling: Spelling, arguments: Named) -> None:
     """It is unsupported unless this release has the operator, and the device a kernel for it."""
     record = RECORDS[spelling.op]
-    if PROFILE not in record["profiles"] or spelling.op in NEVER_PADDLES:
-        raise NotImplementedError(f"Paddle {paddle.__version__} does not have this operator")
-    required = [slot["argument"] for slot in record["inputs"] if slot["required"]]
-    keys = [arguments.get(name) for name in spelling.keyed_by or required]
-    device.require_kernel(spelling.op, arrays_in(keys))
+    if PROFILE not in record["profiles"]:
+        raise lacking_operator()
+    keys = having(record, "data") or having(record, "index")  # their dtypes choose the kernel
+    device.require_kernel(spelling.op, arrays_in([arguments.get(name) for name in keys]))
+
+
+def lacking_operator() -> NotImplementedError:
+    return NotImplementedError(f"Paddle {paddle.__version__} does not have this operator")
 
 
 def _require_node(spelling: Spelling, node: Node) -> None:
@@ -135,7 +137,7 @@ def _require_node(spelling: Spelling, node: Node) -> None:
     require_operator(spelling, required)
     for_one = [node.inputs.get(slot["name"]) for slot in slots if slot["form"] != "list"]
     is_overfull = any(len(as_list(held)) > 1 for held in for_one)
-    lacks_output = not set(returned_outputs(spelling.op)) <= set(node.outputs)
+    lacks_output = not set(returned_outputs(RECORDS[spelling.op])) <= set(node.outputs)
     if device.on_device() and (is_overfull or lacks_output):
         raise NotImplementedError("a malformed node is a matter for Paddle's own code")
 
@@ -178,25 +180,34 @@ def _eager_tensors(arguments: Named) -> Tensors:
     return Tensors()
 
 
-def _autograd(spelling: Spelling, arguments: Named, name: str, wanted: list[bool]) -> list[Any]:
-    """The gradient of each tensor of the argument `name`. Empty if no forward pass leads there."""
+def _autograd(
+    spelling: Spelling, arguments: Named, names: list[str], wanted: list[bool]
+) -> tuple[Any, ...]:
+    """The gradient of each of these arguments. Empty if no forward pass leads there."""
+
+    def shaped_like(name: str, entries: Iterator[Any]) -> Any:
+        held = arguments[name]
+        return [next(entries) for _ in held] if isinstance(held, list) else next(entries)
+
     tensors = _eager_tensors(arguments)
     with translated(spelling):
         given = {key: tensors.eager(value) for key, value in arguments.items()}
         # Autograd would add up the pieces of a tensor given twice, so each place gets an alias.
-        leaves = [tensor.detach() for tensor in as_list(given[name])]
+        leaves = [tensor.detach() for name in names for tensor in as_list(given[name])]
         for leaf, is_wanted in zip(leaves, wanted):
             leaf.stop_gradient = not is_wanted
-        given[name] = leaves if isinstance(given[name], list) else leaves[0]
+        aliases = iter(leaves)
+        given |= {name: shaped_like(name, aliases) for name in names}
     try:
         with translated(spelling):
             out, out_grad = spelling.eager(**given), given["out_grad"]
     except (PaddleRefusalError, NotImplementedError):  # that says nothing of the gradient's kernel
-        return []
+        return ()
     if (out.shape, out.dtype) != (out_grad.shape, out_grad.dtype):
-        return []
+        return ()
     with translated(spelling):
         asked = [leaf for leaf in leaves if not leaf.stop_gradient]
         grads = iter(paddle.grad([out], asked, [out_grad], allow_unused=True))
     tensors.show_changes()
-    return [value_of(next(grads)) if is_wanted else None for is_wanted in wanted]
+    values = (value_of(next(grads)) if is_wanted else None for is_wanted in wanted)
+    return tuple(shaped_like(name, values) for name in names)

@@ -11,7 +11,6 @@ from oarlock_conformance.adapters.paddle.spelling import spelt
 
 
 @spelt(
-    keyed_by=("x", "cum_count"),
     rules={
         r"Input\(cum_count\)": "cum_count_given",
         r"Input\(eff_num_len\)": "eff_num_len_given",
@@ -64,7 +63,6 @@ def prune_gate_by_capacity(gate_idx: Any, expert_count: Any, n_expert: int, n_wo
 
 
 @spelt(
-    keyed_by=("topk_value", "prob"),
     rules={
         "be int64": "int64",
         "Expected topk_idx_dims": "same_shape",

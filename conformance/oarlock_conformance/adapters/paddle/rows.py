@@ -23,7 +23,7 @@ def concat(xs: Any, axis: int = 0) -> Any:
     return _C_ops.concat(xs, axis)
 
 
-@spelt(is_gradient=True, list_length=lambda inputs, attrs: len(inputs["X"]))
+@spelt(list_length=lambda inputs, attrs: len(inputs["X"]))
 def concat_grad(xs: Any, out_grad: Any, axis: int = 0, no_grad: Any = ()) -> Any:
     return _C_ops.concat(xs, axis)
 
@@ -78,7 +78,6 @@ def split(x: Any, num_or_sections: Any, axis: int = 0) -> Any:
 
 
 @spelt(
-    keyed_by=("x",),
     rules={
         "last dim of index|index should be 0D": "index_shape",
         r"Attr\(axis\) is out": "axis_in_range",
@@ -91,7 +90,6 @@ def gather(x: Any, index: Any, axis: int = 0) -> Any:
 
 
 @spelt(
-    keyed_by=("x",),
     rules={
         r"rank of Input\(Index\)": "index_rank",
         "no greater than": "depth_within_rank",
@@ -104,7 +102,6 @@ def gather_nd(x: Any, index: Any) -> Any:
 
 
 @spelt(
-    keyed_by=("x",),
     rules={
         r"Attr\(dim\) is out": "axis_in_range",
         "must be 1-D": "index_shape",
@@ -118,7 +115,6 @@ def index_select(x: Any, index: Any, axis: int = 0) -> Any:
 
 
 @spelt(
-    keyed_by=("weight",),
     rules={
         "'lookup table' must be 2": "weight_rank_two",
         "only support int32": "ids_dtype",

@@ -6,8 +6,8 @@ from typing import Any
 
 from paddle import _C_ops, _legacy_C_ops
 
-from oarlock_conformance.adapters.arrays import arrays_in
 from oarlock_conformance.adapters.paddle.spelling import NO_AXES, Named, spelt
+from oarlock_conformance.worker.wire import arrays_in
 
 
 def _infer_flags(arguments: Named) -> Named:
@@ -19,7 +19,7 @@ def _infer_flags(arguments: Named) -> Named:
 
     def is_fed(i: int) -> bool:
         entries = [each[i : i + 1] if isinstance(each, list) else each for each in lists]
-        return any(True for _ in arrays_in(entries))
+        return bool(arrays_in(entries))
 
     return {"infer_flags": [-1 if is_fed(i) else 1 for i in range(len(arguments["axes"]))]}
 
@@ -52,7 +52,6 @@ def strided_slice(x: Any, axes: Any, starts: Any, ends: Any, strides: Any) -> An
 
 
 @spelt(
-    keyed_by=("x",),
     rules={
         "less than the rank": "axis_below_rank",
         "Step should not": "step_not_zero",
@@ -101,6 +100,6 @@ def expand_v2(x: Any, shape: Any) -> Any:
     return _legacy_C_ops.expand_v2(x, "shape", shape)
 
 
-@spelt(is_gradient=True, attributes=lambda args: {"shape": list(args["out_grad"].shape)})
+@spelt(attributes=lambda args: {"shape": list(args["out_grad"].shape)})
 def expand_v2_grad(x: Any, out_grad: Any) -> Any:
     return _C_ops.expand(x, out_grad.shape)

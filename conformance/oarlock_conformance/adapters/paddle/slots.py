@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from oarlock_conformance.adapters.arrays import arrays_in
 from oarlock_conformance.adapters.paddle.spelling import Named, Spelling
 from oarlock_conformance.worker.load import RECORDS
+from oarlock_conformance.worker.slots import node_of
+from oarlock_conformance.worker.wire import arrays_in
 
 
 class Node(NamedTuple):
@@ -27,21 +26,11 @@ def op_of(graph_type: str) -> str | None:
 def node_for(spelling: Spelling, arguments: Named) -> Node:
     """The node that Paddle's own Python function would put in a graph."""
     record = RECORDS[spelling.op]
-    inputs, attrs = {}, {}
+    inputs, attrs = node_of(record, arguments)
     for name, value in arguments.items():
-        slots = [slot for slot in record["inputs"] if slot["argument"] == name]
         attribute = next((a["name"] for a in record["attributes"] if a["argument"] == name), None)
-        if attribute and not any(True for _ in arrays_in(value)):
-            attrs[attribute] = value
-            continue
-        is_list = isinstance(value, list)
-        slot = next((slot["name"] for slot in slots if (slot["form"] == "list") == is_list), None)
-        if slot is None:
-            raise NotImplementedError(f"Paddle's graph has no slot for {name} in this form")
-        if attribute and is_list:
-            attrs[attribute] = [spelling.unknown_size if _is_fed(size) else size for size in value]
-            value = [size if _is_fed(size) else np.array([size], np.int32) for size in value]
-        inputs[slot] = value
+        if attribute and isinstance(value, list) and arrays_in(value):  # it has the known sizes
+            attrs[attribute] = [spelling.unknown_size if arrays_in(s) else s for s in value]
     return node_of_type(
         spelling, record["graph_type"], inputs, attrs | spelling.attributes(arguments)
     )
@@ -65,15 +54,7 @@ def node_of_type(
     return Node(graph_type, inputs, attrs, wanted)
 
 
-def returned_outputs(op: str) -> list[str]:
-    return [slot["name"] for slot in RECORDS[op]["outputs"] if slot["form"] != "unused"]
-
-
 def has_fed_sizes(op: str, arguments: Named) -> bool:
     """Whether tensors stand where an attribute could."""
     values = [arguments.get(attribute["argument"]) for attribute in RECORDS[op]["attributes"]]
-    return any(True for _ in arrays_in(values))
-
-
-def _is_fed(size: Any) -> bool:
-    return isinstance(size, np.ndarray)
+    return bool(arrays_in(values))

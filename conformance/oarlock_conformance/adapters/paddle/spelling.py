@@ -15,9 +15,6 @@ class Spelling(NamedTuple):
     eager: Callable[..., Any]
     # Words of Paddle's messages, each with the name of the rule that they state.
     rules: Mapping[str, str] = {}
-    # The arguments whose dtype chooses the kernel. By default, every required tensor.
-    keyed_by: tuple[str, ...] = ()
-    is_gradient: bool = False
     takes_sizes_eagerly: bool = False  # as tensors, for which its node has no slot
     unknown_size: int = -1  # stands in the node's attribute for a size that comes as a tensor
     attributes: Callable[[Named], Named] = lambda arguments: {}  # that the node needs besides

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_conformance.worker.wire import Tensor
+from oarlock_conformance.worker.wire import Tensors
 
 UNDER_STRICT = False
 
 
-def allows(args: dict[str, Any], expected: Tensor, actual: Tensor) -> bool:
+def allows(args: dict[str, Any], reference: Tensors, backend: Tensors) -> bool:
+    (expected,), (actual,) = reference, backend
     ends = np.ravel(args["cum_count"])
     expert = np.searchsorted(ends, np.arange(expected.size), side="right")
     wanted, found = (slots[np.lexsort((slots, expert))] for slots in (expected, actual))

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_conformance.worker.wire import Tensor
+from oarlock_conformance.worker.wire import Tensors
 
 UNDER_STRICT = True
 
 
-def allows(_: dict[str, Any], expected: Tensor, actual: Tensor) -> bool:
+def allows(_: dict[str, Any], reference: Tensors, backend: Tensors) -> bool:
+    (expected,), (actual,) = reference, backend
     return np.array_equal(expected, actual, equal_nan=True)

@@ -41,6 +41,5 @@ def calls(draw: Draw) -> Call:
     return Call(
         {"x": x, "out_grad": grad},
         natural=natural,
-        required_from=None if dtype in INDEX_DTYPES else "original",
         graph_attrs={"shape": large},
     )

@@ -14,7 +14,6 @@ from oarlock_conformance.fuzz.parts import (
     values,
 )
 
-OWED_FROM = {"bool": "paddle-3.3", "float16": None}
 SHIFTS = st.integers(-70, 70) | st.sampled_from([*slices.FAR, -(2**63)])
 
 
@@ -33,5 +32,4 @@ def calls(draw: Draw) -> Call:
     dtype = draw(st.sampled_from(MOVED_DTYPES))
     return Call(
         {"x": values(draw, sizes, dtype), "shifts": shifts, "axis": axes},
-        required_from=OWED_FROM.get(dtype, "original"),
     )

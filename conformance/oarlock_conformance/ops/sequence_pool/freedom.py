@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_conformance.worker.wire import Tensor
+from oarlock_conformance.worker.wire import Tensor, Tensors
 
 UNDER_STRICT = True
 DIVISION_ROUNDINGS = 4  # the count, its root, the reciprocal and the product
 
 
-def allows(args: dict[str, Any], expected: Tensor, actual: Tensor) -> bool:
+def allows(args: dict[str, Any], reference: Tensors, backend: Tensors) -> bool:
+    (expected,), (actual,) = reference, backend
     (data, lod), pool_type = args["x"], args["pool_type"]
     rows, offsets, bits = np.asarray(data, expected.dtype), lod[-1], f"u{expected.itemsize}"
     for sequence, *column in np.argwhere(expected.view(bits) != actual.view(bits)):

@@ -15,4 +15,4 @@ def calls(draw: Draw) -> Call:
         x = np.empty(draw(st.permutations([0, 2, 2**31 - 1 + draw(EXCESS)])), dtype)
     else:
         x = values(draw, any_shape(draw), dtype)
-    return Call({"x": x}, required_from="paddle-3.3" if dtype == "float16" else "original")
+    return Call({"x": x})

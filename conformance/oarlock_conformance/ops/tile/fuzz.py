@@ -29,5 +29,4 @@ def calls(draw: Draw) -> Call:
     dtype = draw(st.sampled_from(MOVED_DTYPES))
     return Call(
         {"x": values(draw, sizes, dtype), "repeat_times": slices.in_any_form(draw, repeats)},
-        required_from="paddle-3.3" if dtype == "float16" else "original",
     )

@@ -1,0 +1,1 @@
+"""Whole jobs, each a chain of operators that is timed as one."""

@@ -1,0 +1,30 @@
+"""The operators' records as plain data, for the worker, which has no reference to import."""
+
+from functools import cache
+from typing import Any
+
+from oarlock_conformance.cases.case import keywords_of
+from oarlock_reference.catalogue import OPERATORS
+from oarlock_reference.spec import Attribute, Input, Output
+
+
+@cache
+def plain_records() -> dict[str, Any]:
+    return {
+        name: {
+            "functions": {each.__name__: keywords_of(each) for each in operator.functions},
+            "roles": {name: argument.role for name, argument in operator.arguments.items()},
+            "gradient_of": operator.gradient_of,
+            "graph_type": operator.graph_type,
+            "inputs": [_plain(slot) for slot in operator.inputs],
+            "attributes": [_plain(attribute) for attribute in operator.attributes],
+            "outputs": [_plain(slot) for slot in operator.outputs],
+            "graph_profile": operator.graph_profile,
+            "profiles": list(operator.profiles),
+        }
+        for name, operator in OPERATORS.items()
+    }
+
+
+def _plain(slot: Input | Attribute | Output) -> dict[str, Any]:
+    return {field: value for field, value in slot._asdict().items() if field != "missing_rule"}

@@ -1,0 +1,38 @@
+"""What each argument is for. An operator's signature says so, with these as its annotations."""
+
+from typing import Annotated, Any, Literal, NamedTuple
+
+# data: items that are moved or computed with. index: places in a tensor. mask: which items count.
+# sizes: shapes, counts and bounds. axis: one or more axes. scalar: any other number or choice.
+Role = Literal["data", "index", "mask", "sizes", "axis", "scalar"]
+
+
+class Argument(NamedTuple):
+    role: Role
+    stub: str  # its type in the kernels' stubs
+    meaning: Literal["start", "end", "shift", "padding"] | None = None
+
+
+Data = Annotated[Any, Argument("data", "ArrayLike")]
+DataList = Annotated[Any, Argument("data", "Sequence[ArrayLike]")]
+RaggedData = Annotated[Any, Argument("data", "Ragged")]
+Index = Annotated[Any, Argument("index", "ArrayLike")]
+Mask = Annotated[Any, Argument("mask", "ArrayLike")]
+
+Size = Annotated[Any, Argument("sizes", "Integer")]
+Sizes = Annotated[Any, Argument("sizes", "Integers")]
+Starts = Annotated[Any, Argument("sizes", "Integers", "start")]
+Ends = Annotated[Any, Argument("sizes", "Integers", "end")]
+Shifts = Annotated[Any, Argument("sizes", "Integers", "shift")]
+Descriptions = Annotated[Any, Argument("sizes", "Sequence[tuple[Sequence[Integer], str, str]]")]
+
+Axis = Annotated[Any, Argument("axis", "Integer")]
+Axes = Annotated[Any, Argument("axis", "Integers")]
+OptionalAxis = Annotated[Any, Argument("axis", "Integer | None")]
+OptionalAxes = Annotated[Any, Argument("axis", "Integers | None")]
+
+Integer = Annotated[Any, Argument("scalar", "Integer")]
+Integers = Annotated[Any, Argument("scalar", "Integers")]
+Number = Annotated[Any, Argument("scalar", "ArrayLike")]
+Choice = Annotated[Any, Argument("scalar", "str")]
+Padding = Annotated[Any, Argument("scalar", "Integer | None", "padding")]  # an index, or -1

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from oarlock_conformance.cases.editions import built_in_ids
 from oarlock_conformance.cases.selection import Filter, up_to_edition
 from oarlock_conformance.run.backend import Backend, Target
 from oarlock_conformance.run.judge import is_failure
@@ -61,15 +62,15 @@ class Peer(NamedTuple):
     def judged(
         self, is_chosen: Callable[[str], bool] = lambda _: True
     ) -> tuple[list[Result], list[str]]:
-        """Its results against its known failures, and its deaths at shutdown that nothing excuses.
+        """Its results against its known failures, and the problems of the run as a whole.
 
         These frameworks damage their own heaps on some bad input. So a process ends after each case
-        that is known to let such input through, and no later case can suffer from it.
+        in which one lets such input through, and no later case can suffer from it.
         """
         known, results = read_known(self.known), []
         with Backend(Target(self.backend, str(self.python), timeout=TIMEOUT)) as backend:
             outlines = Filter().select(Filter().load(), backend.profile, strict=False)
-            problems = known.missing_from({outline.id for outline in outlines})
+            problems = known.missing_from(built_in_ids())
             runner = Runner(backend, strict=False)
             for outline in up_to_edition(outlines, known.edition):
                 if is_chosen(outline.id):
@@ -82,13 +83,10 @@ class Peer(NamedTuple):
 
     def _may_have_damaged_its_heap(self, result: Result, known: Known) -> bool:
         listed = known.expected(result)
-        if self.backend not in CHECK_TOO_LITTLE or not listed:
-            return False
-        return (
-            len(listed.verdicts) > 1
-            or result.verdict in ("missed-error", "broken")
-            or (result.level == "safety" and is_failure(result.verdict))
-        )
+        varies = listed is not None and len(listed.verdicts) > 1
+        lets_through = result.rule is not None and result.reply in ("result", "broken")
+        is_unsafe = result.level == "safety" and is_failure(result.verdict)
+        return self.backend in CHECK_TOO_LITTLE and (varies or lets_through or is_unsafe)
 
 
 PEERS = [

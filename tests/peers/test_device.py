@@ -159,9 +159,10 @@ def test_nothing_is_judged_but_the_registered_kernels(results):
 
 def test_only_a_kernels_own_refusal_passes(results):
     refused = [each for each in results.values() if each["reply"] == "refusal"]
-    # device.cc checks the parents and the gradient's length, and nothing else.
+    # device.cc checks the parents and the gradient's length, and reads the parents as int64.
     rules = {each["rule"] for each in refused if each["op"] != "concat_grad"}
-    assert rules == {"gather_tree.parent_below_width", "gather_tree.parent_not_negative"}
+    own = "parent_below_width", "parent_not_negative", "same_dtype"
+    assert rules == {f"gather_tree.{rule}" for rule in own}
 
 
 def test_a_view_needs_the_devices_contiguous_kernel(results, environment):

@@ -62,6 +62,8 @@ cdef inline bint find_offsets(
         return read_indices(indices, first, count, offsets, bad, 1, 4)
     if indices.lookup.depth == 2:
         return read_indices(indices, first, count, offsets, bad, 2, itemsize)
+    if indices.lookup.depth == 3 and itemsize == 8:
+        return read_indices(indices, first, count, offsets, bad, 3, 8)
     return read_indices(indices, first, count, offsets, bad, indices.lookup.depth, itemsize)
 
 

@@ -333,10 +333,12 @@ cdef inline void copy_batch(
     cdef Py_ssize_t size = piece.stop - piece.first, left = places.stop - places.first, line
     cdef Py_ssize_t[MAX_RANK] index
     cdef Odometer counter = Odometer(&job.axes[0], &index[0], 0, job.rank, 1)
-    cdef Offsets at = Offsets(first * job.row_size + piece.first, piece.first)
+    cdef Offsets at = Offsets(0, 0)
+    cdef char* first_target = job.target.data + first * job.row_size + piece.first
+    cdef const char* first_source = job.source + piece.first
     seek(counter, places.first, &at)
     while True:
-        target, source = job.target.data + at.target, job.source + at.source
+        target, source = first_target + at.target, first_source + at.source
         if OARLOCK_CHECKED:
             check_runs(job, target, source, offsets, count, size)
         if job.span and left > 1:

@@ -27,7 +27,7 @@ from oarlock._core.memory cimport (
 from oarlock._core.results cimport new_array
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, is_native_scalar, nbytes_of, size_of
 from oarlock._core.threads cimport Loop, Task, has_avx2, locality_of, parts_for, run, share
-from oarlock._engines.axes cimport Axis, Odometer, Offsets, add_axis, advance, move, seek
+from oarlock._engines.axes cimport Axis, Odometer, Offsets, add_axis, advance, seek
 from oarlock._engines.columns cimport is_interleaved, move_columns
 from oarlock._engines.planes cimport copy_plane, is_transposed, plan_plane_weave, weave_plane
 from oarlock._engines.runs cimport copy, copy_scattered, is_plain, is_scattered
@@ -92,6 +92,8 @@ cdef void add_copy(
     cdef int last = 0, dim
     axes[0] = Axis(itemsize, 1, 1)
     for dim in range(rank - 1, -1, -1):
+        if shape[dim] == 1:
+            continue
         axis = Axis(shape[dim], target.strides[dim], source.strides[dim])
         written *= axis.size
         read *= axis.size if axis.source_stride else 1
@@ -401,9 +403,9 @@ cdef void copy_slice "copy_slice"(void* given) noexcept nogil:
             axes[axis].size = piece.stop - piece.first
     cdef Offsets at = Offsets(0, 0)
     cdef Odometer planes = Odometer(&axes[0], &index[0], 3, rank, 1)
-    cdef char* first_target = piece.copy.target
-    cdef const char* first_source = piece.copy.source
-    move(&at, axes[piece.axis], piece.first)
+    cdef Axis* divided = &axes[piece.axis]
+    cdef char* first_target = piece.copy.target + piece.first * divided.target_stride
+    cdef const char* first_source = piece.copy.source + piece.first * divided.source_stride
     seek(planes, 0, &at)
     while True:
         target, source = first_target + at.target, first_source + at.source

@@ -66,3 +66,9 @@ def test_out_may_not_be_an_input():
     x = np.ones(1)
     with pytest.raises(oarlock_reference.InvalidArgumentError, match="overlaps"):
         oarlock_reference.expand_v2(x, [1], out=x)
+
+
+def test_the_result_is_out_itself():
+    out = np.zeros(2, "int64")
+    assert oarlock_reference.roll([1, 2], 1, out=out) is out
+    assert out.tolist() == [2, 1]

@@ -82,7 +82,7 @@ def _functions_in(tree: Any, holder: Any) -> Iterator[tuple[ast.FunctionDef, Fun
 
 
 def _logic_in(node: ast.AST) -> Iterator[ast.AST]:
-    """All but messages and annotations, which no judge reads."""
+    """All but messages, annotations and the count of work, which no judge reads."""
     yield node
     for field, value in ast.iter_fields(node):
         for child in value if isinstance(value, list) else [value]:
@@ -91,6 +91,7 @@ def _logic_in(node: ast.AST) -> Iterator[ast.AST]:
                 is_logic
                 and isinstance(child, ast.AST)
                 and not isinstance(child, ast.Raise | ast.JoinedStr)
+                and not (isinstance(child, ast.Expr) and _head(child).startswith("spend("))
             ):
                 yield from _logic_in(child)
 

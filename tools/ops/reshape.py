@@ -71,9 +71,15 @@ NOTES = Notes(
     },
     equivalent={
         "A size of -1 or 0 does not get this far.": [
-            "reshape: size < 0 -> size <= 0",
-            "reshape: size < 0 -> size < -1",
-            "reshape: size < 0 -> size < 1",
+            "_resolved: size < 0 -> size <= 0",
+            "_resolved: size < 0 -> size < -1",
+            "_resolved: size < 0 -> size < 1",
+        ],
+        "No other negative size gets this far.": ["_inferred_size: size != -1 -> size > -1"],
+        "Any bound past the largest count will do.": [
+            "_product: 2 ** 64 -> 3 ** 64",
+            "_product: 2 ** 64 -> 2 ** 63",
+            "_product: 2 ** 64 -> 2 ** 65",
         ],
     },
 )

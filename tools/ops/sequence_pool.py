@@ -90,6 +90,9 @@ NOTES = Notes(
         "refuses rank 1": refusing(pool, lambda x, **_: x[0].ndim == 1),
     },
     equivalent={
+        "It only spares an empty result the walk.": [
+            "sequence_pool: pairwise(offsets) if result.size else [] -> always true"
+        ],
         "Offsets never fall there, so `<` is `!=`.": ["sequence_pool: start < end -> start != end"],
         "No LoD breaks both checks, so their order cannot show.": [
             "_check_lod: if len(lod) > 2, before if not lod"

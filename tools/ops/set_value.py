@@ -87,4 +87,10 @@ NOTES = Notes(
             "before for i, (before, axis) in enumerate(pairwise([0, *none_axes]))"
         ],
     },
+    beyond_the_tables={
+        "A table cannot spell a complex Python number.": [
+            "set_value: type(value) in (bool, int, float, complex) -> "
+            "type(value) in (bool, int, float)"
+        ],
+    },
 )

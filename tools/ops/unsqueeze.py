@@ -44,4 +44,10 @@ NOTES = Notes(
         "refuses rank 6": refuses(lambda x, axes: x.ndim + len(axes) > 5),
         "refuses empty input": refuses(lambda x, axes: x.size == 0),
     },
+    equivalent={
+        "The result is refused all the same, only later.": [
+            "unsqueeze: check_rank('unsqueeze', x.ndim + len(given)) -> pass",
+            "unsqueeze: x.ndim + len(given) -> x.ndim - len(given)",
+        ],
+    },
 )

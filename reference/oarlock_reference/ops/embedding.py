@@ -48,7 +48,7 @@ def embedding(
     OPERATOR.read_profile(profile)
     ids = as_indices(OP, "ids", ids)
     weight = as_tensor(OP, "weight", weight)
-    padding_idx = as_integer(OP, "padding_idx", -1 if padding_idx is None else padding_idx)
+    padding_idx = as_integer(OP, "padding_idx", NO_PADDING if padding_idx is None else padding_idx)
 
     if weight.ndim != 2:
         raise WEIGHT_RANK_TWO.broken(f"weight has shape {weight.shape}")

@@ -45,4 +45,7 @@ def calls(draw: Draw) -> Call:
         "ends": slices.in_any_form(draw, ends),
         "decrease_axis": decrease,
     }
-    return Call(args, natural=natural, graph_attrs=slices.infer_flags(args))
+    owed_from = None if is_last_item and axes[0] < 0 else "original"  # no graph of Paddle's has it
+    return Call(
+        args, natural=natural, required_from=owed_from, graph_attrs=slices.infer_flags(args)
+    )

@@ -1,6 +1,7 @@
 """Every adapter against the real framework. A missing environment is a failure."""
 
 import subprocess
+import sysconfig
 from functools import cache
 from pathlib import Path
 
@@ -153,3 +154,27 @@ def test_paddle_3_0_may_follow_either_profile():
     assert "lies between paddle-2.6 and paddle-3.3" in report["notes"][0]
     under_each = [failing(peer.check(*options, "--profile", name)) for name in oarlock.PROFILES[1:]]
     assert failing(report) == under_each[0] & under_each[1] != under_each[1]
+
+
+@pytest.mark.parametrize("runtime", ["onnxruntime", "openvino"])
+def test_the_benchmarks_graphs_give_numpys_result(runtime, tmp_path):
+    code = f"""
+import site
+site.addsitedir({sysconfig.get_path("purelib")!r})  # ours, after the peer's own packages
+import numpy as np
+from oarlock_conformance.bench import peer_numpy, peer_{runtime} as peer
+from oarlock_conformance.bench.contenders import without_lod
+from oarlock_conformance.bench.workloads import WORKLOADS
+from oarlock_conformance.worker.wire import arrays_in
+raced = set()
+for op, workload in {{each.op: each for each in reversed(WORKLOADS)}}.items():
+    for way in peer.ways(op):
+        args = workload.args()
+        expected = without_lod(peer_numpy.contender(op, peer_numpy.ways(op)[0], args, 1).call())
+        contender = peer.contender(op, way, args, 1)
+        actual = contender.as_arrays(contender.call())
+        assert all(map(np.array_equal, arrays_in(expected), arrays_in(actual))), op
+        raced.add(op)
+assert raced >= {{"concat", "gather", "split", "stack", "transpose"}}, raced
+"""
+    subprocess.run([BY_NAME[runtime].python, "-c", code], cwd=tmp_path, check=True, timeout=300)

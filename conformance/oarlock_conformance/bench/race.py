@@ -25,6 +25,7 @@ from oarlock_conformance.run.compare import difference
 from oarlock_conformance.run.freedoms import is_allowed
 from oarlock_conformance.worker.load import load_backend
 from oarlock_conformance.worker.wire import arrays_in
+from oarlock_reference.catalogue import OPERATORS
 
 PLAN = json.loads(os.environ["OARLOCK_BENCH_PLAN"])
 PEERS = {
@@ -78,8 +79,9 @@ class PreparedWorkload:
             return "its result is a view of an input"
         if is_identical(self.expected, result):
             return None
-        allows = BENCHMARKS[self.op].allows or partial(is_allowed, self.op)
-        found = difference(self.expected, result, partial(allows, self.args))
+        freedom = partial(is_allowed, self.op) if self.op in OPERATORS else None
+        allows = BENCHMARKS[self.op].allows or freedom
+        found = difference(self.expected, result, allows and partial(allows, self.args))
         return found.text if found else None
 
 

@@ -53,9 +53,8 @@ def source_of(op: str, arguments: Named, dynamic: bool, fed: str | None) -> Sour
             shape = _dynamic_shape(op, argument, array) if dynamic else list(array.shape)
             feed[name], has_unknown = array, has_unknown or -1 in shape
             lines.append(f'{name} = paddle.static.data("{name}", {shape}, "{array.dtype}")')
-    if has_unknown != dynamic or any(argument not in tensors for argument, _ in inputs) != bool(
-        fed
-    ):
+    feeds_sizes = any(argument not in tensors for argument, _ in inputs)
+    if has_unknown != dynamic or feeds_sizes != bool(fed):
         return None
     return Source("\n".join([*lines, f"out = {_text(call, names)}"]), feed)
 

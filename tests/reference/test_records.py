@@ -103,3 +103,12 @@ def test_a_graph_call_goes_by_type_and_needs_each_computed_output(monkeypatch):
         run_op("halves", {"X": "ab"})
     with pytest.raises(OperatorError, match="Length is missing"):
         run_op("halves2", {"X": "ab"}, {}, ["Out", "XShape"])
+
+
+def test_what_is_owed_changes_from_a_profile_on():
+    tile = OPERATORS["tile"]
+    assert (tile.family, OPERATORS["squeeze"].family) == ("tile", "reshaping")
+    for dtype, rank, owed in [("bool", 6, [True, True]), ("float16", 7, [False, True])]:
+        assert [tile.owed_under(p).covers(dtype, rank) for p in (PADDLE_2_6, PADDLE_3_3)] == owed
+    assert not tile.owed_under(PADDLE_3_3).covers("bool", 8)
+    assert OPERATORS["embedding"].main_argument == "weight"

@@ -7,6 +7,7 @@ from oarlock_conformance.adapters.onnx import models
 from oarlock_conformance.bench.contenders import Contender, map_tensors
 from oarlock_conformance.bench.record import Args
 from oarlock_conformance.bench.workloads import BENCHMARKS
+from oarlock_conformance.worker.slots import as_list
 from oarlock_conformance.worker.wire import arrays_in
 
 VERSION = models.VERSIONS["onnxruntime"]
@@ -19,7 +20,7 @@ def ways(op: str) -> list[str]:
 def contender(op: str, way: str, args: Args, threads: int) -> Contender:
     graph = models.Graph(arrays_in(args))
     result = BENCHMARKS[op].onnx[way](graph.node, *args.values())
-    outputs = result if isinstance(result, list) else [result]
+    outputs = as_list(result)
     session = models.new_session(graph.model(outputs), threads)
     binding = session.io_binding()
     for name, x in graph.feed.items():

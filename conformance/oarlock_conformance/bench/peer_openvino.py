@@ -8,6 +8,7 @@ from oarlock_conformance.adapters.openvino import models
 from oarlock_conformance.bench.contenders import Contender
 from oarlock_conformance.bench.record import Args, Build
 from oarlock_conformance.bench.workloads import BENCHMARKS
+from oarlock_conformance.worker.slots import as_list
 from oarlock_conformance.worker.wire import arrays_in
 
 # isort: split
@@ -38,4 +39,4 @@ def contender(op: str, way: str, args: Args, threads: int) -> Contender:
 def _model(build: Build, args: Args) -> models.FedModel:
     graph = models.Graph(arrays_in(args))
     result = build(graph.node, *args.values())
-    return graph.model(result if isinstance(result, list) else [result])
+    return graph.model(as_list(result))

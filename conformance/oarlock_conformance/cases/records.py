@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 from oarlock_conformance.cases.case import keywords_of
+from oarlock_conformance.worker.slots import arguments_of
 from oarlock_reference.catalogue import OPERATORS
 from oarlock_reference.spec import Attribute, Input, Output
 
@@ -24,6 +25,13 @@ def plain_records() -> dict[str, Any]:
         }
         for name, operator in OPERATORS.items()
     }
+
+
+def own_arguments(op: str, args: dict[str, Any]) -> dict[str, Any]:
+    """Those of the operator's own function, from a call of that or of `run_op`."""
+    if "inputs" not in args:
+        return args
+    return arguments_of(plain_records()[op], args["inputs"], args.get("attrs") or {})
 
 
 def _plain(slot: Input | Attribute | Output) -> dict[str, Any]:

@@ -10,13 +10,11 @@ from oarlock_conformance.cases.budget import Budget
 from oarlock_conformance.cases.case import keywords_of, reference_for
 from oarlock_conformance.cases.values import Reader, as_written
 from oarlock_conformance.files import Strict, UsageError
-from oarlock_conformance.worker.slots import as_list
+from oarlock_conformance.worker.slots import Named, as_list
 from oarlock_conformance.worker.wire import DTYPES, arrays_in, decode, encode
 from oarlock_reference.catalogue import OPERATORS
 from oarlock_reference.spec import Operator
 from oarlock_reference.spec.owed import USUAL
-
-Named = dict[str, Any]
 
 SELDOM_HELD = [dtype for dtype in DTYPES if dtype not in (*USUAL, "bfloat16")]
 KEEP_BITS = "The extremes, -0.0, an infinity and both kinds of NaN keep their bits."

@@ -6,18 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_conformance.cases.records import plain_records
+from oarlock_conformance.cases.records import own_arguments
 from oarlock_conformance.harvest.calls import Call
-from oarlock_conformance.worker.slots import arguments_of
 from oarlock_conformance.worker.wire import Tensor
 from oarlock_reference.catalogue import OPERATORS
 
 
 def anonymised(call: Call) -> Call:
     """The call must be valid. It is used up: bounds that are tensors are changed in place."""
-    operator, args = OPERATORS[call.op], call.args
-    if call.function == "run_op":
-        args = arguments_of(plain_records()[call.op], args["inputs"], args["attrs"])
+    operator, args = OPERATORS[call.op], own_arguments(call.op, call.args)
     meant = {each.meaning: name for name, each in operator.arguments.items() if name in args}
     if "start" in meant:
         x, axes = args[operator.main_argument], args[operator.having("axis")[0]]

@@ -20,7 +20,7 @@ from oarlock_conformance.adapters.paddle import graph
 from oarlock_conformance.adapters.paddle.errors import PaddleRefusalError, translated
 from oarlock_conformance.adapters.paddle.graph import IS_PADDLE_3
 from oarlock_conformance.adapters.paddle.public import BUILDERS, output_count
-from oarlock_conformance.adapters.paddle.tensors import data_and_lod
+from oarlock_conformance.adapters.paddle.tensors import data_and_lod, dtype_name
 from oarlock_conformance.models.source import (
     arguments_of_node,
     source_of,
@@ -99,7 +99,7 @@ def _run(model: Path, feed: dict[str, Any]) -> Any:
             program, _, fetched = paddle.static.load_inference_model(
                 str(model.with_suffix("")), executor
             )
-            declared = [(list(each.shape), _dtype_name(each.dtype)) for each in fetched]
+            declared = [(list(each.shape), dtype_name(each.dtype)) for each in fetched]
             outputs = executor.run(program, {k: as_bits(x) for k, x in feed.items()}, fetched)
     except PaddleRefusalError as error:
         return str(error), error.category  # the error itself cannot be pickled
@@ -113,10 +113,6 @@ def _run(model: Path, feed: dict[str, Any]) -> Any:
 
 def _executor() -> Any:
     return paddle.static.Executor(paddle.CPUPlace())
-
-
-def _dtype_name(dtype: Any) -> str:
-    return str(paddle.base.data_feeder.convert_dtype(dtype)).replace("uint16", "bfloat16")
 
 
 @contextmanager

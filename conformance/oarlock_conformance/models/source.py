@@ -14,7 +14,7 @@ import numpy as np
 from oarlock_conformance.adapters.paddle.public import BUILDERS, KNOWN_SIZES, Call, Index
 from oarlock_conformance.adapters.paddle.spelling import Named
 from oarlock_conformance.worker.load import RECORDS
-from oarlock_conformance.worker.slots import arguments_of, as_list, having
+from oarlock_conformance.worker.slots import arguments_of, as_list, having, is_overfull
 from oarlock_conformance.worker.wire import arrays_in
 
 TENSOR_ROLES = ("data", "index", "mask")  # always inputs of a model, where sizes may be constants
@@ -28,8 +28,7 @@ class Source(NamedTuple):
 def arguments_of_node(op: str, inputs: Any, attrs: Any = None, **_: Any) -> Named:
     """Those of the operator's own function, from those of `run_op`."""
     slots = [slot for slot in RECORDS[op]["inputs"] if as_list(inputs.get(slot["name"], []))]
-    is_overfull = any(s["form"] != "list" and len(as_list(inputs[s["name"]])) > 1 for s in slots)
-    if is_overfull or len({slot["argument"] for slot in slots}) < len(slots):
+    if is_overfull(RECORDS[op], inputs) or len({slot["argument"] for slot in slots}) < len(slots):
         raise NotImplementedError("no public function makes such a node")
     attrs = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in (attrs or {}).items()}
     return arguments_of(RECORDS[op], inputs, attrs)

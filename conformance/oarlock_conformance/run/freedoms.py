@@ -7,9 +7,8 @@ tensor of the two results, as tuples, if they agree in all but their values.
 from typing import Any
 
 from oarlock_conformance.cases.outputs import flat_outputs
-from oarlock_conformance.cases.records import plain_records
+from oarlock_conformance.cases.records import own_arguments
 from oarlock_conformance.ops import module_of
-from oarlock_conformance.worker.slots import arguments_of
 
 
 def is_allowed(
@@ -19,6 +18,5 @@ def is_allowed(
     freedom = module_of(op, "freedom")
     if not freedom or (strict and not freedom.UNDER_STRICT):
         return False
-    if "inputs" in args:
-        args = arguments_of(plain_records()[op], args["inputs"], args.get("attrs") or {})
+    args = own_arguments(op, args)
     return bool(freedom.allows(args, flat_outputs(op, expected), flat_outputs(op, actual)))

@@ -70,6 +70,12 @@ def arguments_of(record: Named, inputs: Mapping[str, Any], attrs: Mapping[str, A
     return {name: value for name, value in arguments.items() if name}
 
 
+def is_overfull(record: Named, inputs: Mapping[str, Any]) -> bool:
+    """Whether a slot for one tensor holds several."""
+    for_one = [slot["name"] for slot in record["inputs"] if slot["form"] != "list"]
+    return any(len(as_list(inputs.get(name))) > 1 for name in for_one)
+
+
 def having(record: Named, *roles: str) -> list[str]:
     return [argument for argument, role in record["roles"].items() if role in roles]
 

@@ -15,6 +15,7 @@ from oarlock_conformance.adapters.paddle.errors import PaddleRefusalError, trans
 from oarlock_conformance.adapters.paddle.routes import Route, lacking_operator, require_operator
 from oarlock_conformance.adapters.paddle.slots import Node, op_of
 from oarlock_conformance.adapters.paddle.spelling import Spelling
+from oarlock_conformance.adapters.paddle.tensors import dtype_name
 
 __version__ = paddle.__version__
 PROFILE, EARLIER_PROFILE = graph.PROFILE, graph.EARLIER_PROFILE
@@ -71,8 +72,7 @@ def infer_concat_p(xs: Any, axis: int) -> Any:
             for i, (shape, dtype, var_type) in enumerate(xs)
         ]
         y = program.add(Node("concat_p", {"XS": variables}, {"axis": axis}, {"Y": None}))["Y"]
-        dtype = paddle.base.data_feeder.convert_dtype(y.dtype).replace("uint16", "bfloat16")
-        return y.shape, dtype, next(name for name in types if types[name] == y.type)
+        return y.shape, dtype_name(y.dtype), next(name for name in types if types[name] == y.type)
 
 
 CONCAT_P = Spelling(

@@ -26,7 +26,7 @@ from oarlock_conformance.adapters.paddle.slots import (
 from oarlock_conformance.adapters.paddle.spelling import Named, Spelling
 from oarlock_conformance.adapters.paddle.tensors import Tensors, value_of
 from oarlock_conformance.worker.load import RECORDS
-from oarlock_conformance.worker.slots import as_list, having, returned_outputs
+from oarlock_conformance.worker.slots import as_list, having, is_overfull, returned_outputs
 from oarlock_conformance.worker.wire import arrays_in
 
 
@@ -132,13 +132,11 @@ def lacking_operator() -> NotImplementedError:
 
 
 def _require_node(spelling: Spelling, node: Node) -> None:
-    slots = RECORDS[spelling.op]["inputs"]
-    required = {s["argument"]: node.inputs.get(s["name"]) for s in slots if s["required"]}
-    require_operator(spelling, required)
-    for_one = [node.inputs.get(slot["name"]) for slot in slots if slot["form"] != "list"]
-    is_overfull = any(len(as_list(held)) > 1 for held in for_one)
-    lacks_output = not set(returned_outputs(RECORDS[spelling.op])) <= set(node.outputs)
-    if device.on_device() and (is_overfull or lacks_output):
+    record = RECORDS[spelling.op]
+    required = [slot for slot in record["inputs"] if slot["required"]]
+    require_operator(spelling, {s["argument"]: node.inputs.get(s["name"]) for s in required})
+    lacks_output = not set(returned_outputs(record)) <= set(node.outputs)
+    if device.on_device() and (is_overfull(record, node.inputs) or lacks_output):
         raise NotImplementedError("a malformed node is a matter for Paddle's own code")
 
 

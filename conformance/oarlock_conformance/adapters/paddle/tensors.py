@@ -96,3 +96,8 @@ def _array_of(tensor: Any) -> Any:
     with reading_results():
         array = tensor.numpy() if isinstance(tensor, paddle.Tensor) else np.array(tensor)
     return as_bfloat16(array) if array.dtype == np.uint16 else array
+
+
+def dtype_name(dtype: Any) -> str:
+    """That of a variable in a program, where Paddle calls bfloat16 uint16."""
+    return str(paddle.base.data_feeder.convert_dtype(dtype)).replace("uint16", "bfloat16")

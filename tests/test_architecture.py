@@ -18,7 +18,8 @@ LAYERS = [
     ["models"],
     ["cases"],
     ["run"],
-    ["reports", "fuzz", "bench", "harvest"],
+    ["faults"],
+    ["reports", "reproducers", "fuzz", "bench", "harvest"],
     ["cli", "testing"],
     ["__main__", "__init__"],
 ]

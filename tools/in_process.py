@@ -4,9 +4,31 @@ import json
 from typing import Any
 
 from oarlock_conformance.cases.case import Case
-from oarlock_conformance.run.protocol import Reply, read_reply, request_for
-from oarlock_conformance.worker.serve import answer
+from oarlock_conformance.cases.records import plain_records
+from oarlock_conformance.run.backend import Backend, Target
+from oarlock_conformance.run.protocol import Greeting, Reply, read_greeting, read_reply, request_for
+from oarlock_conformance.worker.load import RECORDS
+from oarlock_conformance.worker.serve import answer, greeting
 
 
 def ask(backend: Any, case: Case) -> Reply:
-    return read_reply(json.dumps(answer(backend, {"id": 1, **request_for(case)})).encode(), 1)
+    return _reply(backend, request_for(case))
+
+
+class InProcess(Backend):
+    """For a `Runner`. A crash would end this process too."""
+
+    def __init__(self, backend: Any) -> None:
+        self._backend = backend
+        super().__init__(Target("port"))
+
+    def _start(self, meanwhile: object = None) -> Greeting:
+        RECORDS.update(plain_records())
+        return read_greeting(json.dumps(greeting(self._backend, "port")).encode())
+
+    def _send_once(self, case_id: str, request: dict[str, Any]) -> Reply:
+        return _reply(self._backend, request)
+
+
+def _reply(backend: Any, request: dict[str, Any]) -> Reply:
+    return read_reply(json.dumps(answer(backend, {"id": 1, **request})).encode(), 1)

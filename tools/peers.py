@@ -13,11 +13,14 @@ from typing import Any, NamedTuple
 
 from oarlock_conformance.cases.editions import built_in_ids
 from oarlock_conformance.cases.selection import Filter, up_to_edition
+from oarlock_conformance.faults.grouping import faults_in
+from oarlock_conformance.reproducers.folder import Scripts, write_scripts
+from oarlock_conformance.reproducers.script import script_for
 from oarlock_conformance.run.backend import Backend, Target
 from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.run.known import Known
 from oarlock_conformance.run.known_file import read_known
-from oarlock_conformance.run.results import Result
+from oarlock_conformance.run.results import Fault, Result
 from oarlock_conformance.run.runner import Runner
 
 ROOT = Path(__file__).parents[1]
@@ -42,8 +45,8 @@ class Peer(NamedTuple):
         return ROOT / "peers" / "known" / f"{self.name}.toml"
 
     @property
-    def reproducers(self) -> Path:
-        return ROOT / "peers" / "reproducers" / self.name
+    def target(self) -> Target:
+        return Target(self.backend, str(self.python), timeout=TIMEOUT)
 
     def command(self, *options: str) -> list[str]:
         command = [sys.executable, "-m", "oarlock_conformance", "check", self.backend]
@@ -68,7 +71,7 @@ class Peer(NamedTuple):
         in which one lets such input through, and no later case can suffer from it.
         """
         known, results = read_known(self.known), []
-        with Backend(Target(self.backend, str(self.python), timeout=TIMEOUT)) as backend:
+        with Backend(self.target) as backend:
             outlines = Filter().select(Filter().load(), backend.profile, strict=False)
             problems = known.missing_from(built_in_ids())
             runner = Runner(backend, strict=False)
@@ -80,6 +83,19 @@ class Peer(NamedTuple):
                         backend.close()
             shutdown = backend.finish()
         return results, problems + ([shutdown.text] if shutdown else [])
+
+    def write_reproducers(self, results: list[Result], folder: Path) -> list[Fault]:
+        faults, cases = faults_in(results), {case.id: case for case in Filter().load()}
+        with Backend(self.target) as backend:
+            runner = Runner(backend, strict=False)
+            scripts: Scripts = {
+                (fault.backend, fault.cases[0]): script_for(
+                    fault, runner, lambda id_: cases[id_].build()
+                )
+                for fault in faults
+            }
+        write_scripts(folder, faults, scripts)
+        return faults
 
     def _may_have_damaged_its_heap(self, result: Result, known: Known) -> bool:
         listed = known.expected(result)

@@ -10,13 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 
+from oarlock_conformance.faults.grouping import faults_in
 from oarlock_conformance.reports.tally import Tally, by_operator
 from oarlock_conformance.run.judge import is_failure
-from oarlock_conformance.run.known_file import read_known
 from oarlock_conformance.run.results import Report, Result
 from tools.pages import DOCS, table, write_part
-from tools.peers import ROOT, Peer, named
-from tools.reproducers import path_for, write_reproducers
+from tools.peers import Peer, named
 
 PAGE = DOCS / "results.md"
 
@@ -38,7 +37,13 @@ def counts_row(peer: Peer, report: Report) -> str:
     checks = [op for op, each in tallies.items() if each.checks_only]
     operators = ", ".join(computes) + (f"; checks only: {', '.join(checks)}" if checks else "")
     required = Tally(result for result in report.results if result.level == "required").failed
-    counts = total.passed, required, total.failed - required, total.unsupported
+    counts = (
+        len(faults_in(report.results)),
+        total.passed,
+        required,
+        total.failed - required,
+        total.unsupported,
+    )
     link = f"[{peer.name}](#{peer.name.replace('.', '')})"
     return (
         f"| {' | '.join(map(str, [link, backend.version, backend.profile, *counts, operators]))} |"
@@ -51,14 +56,14 @@ def telling_first(result: Result) -> tuple[bool, int]:
 
 
 def usual_first(result: Result) -> tuple[bool, bool, bool, int]:
-    """For a script: valid input, and an empty tensor only if the fault needs one."""
+    """Valid input, and an empty tensor only if the fault needs one."""
     assert result.evidence
     is_safety, size = telling_first(result)
     has_empty = re.search(r"\w\[(\d+, )*0(, \d+)*\]", result.evidence.input)
     return is_safety, bool(result.rule), bool(has_empty), size
 
 
-def faults_in(peer: Peer, report: Report) -> list[tuple[Result, int]]:
+def reasons_in(peer: Peer, report: Report) -> list[tuple[Result, int]]:
     """For each recorded reason, its smallest case and the number of its cases."""
     kinds: dict[str | None, list[Result]] = defaultdict(list)
     for result in report.results:
@@ -76,21 +81,15 @@ def fault_row(peer: Peer, smallest: Result, count: int) -> tuple[object, ...]:
     outcome += f": `{shown[outcome]}`" if outcome in shown else ""
     case = f"`{smallest.id}`: `{evidence.input}`"
     if peer.is_converter:
-        script = path_for(peer, smallest.id).relative_to(ROOT)
         call = evidence.model.rpartition("out = ")[2]
-        case = f"[`{smallest.id}`](../{script}), as `{smallest.form}`: `{call}`"
+        case = f"`{smallest.id}`, as `{smallest.form}`: `{call}`"
     return smallest.known or "**Not in the known-failure file.**", count, case, outcome
 
 
 def publish(peer: Peer, report: Report) -> None:
-    faults = faults_in(peer, report)
+    faults = reasons_in(peer, report)
     if peer.is_converter:
-        # An entry that starts with another verdict is for a failure that no script can repeat.
-        listed = read_known(peer.known).by_case
-        erratic = {id_ for id_, each in listed.items() if not is_failure(each.verdicts[0])}
-        faults = [fault for fault in faults if fault[0].id not in erratic]
         faults.sort(key=lambda fault: fault[0].rule is not None)  # valid input first
-        write_reproducers(peer, report.backends[0], [smallest for smallest, _ in faults])
     heading = "Fault" if peer.claims_paddle else "Difference or fault"
     rows = [fault_row(peer, *fault) for fault in faults]
     write_part(PAGE, peer.name, table([heading, "Cases", "Smallest case", "It gives"], rows))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 MAX_ENTRIES = 12
+MAX_NAMES = 5
 MAX_TEXT = 4000
 
 
@@ -36,10 +37,21 @@ def _joined(entries: Any, show: Any) -> str:
     return ", ".join([*map(show, entries[:MAX_ENTRIES]), *more])
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def listing(names: list[str]) -> str:
+    more = f" and {len(names) - MAX_NAMES} more" if len(names) > MAX_NAMES else ""
+    return ", ".join(names[:MAX_NAMES]) + more
+
+
 def printable(text: str) -> str:
     """Bounded text, with nothing that a terminal would obey or XML would reject."""
     if len(text) > MAX_TEXT:
         text = f"{text[: MAX_TEXT // 2]}\n...\n{text[-MAX_TEXT // 2 :]}"
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 

@@ -21,10 +21,10 @@ def test_a_failure_is_printed_before_the_next_case_ends(start, backend, trio):
 
 @pytest.mark.parametrize(("limit", "judged"), [(1, 1), (2, 2), (3, 3), (4, 3)])
 def test_maxfail(limit, judged, oarlock, backend, trio, tmp_path):
-    port = backend("print(file=open('calls', 'a')); return None")
+    port = backend("print(shape, file=open('calls', 'a')); return None")
     run = oarlock("check", port, *trio, "--maxfail", limit)
     assert (run.status, len(run.verdicts), run.report["incomplete"]) == (1, judged, judged < 3)
-    assert (tmp_path / "calls").read_text() == "\n" * judged
+    assert len(set((tmp_path / "calls").read_text().splitlines())) == judged
     assert (f"with {3 - judged} of 3 cases left" in run.out) == (judged < 3)
 
 

@@ -1,4 +1,5 @@
 import codecs
+import re
 import tomllib
 
 import pytest
@@ -15,7 +16,7 @@ def known(oarlock, backend, trio, tmp_path):
     assert oarlock("check", backend(WRONG), *trio, "--write-known", "known é.toml").status == 0
     path = tmp_path / "known é.toml"
     text = path.read_text("utf-8")
-    path.write_text(text.replace(tomllib.loads(text)["known"][0]["reason"], "Déjà vu"), "utf-8")
+    path.write_text(re.sub('reason = ".*"', 'reason = "Déjà vu"', text, count=1), "utf-8")
     return path
 
 
@@ -253,13 +254,15 @@ def test_an_entry_whose_cases_part_ways_keeps_its_comments(oarlock, backend, tri
     path = write("k.toml", f"        format = 1{entry}")
     oarlock("check", backend("return x"), *trio, "--write-known", path)
     text = path.read_text()
-    found = [
-        (each["verdict"], each["reason"], each["cases"]) for each in tomllib.loads(text)["known"]
-    ]
-    assert found == [
-        ("wrong-result", "Mine.", ["expand_v2/valid"]),
-        ("missed-error", "Mine.", ["expand_v2/zero"]),
-    ]
+    (found,) = tomllib.loads(text)["known"]
+    assert found == {
+        "verdict": "wrong-result",
+        "kind": "wrong shape and values",
+        "reason": "Mine.",
+        "table": "my cases.toml",
+        "cases": ["expand_v2/valid", "expand_v2/zero"],
+        "exceptions": [{"case": "expand_v2/zero", "verdict": "missed-error"}],
+    }
     assert ('valid", # first' in text, 'zero", # second' in text) == (True, True)
 
 

@@ -69,7 +69,7 @@ def test_unprintable_text_in_a_case_reaches_no_report(
     # Put in past the table reader, which has checks of its own.
     case = next(case for case in cases if case.id == "expand_v2/minus-two")
     odd = replace(case, id=f"expand_v2/{NAME}", why=NAME.replace("\n", ""))
-    (outline,) = Filter(keyword=case.id).load()[:1]
+    (outline,) = Filter(keywords=[case.id]).load()[:1]
     monkeypatch.setattr(Filter, "load", lambda _: [replace(outline, id=odd.id, build=lambda: odd)])
     port = backend("return x").rename(tmp_path / "no\xa0break.py")
     run = oarlock("check", port, "--junit", "j", "--html", "h")

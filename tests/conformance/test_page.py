@@ -9,9 +9,13 @@ import sys
 from collections import Counter
 from pathlib import Path
 from types import SimpleNamespace
+from typing import get_args
 from urllib.parse import urlencode
 
 import pytest
+
+from oarlock_conformance.cases.case import Level
+from oarlock_conformance.run.judge import Verdict
 
 pytestmark = pytest.mark.browser
 
@@ -152,7 +156,8 @@ def test_a_run_with_no_new_failure_says_at_once_why_it_failed(after, reason, cas
     outcome = page.get_by_role("region", name="Outcome")
     assert outcome.inner_text().splitlines()[:2] == ["The run failed", reason]
     assert outcome.bounding_box()["y"] < 200
-    assert page.locator("#matrix td.bad:visible .new").all_inner_texts() == ["1 new"]
+    badge = ".mended .badge" if case[1] == "pass" else ".bad .new"
+    assert page.locator(f"#matrix td{badge}:visible").inner_text() in ("1 new", "1 now passing")
     assert page.locator("#list .id").first.inner_text() == case[0]
     outcome.get_by_role("link", name=reason).click()
     assert listed(page) == [case]
@@ -182,15 +187,15 @@ def test_each_backend_has_totals_and_the_worst_is_first(five, visit):
     for result in five.results:
         counts[result["backend"]]["fail" if fails(result) else result["verdict"]] += 1
     columns = ["fail", "pass", "unsupported"]
-    assert page.locator("#totals thead th").all_inner_texts()[1:4] == [*map(str.title, columns)]
+    assert page.locator("#totals thead th").all_inner_texts()[3:6] == [*map(str.title, columns)]
     shown = {
         row.locator("th").evaluate("cell => cell.firstChild.data"): [
-            int(text) for text in row.locator("td").all_inner_texts()[:3]
+            int(text) for text in row.locator("td").all_inner_texts()[2:5]
         ]
         for row in page.locator("#totals tbody tr").all()
     }
     assert shown == {name: [count[each] for each in columns] for name, count in counts.items()}
-    assert [*shown] == sorted(FAULTS, key=lambda name: -counts[name]["fail"])
+    assert [*shown][-2:] == ["sound.py", "partial.py"]
     assert [*shown][:1] == ["lazy.py"]
 
 
@@ -250,13 +255,16 @@ def test_filters_combine_and_clear(five, visit):
     assert listed(page) == among(five.results, backend="narrow.py", op="tile") != []
 
 
-def test_a_search_tells_of_matches_with_other_verdicts(five, visit):
+def test_a_search_finds_cases_of_any_verdict(five, visit):
     page = visit(five.page)
     page.get_by_label("Words").fill("partial.py matrices")
+    assert set(among(five.results, detail="no matrices", verdict="unsupported")) <= {*listed(page)}
+    page.get_by_label("Words").fill("sound.py tile/no-repeats")
+    assert listed(page) == [("tile/no-repeats", "pass")]
+    page.get_by_role("combobox", name="Verdict").select_option("notable")
     assert page.locator("#count").inner_text() == "No case matches."
     page.get_by_role("link", name="with other verdicts").click()
-    assert set(among(five.results, detail="no matrices", verdict="unsupported")) <= {*listed(page)}
-    assert listed(page) != []
+    assert listed(page) == [("tile/no-repeats", "pass")]
 
 
 def test_every_count_leads_to_that_many_cases(five, visit):
@@ -265,7 +273,7 @@ def test_every_count_leads_to_that_many_cases(five, visit):
     green.click()
     assert listed(page) == among(five.results, backend="sound.py", op="tile", verdict="pass") != []
     pairs = page.locator("main a").evaluate_all(
-        """links => links.filter(link => parseInt(link.text)).map(link => {
+        """links => links.filter(a => parseInt(a.text) && a.hash.includes("=")).map(link => {
             link.click();
             return [parseInt(link.text), parseInt(document.getElementById("count").value)];
         })"""
@@ -304,7 +312,7 @@ def test_a_large_wrong_result_shows_the_items_around_the_difference(
 def test_the_copied_command_reruns_the_case(verdict, five, visit):
     page = visit(five.page)
     page.get_by_role("combobox", name="Backend").select_option(ODD_PORT)
-    page.get_by_label("Verdict").select_option(verdict)
+    page.get_by_role("combobox", name="Verdict").select_option(verdict)
     case = page.locator("#list details", has=page.locator(".id", has_text="[")).first
     case.locator("summary").click()
     (result,) = shell(copied(page, "Copy command"), five.folder)["results"]
@@ -324,7 +332,7 @@ def test_without_a_clipboard_the_command_is_selected(five, visit):
 
 def test_on_a_phone_the_first_column_stays_in_view(five, visit):
     page = visit(five.page, **PHONE)
-    for table in page.locator("table").all():
+    for table in page.locator("#matrix").all():
         table.locator("tr").nth(1).locator("td").last.scroll_into_view_if_needed()
         assert table.bounding_box()["x"] < -100
         box = table.locator("tbody th").first.bounding_box()
@@ -350,7 +358,7 @@ def test_focus_is_visible_and_follows(device, five, visit):
         return focused.inner_text()
 
     page = visit(five.page, **device)
-    assert any(press("Tab") and page.locator("button:focus").count() for _ in range(80))
+    assert any(press("Tab") and page.locator("button:focus").count() for _ in range(150))
     press("Enter")
     assert page.locator(".rule:visible").count() > 3
     for key in ["Tab"] * 12 + ["Shift+Tab"] * 12:  # out under the first column, and back
@@ -412,7 +420,158 @@ def test_text_from_a_backend_or_an_address_stays_text(five, visit):
     assert (listed(page), page.locator("img, b").count()) == ([], 0)
 
 
-def test_without_scripts_the_outcome_and_the_first_failures_show(five, visit):
-    text = visit(five.page, java_script_enabled=False).locator("body").inner_text()
-    first = next(filter(fails, five.results))
-    assert all(each in text for each in ("The run failed", first["evidence"]["rerun"]))
+def test_without_scripts_every_backends_faults_show(five, visit):
+    page = visit(five.page, java_script_enabled=False)
+    assert "The run failed" in page.locator("body").inner_text()
+    for number in range(1, 4):
+        fault = page.locator(f"#faults-{number} .fault").first
+        fault.locator("summary").click()
+        name = page.locator("#totals tbody th").nth(number - 1).text_content()
+        assert name.startswith(shlex.split(lines_of(fault)["rerun"])[2])
+
+
+ROLL_AND_TRANSPOSE = """
+import os, oarlock
+
+def roll(x, shifts, axis=()):
+    return oarlock.roll(x, shifts, axis){roll}
+
+def transpose(x, perm):
+    {transpose}
+    return oarlock.transpose(x, perm)
+
+def tile(x, repeat_times):
+    {tile}
+    return oarlock.tile(x, repeat_times)
+"""
+SEGFAULT = "if x.ndim == 0: os.kill(os.getpid(), 11)"
+THREE = "--op roll --op transpose --op tile --valid-only"
+
+
+def save_port(path, roll="", transpose="pass", tile="pass"):
+    path.write_text(ROLL_AND_TRANSPOSE.format(roll=roll, transpose=transpose, tile=tile))
+
+
+@pytest.fixture(scope="module")
+def one_crashes(tmp_path_factory):
+    """The backend that crashes has the fewest failing cases, and comes last in the command."""
+    folder = tmp_path_factory.mktemp("three")
+    save_port(folder / "wrong.py", roll="[None]")
+    save_port(folder / "raises.py", tile="if x.ndim: raise KeyError('no kernel for tile')")
+    save_port(folder / "dies.py", transpose=SEGFAULT, tile="if x.dtype == 'bool': raise ValueError")
+    shell(f"oarlock check wrong.py raises.py dies.py {THREE} --html r.html", folder)
+    return folder / "r.html"
+
+
+def is_on_the_first_screen(locator):
+    box, screen = locator.bounding_box(), locator.page.viewport_size
+    return (
+        min(box["x"], box["y"]) >= 0
+        and box["x"] + box["width"] <= screen["width"]
+        and box["y"] + box["height"] <= screen["height"]
+    )
+
+
+@pytest.mark.parametrize(("width", "height"), [(390, 664), (768, 1024), (1280, 720)])
+def test_the_first_screen_has_the_worst_backend_its_faults_and_what_to_fix_first(
+    width, height, one_crashes, visit
+):
+    page = visit(one_crashes, viewport={"width": width, "height": height})
+    row = page.locator("#totals tbody tr").first
+    parts = [row.locator(each) for each in ("th", ".words a", "[data-label=faults]")]
+    assert [each.inner_text().split()[0][:7] for each in parts] == ["dies.py", "crash", "2"]
+    assert page.locator("#first").inner_text() == "Fix first: crash in transpose, on dies.py"
+    assert all(map(is_on_the_first_screen, [*parts, page.locator("#first")]))
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    parts[1].click()
+    fault = page.locator(".fault[open]")
+    assert "every case of rank 0" in fault.locator("summary:focus").inner_text()
+    fault.get_by_role("link", name="in the list").click()
+    assert {verdict for _, verdict in listed(page)} == {"crash"}
+
+
+@pytest.fixture
+def mended_roll(tmp_path, visit):
+    def mended_roll(**faults):
+        save_port(tmp_path / "port.py", roll="[None]", tile="raise NotImplementedError")
+        shell("oarlock check port.py --op roll --op transpose --write-known 'my k.toml'", tmp_path)
+        save_port(tmp_path / "port.py", **faults)
+        options = "--op roll --op transpose --known 'my k.toml' --html r.html"
+        assert not shell(f"oarlock check port.py {options}", tmp_path)["passed"]
+        return visit(tmp_path / "r.html")
+
+    return mended_roll
+
+
+def test_a_new_crash_comes_before_what_now_passes(mended_roll):
+    page = mended_roll(transpose=SEGFAULT)
+    assert page.locator("#matrix button").all_inner_texts() == ["transpose", "roll"]
+    assert page.locator("#list .verdict").first.inner_text() == "crash"
+    assert {*page.locator("#list .status").all_inner_texts()} == {"new", "now passes"}
+    colours = page.locator("#matrix td:visible").evaluate_all(
+        "cells => cells.map(cell => getComputedStyle(cell).backgroundColor.match(/[\\d.]+/g))"
+    )
+    assert [float(red) > float(blue) for red, _, blue in colours] == [True, False]
+
+
+def test_a_file_that_is_out_of_date_is_named_with_the_command_for_it(mended_roll, tmp_path):
+    page = mended_roll()
+    file, command = page.locator("#update code").all_inner_texts()
+    assert file == "my k.toml"
+    page.locator("#list summary").first.click()
+    rerun = copied(page, "Copy command")
+    assert [shell(each, tmp_path)["passed"] for each in (rerun, command, rerun)] == [
+        False,
+        True,
+        True,
+    ]
+
+
+def test_a_linked_case_is_followed_to_another_backend(one_crashes, visit):
+    page = visit(f"{one_crashes.as_uri()}#backend=wrong.py&case=roll/no-axis")
+    assert listed(page) == [("roll/no-axis", "wrong-result")]
+    page.get_by_role("combobox", name="Backend").select_option("dies.py")
+    assert listed(page) == [("roll/no-axis", "pass")]
+
+
+def test_known_cases_that_are_unsupported_are_found(against_known):
+    line = "if shape == [1]: raise NotImplementedError"
+    _, page = against_known(line, line)
+    page.get_by_role("combobox", name="Verdict").select_option("unsupported")
+    page.get_by_label("Known or new").select_option("known")
+    assert listed(page) == [("expand_v2/optional", "unsupported")]
+
+
+def test_a_reload_keeps_the_place_in_a_long_list(one_crashes, visit):
+    page = visit(one_crashes)
+    page.locator("#more").click()
+    case = page.locator("#list details").nth(130)
+    case.locator("summary").click()
+    before = case.inner_text(), round(case.bounding_box()["y"])
+    page.reload()
+    assert (case.inner_text(), round(case.bounding_box()["y"])) == before
+
+
+def test_a_newcomer_is_told_what_the_words_mean(one_crashes, visit):
+    page = visit(one_crashes)
+    page.get_by_role("link", name="what the terms mean").click()
+    meanings = lines_of(page.locator("#terms"))
+    assert {*get_args(Verdict), *get_args(Level), "fault"} <= meanings.keys()
+    assert is_on_the_first_screen(page.locator("#terms h2"))
+    page.get_by_role("combobox", name="Verdict").select_option("broken")
+    case = page.locator("#list details").first
+    assert case.locator("summary").inner_text().endswith("KeyError: 'no kernel for tile'")
+    case.locator("summary").click()
+    assert next(iter(lines_of(case).items())) == ("error", "KeyError: 'no kernel for tile'")
+
+
+def test_no_select_cuts_its_text(mended_roll):
+    page = mended_roll(transpose=SEGFAULT)
+    assert page.viewport_size["width"] == 1280
+    spare = page.locator("select").evaluate_all(
+        """selects => selects.map(select => {
+            const free = document.body.appendChild(select.cloneNode(true));
+            return select.offsetWidth - free.offsetWidth;
+        })"""
+    )
+    assert min(spare) >= -1

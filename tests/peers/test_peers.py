@@ -2,7 +2,6 @@
 
 import subprocess
 import sysconfig
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -13,22 +12,19 @@ from oarlock_conformance.cli import main
 from oarlock_conformance.run.backend import Backend, Target
 from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.worker.wire import decode
+from tests.peers.judged import judged
 from tools.peers import PEERS
 
 pytestmark = pytest.mark.peers
 BY_NAME = {peer.name: peer for peer in PEERS if not peer.is_converter}
 
 
-@cache
-def judged(name):
-    return BY_NAME[name].judged()
-
-
-@pytest.mark.parametrize("name", BY_NAME)
-def test_known_failures_hold(name):
-    results, problems = judged(name)
+@pytest.mark.parametrize("peer", PEERS, ids=lambda peer: peer.name)
+def test_known_failures_hold(peer):
+    results, problems = judged(peer)
     assert [(result.id, result.surprise) for result in results if result.surprise] == []
     assert problems == []
+    assert len({result.op for result in results if result.verdict == "pass"}) >= 14
 
 
 @pytest.mark.parametrize(
@@ -47,7 +43,7 @@ def test_known_failures_hold(name):
     ],
 )
 def test_the_tables_find_a_reported_fault(name, case):
-    assert is_failure(next(each.verdict for each in judged(name)[0] if each.id == case))
+    assert is_failure(next(each.verdict for each in judged(BY_NAME[name])[0] if each.id == case))
 
 
 def test_paddle_2_cuts_a_size_to_32_bits():

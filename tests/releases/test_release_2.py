@@ -32,7 +32,8 @@ def test_a_backend_with_its_known_failures(selection, verdicts, python, tmp_path
 
 def test_its_report_is_read_whole():
     stored = json.loads((RELEASE / "report.json").read_bytes())
-    assert msgspec.to_builtins(msgspec.convert(stored, Report)) == stored
+    read = msgspec.to_builtins(msgspec.convert(stored, Report))
+    assert {field: read[field] for field in stored} == stored
 
 
 def test_an_export_over_its_own_removes_only_what_that_wrote(tmp_path):

@@ -14,7 +14,7 @@ from oarlock_conformance.cases.tables import add_distinct, built_in_outlines, lo
 class Filter:
     tables: Sequence[Path] = ()  # the user's own, in place of the built-in ones
     ops: Sequence[str] = ()
-    keyword: str = ""
+    keywords: Sequence[str] = ()
     level: Level | None = None
     large: bool = False
     valid_only: bool = False
@@ -22,13 +22,13 @@ class Filter:
     @property
     def takes_all(self) -> bool:
         """Whether it leaves out none of the built-in cases that run by default."""
-        return not (self.tables or self.ops or self.keyword or self.level or self.valid_only)
+        return not (self.tables or self.ops or self.keywords or self.level or self.valid_only)
 
     def arguments(self) -> list[str]:
         """What asks for these cases on the command line."""
         words = [word for table in self.tables for word in ("--cases", str(table))]
         words += [word for op in self.ops for word in ("--op", op)]
-        words += ["-k", self.keyword] if self.keyword else []
+        words += [word for keyword in self.keywords for word in ("-k", keyword)]
         words += ["--level", self.level] if self.level else []
         return words + ["--valid-only"] * self.valid_only + ["--large"] * self.large
 
@@ -40,21 +40,28 @@ class Filter:
     def load(self) -> list[Outline]:
         """All that `select` could choose."""
         if not self.tables:
-            return built_in_outlines(self.ops, self.keyword)
+            return built_in_outlines(self.ops, self.keywords[0] if len(self.keywords) == 1 else "")
         outlines: dict[str, Outline] = {}
         for path, own in self.own_tables.items():
             add_distinct(outlines, own, path)
         return list(outlines.values())
 
-    def select(self, cases: Sequence[Listed], profile: str, strict: bool) -> list[Listed]:
-        # A whole id picks that case alone, even if other ids contain it.
-        named = [case for case in cases if case.id == self.keyword]
+    def named(self, cases: Sequence[Listed]) -> list[Listed]:
+        """Those of the operators and the keywords. A whole id picks that case alone."""
+        ids = {case.id for case in cases}.intersection(self.keywords)
+        parts = [keyword for keyword in self.keywords or [""] if keyword not in ids]
         return [
             case
-            for case in named or cases
-            if profile in case.expect
-            and self.keyword in case.id
+            for case in cases
+            if (case.id in ids or any(part in case.id for part in parts))
             and (not self.ops or case.op in self.ops)
+        ]
+
+    def select(self, cases: Sequence[Listed], profile: str, strict: bool) -> list[Listed]:
+        return [
+            case
+            for case in self.named(cases)
+            if profile in case.expect
             and self.level in (None, case.expect[profile].level)
             and not (self.valid_only and case.expect[profile].outcomes[0].error)
             and (self.large or not case.large)

@@ -125,7 +125,7 @@ def built_in_outlines(ops: Sequence[str] = (), keyword: str = "") -> list[Outlin
         outline
         for op in OPERATORS
         if (not ops or op in ops) and (not slash or op.endswith(end_of_op))
-        for outline in _built_in_table(op)
+        for outline in _built_in_table(op).values()
         if keyword in outline.id
     ]
 
@@ -134,14 +134,19 @@ def built_in_cases(ops: Sequence[str] = (), keyword: str = "") -> list[Case]:
     return [outline.build() for outline in built_in_outlines(ops, keyword)]
 
 
+def built_in_case(op: str, case_id: str) -> Case | None:
+    outline = _built_in_table(op).get(case_id) if op in OPERATORS else None
+    return outline.build() if outline else None
+
+
 @cache
-def _built_in_table(op: str) -> list[Outline]:
+def _built_in_table(op: str) -> dict[str, Outline]:
     document = read_toml(path := table_of(op), BuiltInDocument)
     with at(path):
         document.case[:0] = [row for stock in document.stock for row in stock_rows(op, stock)]
     outlines: dict[str, Outline] = {}
     add_distinct(outlines, Table(path, document, is_built_in=True).outlines(), path)
-    return list(outlines.values())
+    return outlines
 
 
 def load_outlines(path: Path) -> list[Outline]:

@@ -9,7 +9,7 @@ from oarlock_conformance.cases.export import export_files
 from oarlock_conformance.cases.selection import Filter, up_to_edition
 from oarlock_conformance.cases.tables import built_in_outlines
 from oarlock_conformance.describe import one_line
-from oarlock_conformance.files import write_text
+from oarlock_conformance.files import UsageError, write_text
 from oarlock_conformance.reports.terminal import Screen, new_console
 from oarlock_conformance.run.backend import Backend, Target
 from oarlock_conformance.run.model_export import INDEX, check_replaceable, export_models
@@ -47,12 +47,10 @@ class Export:
     paddle: Target | None  # saves each case as models too
 
     def run(self) -> int:
-        chosen = self.filter
-        cases = [
-            case.build()
-            for case in up_to_edition(chosen.load(), self.edition)
-            if not chosen.ops or case.op in chosen.ops
-        ]
+        named = self.filter.named(self.filter.load())
+        cases = [case.build() for case in up_to_edition(named, self.edition)]
+        if self.filter.keywords and not cases:
+            raise UsageError("no case is selected")
         if self.paddle:
             self._write_models(self.paddle, cases)
         for name, text in export_files(cases).items():

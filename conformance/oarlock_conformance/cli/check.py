@@ -1,35 +1,32 @@
 """`oarlock check`: chooses cases, runs them, holds them against the known failures, and reports."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from functools import cached_property, partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from oarlock_conformance.cases.case import Outline
+from oarlock_conformance.cases.case import Case, Outline
 from oarlock_conformance.cases.editions import LATEST, built_in_ids
 from oarlock_conformance.cases.selection import Filter, newer_cases_note, up_to_edition
 from oarlock_conformance.cases.tables import built_in_outlines
-from oarlock_conformance.cli.interrupts import Interrupts
-from oarlock_conformance.describe import command_line, printable
+from oarlock_conformance.cli.publishing import Publisher
+from oarlock_conformance.describe import command_line, one_line, printable
+from oarlock_conformance.faults.grouping import faults_in
+from oarlock_conformance.faults.inherited import mark_inherited
+from oarlock_conformance.faults.retrial import Retrial
 from oarlock_conformance.files import (
     UsageError,
-    as_usage_error,
     is_stream,
-    standard_descriptor,
     updating,
-    write_text,
 )
+from oarlock_conformance.reproducers.folder import Scripts, write_scripts
 from oarlock_conformance.run.backend import Target
 from oarlock_conformance.run.jobs import Jobs
+from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.run.known import Known
 from oarlock_conformance.run.known_file import read_known, table_name, write_known
 from oarlock_conformance.run.results import Report, Result
 from oarlock_conformance.run.runner import Runner
-
-if TYPE_CHECKING:
-    from oarlock_conformance.reports.terminal import Screen
 
 
 @dataclass(frozen=True)
@@ -41,11 +38,25 @@ class Check:
     known: Path | None
     write_known: Path | None
     reports: dict[str, Path]  # by kind
+    reproducers: Path | None
     maxfail: int | None
     jobs: int
 
     def run(self) -> int:
         return _Run(self).run()
+
+    def options_for_rerun(self) -> list[str]:
+        """Beside the backend's own, those that decide how one case is judged."""
+        words = [word for table in self.filter.tables for word in ("--cases", str(table))]
+        if self.known and not self.write_known:
+            words += ["--known", str(self.known)]
+            words += ["--edition", str(self.edition)] if self.edition else []
+        return words
+
+    def command(self, target: Target, *options: str) -> str:
+        """One that runs the same cases."""
+        words = ["oarlock", "check", *target.arguments(), *["--strict"] * self.strict]
+        return command_line([*words, *self.filter.arguments(), *options])
 
 
 class _Run:
@@ -56,40 +67,19 @@ class _Run:
         self.known = read_known(check.known) if check.known else None
         self.report = Report(
             edition=self._edition(self._previous()),
-            started=datetime.now(UTC).isoformat(timespec="seconds"),
             selection=command_line(check.filter.arguments()),
         )
-        self.interrupts = Interrupts()
+        self.publisher = Publisher(self.report, check.reports, [check.write_known])
         self.failures = self.left_out = 0
-        self.has_error = False  # one that gives exit status 2
-
-    @cached_property
-    def screen(self) -> "Screen":
-        from oarlock_conformance.reports.terminal import Screen  # loads while the backend starts
-
-        # A document that goes to standard output has that to itself.
-        outputs = filter(None, [self.check.write_known, *self.check.reports.values()])
-        return Screen(on_stderr=1 in map(standard_descriptor, outputs))
+        self.scripts: Scripts = {}
 
     def run(self) -> int:
-        report = self.report
-        with self.interrupts as interrupts:
-            try:
-                with interrupts.allowed():
-                    for target in self.check.targets:
-                        if not (report.results and self._must_stop(f"before {target.backend}")):
-                            self._run_on(target)
-            except KeyboardInterrupt:
-                report.mark_incomplete(interrupts.reason)
-            except (UsageError, MemoryError) as error:
-                if not report.results:
-                    raise
-                self._fail(as_usage_error(error))  # as when a later backend cannot start
-            self._settle()
-            self._publish()
-        if not report.fails:
-            return 0
-        return interrupts.status or self.screen.status or (2 if self.has_error else 1)
+        return self.publisher.run(self._run_all, self._settle)
+
+    def _run_all(self) -> None:
+        for target in self.check.targets:
+            if not (self.report.results and self._must_stop(f"before {target.backend}")):
+                self._run_on(target)
 
     def _previous(self) -> Known | None:
         """What `--write-known` starts from."""
@@ -106,16 +96,17 @@ class _Run:
 
     def _run_on(self, target: Target) -> None:
         check, report = self.check, self.report
-        new_runner = partial(Runner, strict=check.strict, tables=check.filter.tables)
-        with Jobs(target, new_runner, meanwhile=lambda: self.screen) as jobs:
+        new_runner = partial(Runner, strict=check.strict, options=check.options_for_rerun())
+        with Jobs(target, new_runner, meanwhile=lambda: self.publisher.screen) as jobs:
             backend = jobs.first.backend
             selected = check.filter.select(self.cases, backend.profile, jobs.first.strict)
             chosen = up_to_edition(selected, report.edition)
             self.left_out = max(self.left_out, len(selected) - len(chosen))
             report.backends.append(jobs.first.info())
             report.notes += jobs.first.notes()
-            end, by_id = len(report.results) + len(chosen), {case.id: case for case in chosen}
-            with self.screen.progress(backend.name, len(chosen)) as advance:
+            start, by_id = len(report.results), {case.id: case for case in chosen}
+            end = start + len(chosen)
+            with self.publisher.screen.progress(backend.name, len(chosen)) as advance:
 
                 def take(result: Result) -> bool:
                     self._record(result, by_id[result.id], jobs.first)
@@ -133,60 +124,80 @@ class _Run:
                     printable(f"{len(reasons)} of the jobs did not run: {reasons[0]}")
                 )
 
+            if not self.publisher.screen.error:
+                self._investigate(
+                    jobs.first, report.results[start:], lambda id_: by_id[id_].build()
+                )
+
+    def _investigate(
+        self, runner: Runner, results: list[Result], case_of: Callable[[str], Case]
+    ) -> None:
+        check, backend = self.check, runner.backend
+        failures = [each for each in results if is_failure(each.verdict)]
+        whole_run = check.command(
+            backend.target,
+            *["--edition", str(self.report.edition)] * (self.report.edition != LATEST),
+        )
+        new = [each for each in failures if each.fails_run or check.reproducers]
+        Retrial(runner, case_of, whole_run).run(new)
+        try:
+            mark_inherited(runner, failures, case_of)
+        except UsageError as error:
+            self.report.notes.append(printable(f"no failure was tried on the CPU: {error}"))
+        if check.reproducers:
+            from oarlock_conformance.reproducers.script import script_for  # slow to load
+
+            for fault in faults_in(results):
+                self.scripts[backend.name, fault.cases[0]] = script_for(fault, runner, case_of)
+
     def _record(self, result: Result, case: Outline, runner: Runner) -> None:
         if self.known:
-            self.known.mark(result)
+            self.known.mark(result, runner.backend.target.forms)
         if result.surprise and not result.evidence:
             result.evidence = runner.statement(case.build())
         self.report.results.append(result)
-        # With `--write-known` alone, each failure is about to become a known one.
-        if result.fails_run and (self.known or not self.check.write_known):
+        if result.fails_run:
             self.failures += 1
-            self.screen.show_result(result)
+            self.publisher.screen.announce(result)
 
     def _must_stop(self, when: str) -> bool:
         if self.report.incomplete:
             return True
-        if self.screen.error:
-            self._note_lost_output()
+        if self.publisher.screen.error:
+            self.publisher.note_lost_output()
         elif self.check.maxfail and self.failures >= self.check.maxfail:
             self.report.mark_incomplete(f"--maxfail {self.check.maxfail} stopped it {when}")
         return self.report.incomplete
 
-    def _note_lost_output(self) -> None:
-        if self.screen.error and not self.report.incomplete:
-            reason = f"its output cannot be written: {self.screen.error.strerror}"
-            self.report.mark_incomplete(reason)
-            self.screen.complain(self.report.problems[-1])
-
-    def _note_late_faults(self) -> None:
-        self._note_lost_output()
-        if self.interrupts.received and not self.report.incomplete:
-            self.report.mark_incomplete(self.interrupts.reason)
-
-    def _fail(self, error: UsageError) -> None:
-        self.has_error = True
-        self.report.mark_incomplete(str(error))
-        self.screen.complain(printable(str(error)))
-
     def _settle(self) -> None:
         """Records the failures if that is asked, and finds the faults that belong to no case."""
         check, report = self.check, self.report
+        report.faults = faults_in(report.results)
         unjudged = [] if report.incomplete else report.unjudged(check.filter.ops)
-        self.has_error |= bool(unjudged)
+        self.publisher.has_error |= bool(unjudged)
         if check.write_known and report.results and not unjudged:
             try:
                 rewritten = self._write_known(check.write_known)
             except UsageError as error:
-                self._fail(error)
+                self.publisher.fail(error)
             else:
                 for result in [] if self.known else report.results:
                     rewritten.mark(result)
+                report.faults = faults_in(report.results)
+        if check.reproducers:
+            try:
+                write_scripts(check.reproducers, report.faults, self.scripts)
+            except UsageError as error:
+                self.publisher.fail(error)
         if self.known and check.known:
             ids = built_in_ids() | {case.id for case in self.cases}
             tables = [table_name(table, check.known) for table in check.filter.tables]
             report.problems += self.known.missing_from(ids, tables)
             report.notes += [] if check.write_known else self.known.notes_on(report.results)
+            report.known_file = one_line(str(check.known))
+            if report.fails and not (check.write_known or report.incomplete):
+                words = ["--edition", str(report.edition), "--write-known", str(check.known)]
+                report.update = check.command(replace(check.targets[0], forms=()), *words)
         report.problems += unjudged
         if self.left_out:
             how = "run once with --edition latest --write-known FILE"
@@ -213,38 +224,3 @@ class _Run:
             new.edition = old.edition if report.incomplete else self._edition(previous)
             write_known(new, path)
         return new
-
-    def _publish(self) -> None:
-        """Files come first, since a reader of the terminal or of a stream can hold a write up."""
-        files = {kind: path for kind, path in self.check.reports.items() if not is_stream(path)}
-        streams = {kind: path for kind, path in self.check.reports.items() if kind not in files}
-        self._note_late_faults()
-        problems = self.report.problems
-        in_files = len(problems)
-        files = self._write_reports(files)
-        if self.check.write_known and not self.known:  # none is left, unless the file is unwritten
-            for result in (result for result in self.report.results if result.fails_run):
-                self.screen.show_result(result)
-        self.screen.show_summary(self.report)
-        on_screen = len(problems)
-        self._note_late_faults()
-        self._write_reports(streams)
-        self._note_late_faults()
-        # What was written before a fault must not read as if all went well.
-        if len(problems) > in_files:
-            self._write_reports(files)
-        if len(problems) > on_screen:
-            self.screen.show_outcome(self.report)
-
-    def _write_reports(self, reports: dict[str, Path]) -> dict[str, Path]:
-        """Returns those that were written."""
-        written = {}
-        for kind, path in reports.items():
-            from oarlock_conformance.reports.documents import render  # slow to load
-
-            try:
-                write_text(path, render(kind, self.report))
-                written[kind] = path
-            except UsageError as error:
-                self._fail(error)
-        return written

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,30 +11,20 @@ from msgspec.structs import replace
 
 from oarlock_conformance.cases.case import Case
 from oarlock_conformance.cli.interrupts import Interrupts
-from oarlock_conformance.describe import command_line, one_line
+from oarlock_conformance.describe import command_line, counted, one_line
+from oarlock_conformance.faults.grouping import ranked
+from oarlock_conformance.faults.inherited import mark_inherited
+from oarlock_conformance.faults.retrial import Retrial
 from oarlock_conformance.files import UsageError, is_stream
 from oarlock_conformance.fuzz.save import save, saved_ids
-from oarlock_conformance.fuzz.search import Finding, Search
+from oarlock_conformance.fuzz.search import Search
 from oarlock_conformance.reports.terminal import Screen
-from oarlock_conformance.run.backend import Backend, Target
-from oarlock_conformance.run.judge import is_failure
-from oarlock_conformance.run.results import Result
+from oarlock_conformance.reproducers.folder import Scripts, write_scripts
+from oarlock_conformance.reproducers.script import script_for
+from oarlock_conformance.run.backend import Backend, Earlier, Shutdown, Target
+from oarlock_conformance.run.results import Fault, Result
 from oarlock_conformance.run.runner import Runner
 from oarlock_reference.catalogue import OPERATORS
-
-
-class FirstFailures(Runner):
-    """Keeps the first failure of each kind, which is all there is of a search that is stopped."""
-
-    def __init__(self, backend: Backend, tables: Sequence[Path]) -> None:
-        super().__init__(backend, strict=False, tables=tables)
-        self.seen: dict[object, Finding] = {}
-
-    def run(self, case: Case) -> Result:
-        result = super().run(case)
-        if is_failure(result.verdict):
-            self.seen.setdefault((result.verdict, result.rule), Finding(case, result))
-        return result
 
 
 @dataclass(frozen=True)
@@ -43,92 +34,125 @@ class Fuzz:
     seed: int
     examples: int
     save: Path | None
+    reproducers: Path | None
 
     def run(self) -> int:
         if self.save:
             if is_stream(self.save):
                 raise UsageError(f"--save adds to a table, and {self.save} is not a plain file")
             saved_ids(self.save)  # a faulty table is refused now, not after the search
-        screen, faults, judged = Screen(), 0, {}
         with (
             Backend(self.target) as backend,
             Interrupts() as interrupts,
             tempfile.TemporaryDirectory() as home,
         ):
             set_hypothesis_home_dir(home)  # or it leaves its caches in the working directory
-            for op in self._operators(backend):
-                found, judged[op] = self._search(op, backend, screen, interrupts)
-                screen.say(f"{op}: {judged[op]} inputs judged, {_faults(found)}")
-                faults += found
-                if interrupts.received or screen.error:
-                    backend.close()
-                    break
-            ending = backend.finish()
+            return _Run(self, backend, interrupts).run()
 
-        for note in Runner(backend, strict=False).notes():
+    def command(self, op: str) -> str:
+        words = [*self.target.arguments(), "--op", op, "--seed", str(self.seed)]
+        return command_line(["oarlock", "fuzz", *words, "--examples", str(self.examples)])
+
+
+class _Run:
+    def __init__(self, fuzz: Fuzz, backend: Backend, interrupts: Interrupts) -> None:
+        self.fuzz, self.backend, self.interrupts = fuzz, backend, interrupts
+        self.runner = Runner(backend, False, ["--cases", str(fuzz.save)] if fuzz.save else [])
+        self.screen = Screen()
+        self.faults: list[Fault] = []
+        self.judged: dict[str, int] = {}
+        self.scripts: Scripts = {}
+        self.endings: list[Shutdown | None] = []
+
+    def run(self) -> int:
+        fuzz, screen, interrupts = self.fuzz, self.screen, self.interrupts
+        for op in self._operators():
+            self._search(op)
+            if interrupts.received or screen.error:
+                self.backend.close()
+                break
+        self.endings.append(self.backend.finish())
+        faults, endings = ranked(self.faults), [*filter(None, self.endings)]
+        try:
+            if fuzz.reproducers:
+                write_scripts(fuzz.reproducers, faults, self.scripts)
+        finally:
+            screen.show_faults(faults)
+        for note in self.runner.notes():
             screen.say(note)
-        if ending:
+        for ending in dict.fromkeys(endings):
             screen.say(ending.text, "bold red" * ending.is_fault)
+
         is_stopped = interrupts.received or screen.error
-        unjudged = [op for op in self.ops if not judged.get(op)]
-        if not is_stopped and (unjudged or not any(judged.values())):
+        unjudged = [op for op in fuzz.ops if not self.judged.get(op)]
+        if not is_stopped and (unjudged or not any(self.judged.values())):
             raise UsageError(f"no input of {', '.join(unjudged) or 'any operator'} was judged")
-        saved = f", saved in {one_line(str(self.save))}" if faults and self.save else ""
+        saved = f", saved in {one_line(str(fuzz.save))}" if faults and fuzz.save else ""
         stopped = f"; incomplete: {interrupts.reason}" if interrupts.received else ""
-        screen.say(f"{_faults(faults)} with seed {self.seed}{saved}{stopped}")
+        screen.say(
+            f"{counted(len(faults), 'distinct fault')} with seed {fuzz.seed}{saved}{stopped}"
+        )
         if screen.error:
             screen.complain(f"the output cannot be written: {screen.error.strerror}")
-        is_failed = faults > 0 or bool(ending and ending.is_fault)
+        is_failed = bool(faults) or any(ending.is_fault for ending in endings)
         return interrupts.status or screen.status or int(is_failed)
 
-    def _operators(self, backend: Backend) -> list[str]:
+    def _operators(self) -> list[str]:
+        backend = self.backend
         return [
             op
-            for op in dict.fromkeys(self.ops or OPERATORS)
+            for op in dict.fromkeys(self.fuzz.ops or OPERATORS)
             if backend.profile in OPERATORS[op].profiles
             and not all(backend.why_unsupported(op, f.__name__) for f in OPERATORS[op].functions)
         ]
 
-    def _search(
-        self, op: str, backend: Backend, screen: Screen, interrupts: Interrupts
-    ) -> tuple[int, int]:
-        """Shows and saves each fault, and returns how many faults and inputs there were."""
-        runner = FirstFailures(backend, [self.save] if self.save else [])
-        search = Search(runner, op, self.seed, self.examples)
-        found, shrunk = {}, {}
-        try:
-            with interrupts.allowed():
-                with screen.progress(op, self.examples) as advance:
-                    found = search.explore(advance)
-                with screen.progress("shrinking", len(found)) as advance:
-                    for fault, first in found.items():
-                        shrunk[fault] = search.shrink(fault, first)
-                        self._show(shrunk[fault], screen)
-                        advance()
-            unshrunk = []
-        except KeyboardInterrupt:
-            unshrunk = [first for fault, first in found.items() if fault not in shrunk]
-            unshrunk += [] if found else runner.seen.values()
-        findings = [*shrunk.values(), *unshrunk]
-        if self.save:
-            save([_explained(finding) for finding in findings], self.save)
-        for finding in unshrunk:
-            self._show(finding, screen)
-        judged = sum(result.verdict != "unsupported" for result in search.results.values())
-        return len(findings), judged
+    def _search(self, op: str) -> None:
+        """A search that is stopped still saves and shows what it has found."""
+        fuzz, screen = self.fuzz, self.screen
+        search = Search(self.runner, op, fuzz.seed, fuzz.examples)
+        with suppress(KeyboardInterrupt), self.interrupts.allowed():
+            with screen.progress(op, fuzz.examples) as advance:
 
-    def _show(self, finding: Finding, screen: Screen) -> None:
-        if finding.result.evidence and not self.save:  # no table holds the case
-            words = [*self.target.arguments(), "--op", finding.case.op, "--seed", str(self.seed)]
-            words += ["--examples", str(self.examples)]
-            finding.result.evidence.rerun = command_line(["oarlock", "fuzz", *words])
-        screen.show_result(finding.result)
+                def take(result: Result) -> None:
+                    if result.fails_run:
+                        screen.announce(result)
+                    advance()
+
+                search.explore(take)
+            with screen.progress("shrinking", len(faults := search.faults())) as advance:
+                for fault in faults:
+                    search.shrink(fault)
+                    advance()
+            if faults:
+                self._investigate(op, search)
+        faults = search.faults()
+        for first in (fault.results[0] for fault in faults):
+            assert first.evidence
+            if first.alone or not fuzz.save:  # no table holds all that it needs
+                first.evidence.rerun = fuzz.command(op)
+        if fuzz.save:
+            save([_explained(search.cases[fault.cases[0]], fault) for fault in faults], fuzz.save)
+        self.faults += faults
+        self.judged[op] = sum(result.verdict != "unsupported" for result in search.found.values())
+        screen.say(
+            f"{op}: {self.judged[op]} inputs judged, {counted(len(faults), 'distinct fault')}"
+        )
+
+    def _investigate(self, op: str, search: Search) -> None:
+        self.endings.append(self.backend.finish())  # so the next operator has a new process too
+        case_of = search.cases.__getitem__
+        failures = [each for each in search.found.values() if each.fails_run]
+        for result in failures:  # the cases of earlier operators are gone
+            result.suspects = [id_ for id_ in result.suspects if id_ in search.cases]
+            own = [id_ for id_ in result.earlier.ids() if id_ in search.cases]
+            result.earlier = Earlier(own, len(own))
+        Retrial(self.runner, case_of, self.fuzz.command(op)).run(failures)
+        with suppress(UsageError):  # it has no CPU
+            mark_inherited(self.runner, failures, case_of)
+        for fault in search.faults() if self.fuzz.reproducers else []:
+            self.scripts[fault.backend, fault.cases[0]] = script_for(fault, self.runner, case_of)
+        self.backend.close()
 
 
-def _faults(count: int) -> str:
-    return f"{count} distinct fault{'s' * (count != 1)}"
-
-
-def _explained(finding: Finding) -> Case:
-    why = f"Found by fuzzing: {finding.result.backend} gave {finding.result.verdict}."
-    return replace(finding.case, why=why)
+def _explained(case: Case, fault: Fault) -> Case:
+    return replace(case, why=f"Found by fuzzing: {fault.backend} gave {fault.verdict}.")

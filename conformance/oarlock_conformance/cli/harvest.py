@@ -10,7 +10,7 @@ from pathlib import Path
 
 from oarlock_conformance.cli.interrupts import Interrupts
 from oarlock_conformance.cli.outputs import check_outputs
-from oarlock_conformance.describe import command_line, one_line
+from oarlock_conformance.describe import command_line, counted, one_line
 from oarlock_conformance.files import (
     UsageError,
     is_stream,
@@ -68,7 +68,7 @@ class Harvest:
         screen.say(one_line(ran), "bold")
         _show_coverage(table, screen)
         if kept.ids:
-            screen.say(f"Kept, since you added or changed them: {_count(len(kept.ids), 'row')}")
+            screen.say(f"Kept, since you added or changed them: {counted(len(kept.ids), 'row')}")
         if not table.groups:
             raise UsageError(f"no node was harvested, so {self.save} was not written")
         if not is_stream(self.save):
@@ -80,14 +80,14 @@ class Harvest:
 def _show_coverage(table: Table, screen: Screen) -> None:
     harvested = Counter(group.op for group in table.groups for _ in group.nodes)
     cases = sum(len(group.names) for group in table.groups)
-    screen.say(f"\nHarvested: {_count(harvested.total(), 'node')}, as {_count(cases, 'case')}")
+    screen.say(f"\nHarvested: {counted(harvested.total(), 'node')}, as {counted(cases, 'case')}")
     _show_counts(harvested, screen)
-    screen.say(f"Of operators that Oarlock lacks: {_count(table.lacking.total(), 'node')}")
+    screen.say(f"Of operators that Oarlock lacks: {counted(table.lacking.total(), 'node')}")
     _show_counts(table.lacking, screen)
-    screen.say(f"Left out: {_count(len(table.left_out), 'node')}")
+    screen.say(f"Left out: {counted(len(table.left_out), 'node')}")
     _show_nodes(table.left_out, screen)
     if table.departures:
-        nodes = _count(len(table.departures), "node")
+        nodes = counted(len(table.departures), "node")
         screen.say(f"Paddle departs from the specification: {nodes}", "bold red")
         _show_nodes(table.departures, screen)
 
@@ -101,7 +101,3 @@ def _show_counts(counts: Counter[str], screen: Screen) -> None:
 def _show_nodes(nodes: Sequence[tuple[Node, str]], screen: Screen) -> None:
     for node, text in nodes:
         screen.say(f"  {title_of(node)} ({OP_OF_TYPE[node.type]}): {one_line(text)}")
-
-
-def _count(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

@@ -22,16 +22,26 @@ def check_outputs(
     targets: Sequence[Target] = (),
     cases: Sequence[Path] = (),
     known: Path | None = None,
+    reproducers: Path | None = None,
+    read: Sequence[tuple[str, Path]] = (),
 ) -> None:
-    """`reports` and `tables`, the outputs that are TOML, hold each path by its option's name."""
+    """`reports` and `tables`, the outputs that are TOML, hold each path by its option's name.
+
+    `read` has the command's other inputs, each with what it is.
+    """
     outputs = {
         option: path for option, path in {**reports, **tables}.items() if path != Path(os.devnull)
     }
+    if reproducers:
+        with writing(reproducers):
+            _check_writable(scratch_file(reproducers))
     for option, path in outputs.items():
+        if reproducers and real_path(reproducers).is_relative_to(real_path(path)):
+            raise UsageError(f"{option} and --reproducers: one's file would be the other's folder")
         with writing(path):
             _check_writable(path)
         # The known-failure file is the one input that is there to be rewritten.
-        for role, source in _inputs(targets, cases, known if option in reports else None):
+        for role, source in [*read, *_inputs(targets, cases, known if option in reports else None)]:
             if _is_same(path, source) and real_path(source).is_file():
                 raise UsageError(f"{option} {path} would overwrite {role}, {source}")
         refused = (*CODE, ".toml") if option in reports else CODE

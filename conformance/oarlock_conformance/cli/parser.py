@@ -57,6 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     _define_check(commands.add_parser("check", help="run the case tables against backends"))
+    _define_diff(commands.add_parser("diff", help="say what broke between two JSON reports"))
     command = commands.add_parser("rules", help="list the rules, each with its cases")
     command.add_argument("op", nargs="?", metavar="OP")
     command.set_defaults(build=_rules)
@@ -78,7 +79,7 @@ def _define_check(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("backends", nargs="*", metavar="BACKEND", help=f"{BACKEND_HELP} (default: the first two)")
     _add_target_options(command)
-    add("-k", dest="keyword", default="", metavar="TEXT", help="only cases whose id holds TEXT")
+    _add_keyword_option(command)
     add("--level", choices=["required", "safety"], help="only cases of this level")
     add("--valid-only", action="store_true", help="only cases whose input breaks no rule")
     add("--strict", action="store_true", help="demand exactly the reference's outcome")
@@ -89,8 +90,15 @@ def _define_check(command: argparse.ArgumentParser) -> None:
     add("--edition", metavar="N", help="a number, or latest (default: that of --known, or latest)")
     add("--known", type=Path, metavar="FILE", help="expect exactly these failures")
     add("--write-known", type=Path, metavar="FILE", help="record the failures, keeping reasons")
-    for kind, name in REPORTS.items():
-        add(f"--{kind}", type=Path, metavar="FILE", help=f"write the report as {name}")
+    _add_report_options(command)
+
+
+def _define_diff(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(build=_diff)
+    add = command.add_argument
+    add("old", type=Path, metavar="OLD.json")
+    add("new", type=Path, metavar="NEW.json")
+    add("--json", type=Path, metavar="FILE", help="write the changes as JSON")
 
 
 def _define_export(command: argparse.ArgumentParser) -> None:
@@ -99,6 +107,7 @@ def _define_export(command: argparse.ArgumentParser) -> None:
     add("folder", type=Path, metavar="DIR")
     add("--edition", default="latest", metavar="N", help="a number, or latest")
     _add_operator_option(command)
+    _add_keyword_option(command)
     _add_cases_option(command, "write")
     add("--models", action="store_true", help="also save each case as Paddle models, in DIR/models")
     add("--python", metavar="EXE", help="for --models, a Python that has Paddle")
@@ -112,6 +121,7 @@ def _define_fuzz(command: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="the same seed makes the same inputs")
     add("--examples", type=count, default=500, metavar="N", help="for each operator (default: 500)")
     add("--save", type=Path, metavar="FILE", help="write the faults as rows for `check --cases`")
+    _add_reproducers_option(command)
 
 
 def _define_harvest(command: argparse.ArgumentParser) -> None:
@@ -172,6 +182,8 @@ def _check(options: argparse.Namespace) -> Command:
         raise UsageError("a known-failure file belongs to one backend: name just one")
     if options.maxfail and options.write_known:
         raise UsageError("--write-known records every failure, so it takes no --maxfail")
+    if options.form and options.write_known:
+        raise UsageError("--write-known records every form, so it takes no --form")
     # Ours can always run side by side. Another backend may have its device to itself.
     is_default = not options.backends and options.command is None
     jobs = options.jobs or (min(os.cpu_count() or 1, 4) if is_default else 1)
@@ -184,13 +196,14 @@ def _check(options: argparse.Namespace) -> Command:
         targets=targets,
         cases=options.cases,
         known=options.known,
+        reproducers=options.reproducers,
     )
     return Check(
         targets=targets,
         filter=Filter(
             tables=options.cases,
             ops=options.op,
-            keyword=options.keyword,
+            keywords=options.keywords,
             level=options.level,
             large=options.large,
             valid_only=options.valid_only,
@@ -200,9 +213,18 @@ def _check(options: argparse.Namespace) -> Command:
         known=options.known,
         write_known=options.write_known,
         reports=reports,
+        reproducers=options.reproducers,
         maxfail=options.maxfail,
         jobs=jobs,
     )
+
+
+def _diff(options: argparse.Namespace) -> Command:
+    from oarlock_conformance.cli.diff import Compare
+
+    read = [("a report that is compared", path) for path in (options.old, options.new)]
+    check_outputs({"--json": options.json} if options.json else {}, read=read)
+    return Compare(options.old, options.new, options.json)
 
 
 def _rules(options: argparse.Namespace) -> Command:
@@ -223,7 +245,7 @@ def _export(options: argparse.Namespace) -> Command:
     return Export(
         options.folder,
         read_edition(options.edition),
-        Filter(tables=options.cases, ops=options.op),
+        Filter(tables=options.cases, ops=options.op, keywords=options.keywords),
         Target(MODEL_MAKER, options.python) if options.models else None,
     )
 
@@ -234,8 +256,15 @@ def _fuzz(options: argparse.Namespace) -> Command:
 
     check_operators(options.op)
     (target,) = _targets(options, [options.backend] if options.backend else [])
-    check_outputs({}, {"--save": options.save} if options.save else {}, [target])
-    return Fuzz(target, options.op, options.seed, options.examples, options.save)
+    check_outputs(
+        {},
+        {"--save": options.save} if options.save else {},
+        [target],
+        reproducers=options.reproducers,
+    )
+    return Fuzz(
+        target, options.op, options.seed, options.examples, options.save, options.reproducers
+    )
 
 
 def _harvest(options: argparse.Namespace) -> Command:
@@ -285,6 +314,27 @@ def _add_operator_option(command: argparse.ArgumentParser) -> None:
     )
 
 
+def _add_keyword_option(command: argparse.ArgumentParser) -> None:
+    help_text = "only cases whose id holds TEXT (repeatable)"
+    command.add_argument(
+        "-k", dest="keywords", action="append", default=[], metavar="TEXT", help=help_text
+    )
+
+
+def _add_report_options(command: argparse.ArgumentParser) -> None:
+    for kind, name in REPORTS.items():
+        command.add_argument(
+            f"--{kind}", type=Path, metavar="FILE", help=f"write the report as {name}"
+        )
+    _add_reproducers_option(command)
+
+
+def _add_reproducers_option(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--reproducers", type=Path, metavar="DIR", help="write a script for each fault"
+    )
+
+
 def _add_cases_option(command: argparse.ArgumentParser, verb: str) -> None:
     command.add_argument(
         "--cases",
@@ -300,6 +350,13 @@ def _add_target_options(command: argparse.ArgumentParser) -> None:
     _add_operator_option(command)
     add = command.add_argument
     add("--profile", choices=PROFILES, help="whose rules apply (default: the backend's choice)")
+    add(
+        "--form",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="only this form of a converter's or a device's (repeatable)",
+    )
     add("--python", metavar="EXE", help="run the backend under this Python; it needs only NumPy")
     add("--paddle-python", metavar="EXE", help="save a converter's models under this Python")
     add("--command", metavar="CMD", help="run a program that speaks the protocol as the backend")
@@ -328,7 +385,10 @@ def _targets(
     options: argparse.Namespace, named: Sequence[str], default: Sequence[str] = ()
 ) -> list[Target]:
     target = Target(
-        profile=options.profile, timeout=options.timeout, paddle_python=options.paddle_python
+        profile=options.profile,
+        timeout=options.timeout,
+        paddle_python=options.paddle_python,
+        forms=tuple(options.form),
     )
     if options.command is not None:
         if named or options.python:

@@ -11,17 +11,18 @@ const data = JSON.parse(byId("data").textContent);
 const results = data.results.map(([backendAt, caseAt, findingAt]) => {
   const [backend, command] = data.backends[backendAt];
   const [id, op, options] = data.cases[caseAt];
-  const [verdict, level, rule, status, lines] = data.findings[findingAt];
-  return { backend, command, id, op, options, verdict, level, rule, status, lines };
+  const [verdict, level, rule, status, lines, fault, gist] = data.findings[findingAt];
+  return { backend, command, id, op, options, verdict, level, rule, status, lines, fault, gist };
 });
 
 // Choosing
 
 const isFailure = result => !["pass", "unsupported"].includes(result.verdict);
-const isNew = result => !["", "known", "fails"].includes(result.status);
+const isMended = result => result.status === "now-passes";
+const isNew = result => !["", "known", "fails", "now-passes"].includes(result.status);
 
 function hasVerdict(result, verdict) {
-  if (!verdict) return isFailure(result) || isNew(result);
+  if (verdict === "notable") return isFailure(result) || isNew(result) || isMended(result);
   if (verdict === "failure") return isFailure(result);
   return verdict === "all" || verdict === result.verdict;
 }
@@ -37,11 +38,12 @@ function textOf(result) {
 /** The results that pass every filter but the verdict's. */
 function candidates(filters) {
   const words = filters.words?.toLowerCase().split(/\s+/) ?? [];
-  const { backend, op, rule, status, case: id } = filters;
+  const { backend, op, rule, status, fault, case: id } = filters;
   return results.filter(result =>
     (!backend || backend === result.backend)
     && (!op || op === result.op)
     && (!rule || rule === result.rule)
+    && (!fault || Number(fault) === result.fault)
     && (!id || id === result.id)
     && (!status || status === result.status || (status === "new" && isNew(result)))
     && words.every(word => textOf(result).includes(word)));
@@ -72,8 +74,9 @@ function element(tag, text, className = "") {
 function show() {
   const filters = currentFilters();
   const pool = candidates(filters);
-  // A link to a case opens it whatever its verdict, since that may change from run to run.
-  const verdict = filters.verdict || (filters.case ? "all" : "");
+  // Whoever asks for something by name means it whatever its verdict.
+  const isNamed = filters.case || filters.words?.trim() || filters.status;
+  const verdict = filters.verdict || (isNamed ? "all" : "notable");
   matches = pool.filter(result => hasVerdict(result, verdict));
   showControls({ ...filters, verdict });
 
@@ -81,15 +84,16 @@ function show() {
   const none = Object.keys(filters).length ? "No case matches." : "No case fails.";
   byId("count").value = count ? `${count} ${count > 1 ? "cases" : "case"}.` : none;
   const wider = byId("wider");
-  wider.hidden = !filters.case && count === pool.length;
-  wider.href = fragment(filters.case ? { backend: filters.backend } : { ...filters, verdict: "all" });
-  wider.textContent = filters.case
-    ? `This is a link to ${filters.case}. Show the other failures`
+  const only = filters.case ?? (filters.fault && `fault ${filters.fault}`);
+  wider.hidden = !only && count === pool.length;
+  wider.href = fragment(only ? { backend: filters.backend } : { ...filters, verdict: "all" });
+  wider.textContent = only
+    ? `This is a link to ${only}. Show the other failures`
     : `Show ${pool.length - count} more, with other verdicts`;
 
   byId("list").replaceChildren();
-  showMore();
-  if (count === 1) byId("list").firstChild.open = true;
+  const entries = showMore(Math.max(Number(filters.shown) || 0, PAGE_SIZE));
+  if (count === 1) entries[0].open = true;
 }
 
 function showControls(filters) {
@@ -100,8 +104,8 @@ function showControls(filters) {
     const value = filters[name] ?? "";
     select.querySelector(".stray")?.remove();
     select.value = value;
-    // Where nothing is new, the default verdict is "failure". Any other stray is another report's.
-    if (select.selectedIndex < 0 && name === "verdict" && value === "failure") select.value = "";
+    // Where nothing is new, only failures are notable. Any other stray is another report's.
+    if (select.selectedIndex < 0 && name === "verdict" && value === "failure") select.value = "notable";
     if (select.selectedIndex < 0) {
       select.add(Object.assign(new Option(value, value, false, true), { className: "stray" }));
     }
@@ -112,10 +116,10 @@ function showControls(filters) {
   }
 }
 
-/** Adds the next page of the list, and returns its entries. */
-function showMore() {
+/** Adds to the list, and returns the new entries. */
+function showMore(count) {
   const list = byId("list");
-  const entries = matches.slice(list.children.length, list.children.length + PAGE_SIZE).map(entry);
+  const entries = matches.slice(list.children.length, list.children.length + count).map(entry);
   list.append(...entries);
   const left = matches.length - list.children.length;
   byId("more").hidden = !left;
@@ -126,16 +130,20 @@ function showMore() {
 function entry(result) {
   const details = byId("case").content.firstElementChild.cloneNode(true);
   const part = selector => details.querySelector(selector);
-  const standing = isNew(result) ? "new" : result.status === "known" ? "known" : "";
-  const tone = result.status ? "bad" : result.verdict === "pass" ? "good" : "none";
-  part(".status").replaceWith(standing ? element("span", standing, `status ${standing}`) : "");
-  part(".verdict").replaceWith(
-    element("span", result.verdict, `verdict ${standing === "known" ? "known" : tone}`));
+  const isKnown = result.status === "known";
+  const standing = isMended(result) ? ["now passes", "mended badge"]
+    : isNew(result) ? ["new", "new"] : isKnown ? ["known", "known"] : null;
+  const tone = result.verdict === "pass" ? "good"
+    : !isFailure(result) ? "none" : isKnown ? "known" : "bad";
+  part(".status").replaceWith(standing ? element("span", standing[0], `status ${standing[1]}`) : "");
+  part(".verdict").replaceWith(element("span", result.verdict, `verdict ${tone}`));
   part(".id").textContent = result.id;
   part(".muted").textContent = `${result.backend} · ${result.level}`;
+  part(".gist").textContent = result.gist;
 
-  const command = `${result.command} ${result.options}`;
-  for (const [label, text] of [...result.lines.map(at => data.lines[at]), ["rerun", command]]) {
+  const lines = new Map(result.lines.map(at => data.lines[at]));
+  const command = lines.get("rerun") ?? `${result.command} ${result.options}`;
+  for (const [label, text] of lines.set("rerun", command)) {
     part("dl").append(element("dt", label), label === "items" ? items(text) : element("dd", text));
   }
   const link = new URL(fragment({ backend: result.backend, case: result.id }), location).href;
@@ -169,6 +177,14 @@ function focusOnList() {
   byId("cases-heading").scrollIntoView();
 }
 
+function reveal(place) {
+  for (let part = place; part; part = part.parentElement.closest("details")) part.open = true;
+  const target = place.querySelector("summary, h2, h3");
+  if (target.tagName !== "SUMMARY") target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  place.scrollIntoView();
+}
+
 // Events
 
 const links = [...document.querySelectorAll("a[href^='#'], #wider")];
@@ -178,18 +194,47 @@ for (const [origin, link] of links.entries()) {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     history.replaceState({ origin }, ""); // for Back to return to
-    if (link.hash !== "#cases") go(link.hash || "#");
-    focusOnList();
+    const place = byId(link.hash.slice(1));
+    if (!place) go(link.hash || "#");
+    if (!place || place.id === "cases") focusOnList();
+    else reveal(place);
   });
 }
 
 form.addEventListener("input", event => {
-  const typed = event.target.name === "words"; // Back undoes a whole search, not a letter
-  go(fragment(Object.fromEntries(new FormData(form))), { typed, replace: typed && history.state?.typed });
+  const { name, value } = event.target;
+  const typed = name === "words"; // Back undoes a whole search, not a letter
+  const filters = { ...currentFilters(), [name]: value, shown: "", fault: "" };
+  if (name !== "backend") filters.case = ""; // a case can be followed from backend to backend
+  go(fragment(filters), { typed, replace: typed && history.state?.typed });
 });
 form.addEventListener("submit", event => event.preventDefault());
 form.elements.clear.addEventListener("click", () => go("#"));
-byId("more").addEventListener("click", () => showMore()[0].querySelector("summary").focus());
+byId("more").addEventListener("click", () => {
+  showMore(PAGE_SIZE)[0].querySelector("summary").focus();
+  const shown = byId("list").children.length;
+  history.replaceState(history.state ?? {}, "", fragment({ ...currentFilters(), shown }));
+});
+
+// A browser would restore the place before the parts that were open, and so miss it.
+addEventListener("pagehide", () => {
+  const open = [...document.querySelectorAll("details")].flatMap((each, at) => each.open ? [at] : []);
+  try {
+    sessionStorage.setItem("place", JSON.stringify({ address: location.href, open, top: scrollY }));
+  } catch { // a viewer may allow no storage
+  }
+});
+
+function returnToPlace() {
+  if (performance.getEntriesByType("navigation")[0]?.type !== "reload") return;
+  try {
+    const { address, open, top } = JSON.parse(sessionStorage.getItem("place"));
+    if (address !== location.href) return;
+    document.querySelectorAll("details").forEach((each, at) => { each.open = open.includes(at); });
+    scrollTo({ top });
+  } catch {
+  }
+}
 
 for (const button of document.querySelectorAll("#matrix button")) {
   button.addEventListener("click", () => {
@@ -210,9 +255,14 @@ for (const table of document.querySelectorAll("table")) {
 function arrive() {
   show();
   if (history.state?.origin !== undefined) links[history.state.origin]?.focus({ preventScroll: true });
-  else if (!history.state && location.hash) focusOnList();
+  else if (!history.state && location.hash) {
+    const place = byId(location.hash.slice(1));
+    if (place?.querySelector("summary, h2, h3")) reveal(place);
+    else focusOnList();
+  }
 }
 
 addEventListener("popstate", arrive);
 form.hidden = false;
 arrive();
+returnToPlace();

@@ -7,21 +7,36 @@ from importlib.resources import files
 from typing import Any, get_args
 from urllib.parse import urlencode
 
+from oarlock_conformance.faults.grouping import grouped
+from oarlock_conformance.faults.symptoms import headline
 from oarlock_conformance.reports.tally import (
     Tally,
     by_backend,
     by_operator,
-    grouped,
+    count_of,
     outcome,
     tallies,
+    urgency,
     worst_first,
 )
-from oarlock_conformance.reports.terminal import explain
-from oarlock_conformance.run.judge import Verdict, is_failure
+from oarlock_conformance.run.judge import Verdict
 from oarlock_conformance.run.results import Report, Result, case_options
 from oarlock_reference import RULES
 
 VALID = "valid input"  # in place of a rule
+
+MEANINGS = {
+    "pass": "It gave an acceptable outcome.",
+    "crash": "Its process died, or lost its device.",
+    "timeout": "It gave no answer in time.",
+    "wrong-result": "It returned other values, or another dtype or shape.",
+    "changed-input": "Its result was right, but it changed an argument.",
+    "broken": "It raised an error that is no refusal, ran out of memory, or sent a bad reply.",
+    "unexpected-error": "It refused valid input.",
+    "wrong-error": "It refused bad input with the wrong kind of error, or refuses good input too.",
+    "missed-error": "It returned a result for input that it must refuse.",
+    "unsupported": "It cannot take the case. That is neither a pass nor a failure.",
+}
 
 
 def as_html(report: Report) -> str:
@@ -50,7 +65,12 @@ def as_html(report: Report) -> str:
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         link=_link,
-        explain=explain,
+        faults_of={
+            name: {n: fault for n, fault in enumerate(report.faults, 1) if fault.backend == name}
+            for name in backends
+        },
+        count_of=count_of,
+        meanings=MEANINGS,
     )
 
 
@@ -84,11 +104,24 @@ def _data(report: Report) -> dict[str, Any]:
     backends = {backend.name: number for number, backend in enumerate(report.backends)}
     cases, findings, lines = _Pool(), _Pool(), _Pool()
     results = []
-    for result in sorted(report.results, key=lambda result: not result.fails_run):
-        case = result.title, result.op, case_options(result)
-        explanation = tuple(lines[line] for line in result.explanation() if line[0] != "rerun")
-        finding = result.verdict, result.level, result.rule or VALID, _status(result), explanation
-        results.append([backends[result.backend], cases[case], findings[finding]])
+    fault_of = {
+        (fault.backend, id_): number
+        for number, fault in enumerate(report.faults, 1)
+        for id_ in fault.cases
+    }
+    places = {key: place for place, key in enumerate(fault_of)}
+    for result in sorted(
+        report.results, key=lambda r: (urgency(r)[0], places.get((r.backend, r.id), 0))
+    ):
+        backend, options = backends[result.backend], case_options(result)
+        usual = "rerun", f"{report.backends[backend].command} {options}"
+        explanation = tuple(lines[line] for line in result.explanation() if line != usual)
+        finding = (
+            *(result.verdict, result.level, result.rule or VALID, _status(result), explanation),
+            fault_of.get((result.backend, result.id), 0),
+            headline(result) if result.verdict == "broken" else "",
+        )
+        results.append([backend, cases[result.title, result.op, options], findings[finding]])
     return {
         "backends": [(backend.name, backend.command) for backend in report.backends],
         "cases": list(cases),
@@ -99,4 +132,4 @@ def _data(report: Report) -> dict[str, Any]:
 
 
 def _status(result: Result) -> str:
-    return result.cause or ("known" if is_failure(result.verdict) else "")
+    return result.cause or ("" if result.known is None else "known")

@@ -1,11 +1,14 @@
 """The counts and the words that every summary shows."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
+from oarlock_conformance.describe import counted
+from oarlock_conformance.faults.grouping import grouped
+from oarlock_conformance.faults.symptoms import ORDER, severity
 from oarlock_conformance.run.judge import is_failure
-from oarlock_conformance.run.results import Cause, Report, Result
+from oarlock_conformance.run.results import Cause, Fault, Report, Result
 
 Key = TypeVar("Key")
 
@@ -23,6 +26,16 @@ CAUSES: dict[Cause, tuple[str, str]] = {
 }
 
 
+CALM = (4, False, 0)
+
+
+def urgency(result: Result) -> tuple[int, bool, int]:
+    """Lowest for a failure that is new, then for another departure, then for one that is known."""
+    if is_failure(result.verdict):
+        return 0 if result.fails_run else 3, result.inherited, severity(result)
+    return (1 + (result.cause == "now-passes"), False, 0) if result.fails_run else CALM
+
+
 class Tally:
     def __init__(self, results: Iterable[Result]) -> None:
         results = list(results)
@@ -35,6 +48,9 @@ class Tally:
         self.causes = Counter(result.cause for result in results if result.cause)
         self.failing = self.causes.total()  # those that fail the run, whatever their verdict
         self.new = self.failing - self.causes["fails"]
+        self.mended = self.causes["now-passes"]
+        self.worst = min(map(urgency, results), default=CALM)
+        self.is_grave = self.worst <= (0, False, ORDER.index(("wrong-result", True)))
         self.is_absent = self.unsupported == self.total and not self.new
         replies = {result.reply for result in results}
         self.checks_only = {"refusal", "unsupported"} <= replies and "result" not in replies
@@ -49,7 +65,8 @@ class Tally:
 
     def note(self) -> str:
         notes = [
-            f"{self.new} new" if self.new else "",
+            f"{self.new - self.mended} new" if self.new > self.mended else "",
+            f"{self.mended} now passing" if self.mended else "",
             f"{self.known} known" if self.known else "",
             ", ".join(f"{count} {verdict}" for verdict, count in self.failures),
             "checks only" if self.checks_only else "",
@@ -66,11 +83,14 @@ def outcome(report: Report) -> str:
     return "failed" if report.fails else "passed"
 
 
-def grouped(results: Iterable[Result], key: Callable[[Result], Key]) -> dict[Key, list[Result]]:
-    groups = defaultdict(list)
-    for result in results:
-        groups[key(result)].append(result)
-    return dict(groups)
+def title_of(fault: Fault) -> str:
+    return f"{fault.verdict} in {fault.op}, {counted(len(fault.cases), 'case')}: {fault.summary}"
+
+
+def count_of(faults: Sequence[Fault]) -> str:
+    known, inherited = sum(f.known for f in faults), sum(f.inherited for f in faults)
+    remarks = [f"{known} known"] * bool(known) + [f"{inherited} inherited"] * bool(inherited)
+    return counted(len(faults), "fault") + f" ({', '.join(remarks)})" * bool(remarks)
 
 
 def tallies(results: Iterable[Result], key: Callable[[Result], Key]) -> dict[Key, Tally]:
@@ -87,4 +107,5 @@ def by_operator(results: Iterable[Result], backend: str) -> dict[str, Tally]:
 
 
 def worst_first(named: dict[str, Tally]) -> dict[str, Tally]:
-    return dict(sorted(named.items(), key=lambda pair: (-pair[1].failing, -pair[1].failed)))
+    order = sorted(named, key=lambda n: (named[n].worst, -named[n].failing, -named[n].failed))
+    return {name: named[name] for name in order}

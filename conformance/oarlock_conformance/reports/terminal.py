@@ -6,7 +6,7 @@ import signal
 import sys
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, cast
@@ -15,11 +15,26 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
-from oarlock_conformance.reports.tally import Tally, by_backend, by_operator, outcome, worst_first
-from oarlock_conformance.run.results import BackendInfo, Report, Result
+from oarlock_conformance.describe import counted, listing, one_line
+from oarlock_conformance.faults.grouping import grouped
+from oarlock_conformance.faults.symptoms import Symptom, symptom_of
+from oarlock_conformance.reports.tally import (
+    Tally,
+    by_backend,
+    by_operator,
+    count_of,
+    outcome,
+    title_of,
+    worst_first,
+)
+from oarlock_conformance.run.judge import is_failure
+from oarlock_conformance.run.messages import gist, without_numbers
+from oarlock_conformance.run.results import BackendInfo, Fault, Report, Result
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+SHOWN_REASONS = 8
 
 
 def new_console(file: TextIO | None = None) -> Console:
@@ -55,6 +70,7 @@ class Screen:
         self._output = self._errors if on_stderr else _Tolerant(sys.stdout)
         self._console = new_console(cast(TextIO, self._output))
         self._bar: Progress | None = None
+        self._announced: set[Symptom] = set()
 
     @property
     def error(self) -> OSError | None:
@@ -92,17 +108,38 @@ class Screen:
     def complain(self, text: str) -> None:
         self._errors.write(f"oarlock: {text}\n")
 
-    def show_result(self, result: Result) -> None:
+    def announce(self, result: Result) -> None:
+        """A line at the first failure of each sort, for whoever is waiting."""
+        if (symptom := symptom_of(result)) in self._announced:
+            return
+        self._announced.add(symptom)
         if self._bar:  # it would be drawn over the text
             self._bar.stop()
-        self.say(
-            f"{result.verdict}: {result.title} ({result.level}, on {result.backend})", "bold red"
-        )
-        self.say(explain(result) + "\n")
+        self.say(f"{result.verdict}: {result.title}", "dim")
         if self._bar:
             self._bar.start()
 
+    def show_faults(self, faults: Sequence[Fault], heading: str = "") -> None:
+        if faults:
+            order = ", the most serious first" * (len(faults) > 1)
+            self.say(
+                "\n" * bool(self._announced) + f"{heading}{counted(len(faults), 'fault')}{order}\n",
+                "bold",
+            )
+        for number, fault in enumerate(faults, 1):
+            self.say(f"{number}. {title_of(fault)}", "bold red")
+            self.say(explain_fault(fault) + "\n")
+
     def show_summary(self, report: Report) -> None:
+        new = [fault for fault in report.faults if not fault.known]
+        self.show_faults(new)
+        # These fail the run only by departing from a known-failure file.
+        others = (each for each in report.results if each.surprise and not is_failure(each.verdict))
+        for (verdict, surprise), results in grouped(
+            others, lambda r: (r.verdict, r.surprise)
+        ).items():
+            self.say(f"{verdict}: {listing([each.title for each in results])}", "bold")
+            self.say(_labelled([("new", surprise or ""), ("detail", results[0].detail)]) + "\n")
         for backend in report.backends:
             _show_backend(self._console, report, backend)
         if len(report.backends) > 1:
@@ -110,6 +147,10 @@ class Screen:
             self._console.print()
         for note in report.notes:
             self.say(note)
+        if len(new) > 1:
+            self.say(f"Fix first: {title_of(new[0])}")
+        if report.update:
+            self.say(f"If {one_line(report.known_file)} is to expect this run: {report.update}")
         self.show_outcome(report)
 
     def show_outcome(self, report: Report) -> None:
@@ -120,15 +161,27 @@ class Screen:
 
 
 def explain(result: Result) -> str:
+    return _labelled(result.explanation())
+
+
+def explain_fault(fault: Fault) -> str:
+    """By its smallest case."""
+    first = fault.results[0]
+    heading = f"{first.verdict}: {first.title} ({first.level}, on {first.backend})"
+    return f"{heading}\n{_labelled(fault.explanation())}"
+
+
+def _labelled(lines: list[tuple[str, str]]) -> str:
     return "\n".join(
-        f"  {label:<9}" + textwrap.indent(text, " " * 11).lstrip()
-        for label, text in result.explanation()
+        f"  {label:<9}" + textwrap.indent(text, " " * 11).lstrip() for label, text in lines if text
     )
 
 
 def _show_backend(console: Console, report: Report, backend: BackendInfo) -> None:
     name = f"{backend.name} {backend.version}".strip()
     heading = f"{name}, profile {backend.profile}{', strict' * backend.strict}"
+    if faults := [fault for fault in report.faults if fault.backend == backend.name]:
+        heading += f": {count_of(faults)}"
     console.print(heading, style="bold", soft_wrap=True)
     operators = by_operator(report.results, backend.name)
     # Only an operator with something to tell gets a row.
@@ -139,16 +192,24 @@ def _show_backend(console: Console, report: Report, backend: BackendInfo) -> Non
     for label, ops in [("all pass", clean), ("all unsupported", absent)]:
         if ops:
             console.print(Padding(f"{label}: {', '.join(ops)}", (0, 1), expand=False))
-    reasons = Counter(
-        result.detail.partition("\n")[0]
+    unsupported = (
+        result
         for result in report.results
         if result.backend == backend.name and result.verdict == "unsupported"
     )
-    for reason, count in reasons.most_common(5):
-        console.print(
-            f" {count} unsupported: {reason}", style="dim", no_wrap=True, overflow="ellipsis"
-        )
+    alike = grouped(unsupported, lambda each: without_numbers(each.detail.partition("\n")[0]))
+    reasons = Counter({_reason(results): len(results) for results in alike.values()})
+    for reason, count in reasons.most_common(SHOWN_REASONS):
+        console.print(f" {count} unsupported: {reason}", style="dim", soft_wrap=True)
+    if rest := reasons.most_common()[SHOWN_REASONS:]:
+        count, others = sum(count for _, count in rest), counted(len(rest), "other reason")
+        console.print(f" {count} unsupported: for {others}, which the reports hold", style="dim")
     console.print()
+
+
+def _reason(alike: list[Result]) -> str:
+    lines = dict.fromkeys(each.detail.partition("\n")[0] for each in alike)
+    return gist(next(iter(lines))) + ", and the like" * (len(lines) > 1)
 
 
 def _table(subject: str, rows: dict[str, Tally]) -> Table:

@@ -26,6 +26,7 @@ from oarlock_conformance.run.protocol import (
     request_for,
 )
 from oarlock_conformance.worker.load import MODEL_MAKER, OURS
+from oarlock_conformance.worker.offer import forms_of
 
 GREETING_TIMEOUT = 120.0  # a framework's first import can take this long
 DEFAULT_TIMEOUT = 30.0
@@ -50,6 +51,7 @@ class Target:
     profile: str | None = None
     timeout: float = DEFAULT_TIMEOUT
     paddle_python: str | None = None  # saves a converter's models, if `python` is not to
+    forms: tuple[str, ...] = ()  # the only ones to try
 
     @property
     def is_ours(self) -> bool:
@@ -72,6 +74,7 @@ class Target:
         words = [self.backend] if self.command is None else ["--command", self.command]
         words += ["--python", self.python] if self.python else []
         words += ["--paddle-python", self.paddle_python] if self.paddle_python else []
+        words += [word for form in self.forms for word in ("--form", form)]
         words += ["--profile", self.profile] if self.profile else []
         return words + (["--timeout", f"{self.timeout:g}"] * (self.timeout != DEFAULT_TIMEOUT))
 
@@ -81,6 +84,16 @@ class UnrepeatedCrash(Reply, kw_only=True):
 
     alone: Reply
     suspects: list[str]  # the cases that ran before it in the process that died
+
+
+class Earlier(NamedTuple):
+    """The cases that a process was asked before some point. The list is shared, and grows."""
+
+    asked: list[str]
+    length: int
+
+    def ids(self) -> list[str]:
+        return [id_ for id_ in dict.fromkeys(self.asked[: self.length]) if id_ != PLAINEST_ID]
 
 
 class Shutdown(NamedTuple):
@@ -102,11 +115,12 @@ class Backend:
         self._cancelled = cancelled or Event()
         self._child: Child | None = None
         self._asked = 0
-        self._cannot_restart = ""
+        self.cannot_restart = ""
         self._history: list[str] = []  # the cases that this process has been asked
         self.paddle: Backend | None = None  # what saves a converter's models
         self.greeting = self._start(meanwhile)
         self.name = one_line(target.backend or self.greeting.name)
+        self.forms = self._chosen_forms()
         if self.greeting.model_formats and target.backend != MODEL_MAKER:
             self.paddle = self._start_paddle()
         default = self.paddle.profile if self.paddle else "original"
@@ -119,6 +133,10 @@ class Backend:
     def is_device(self) -> bool:
         return bool(self.greeting.forms) or ":" in self.target.backend
 
+    @property
+    def earlier(self) -> Earlier:
+        return Earlier(self._history, len(self._history))
+
     def __enter__(self) -> Self:
         return self
 
@@ -130,11 +148,12 @@ class Backend:
 
     def close(self) -> None:
         """Kills its processes. The next case would get new ones."""
-        self._kill()
+        self.kill()
         if self.paddle:
             self.paddle.close()
 
-    def _kill(self) -> None:
+    def kill(self) -> None:
+        """Only its own process, and not the one that saves its models."""
         child, self._child, self._history = self._child, None, []
         if child:
             child.close()
@@ -179,27 +198,26 @@ class Backend:
 
     def send(self, case_id: str, request: dict[str, Any]) -> Reply:
         """A process that dies may owe that to an earlier case, so a new one is asked too."""
-        earlier, count = self._history, len(self._history)
+        earlier = self.earlier
         reply = self._send_once(case_id, request)
-        if reply.status not in ("crash", "abort") or not count:
+        if reply.status not in ("crash", "abort") or not earlier.length:
             return reply
         again = self._send_once(case_id, request)
-        if self._cannot_restart:  # so an abort cannot be shown to be this case's refusal
+        if self.cannot_restart:  # so an abort cannot be shown to be this case's refusal
             return Reply("crash", message=reply.message)
         if again.status in ("crash", reply.status):
             return again
-        self._kill()  # whatever this case did to the new process, the next is not to suffer it
-        suspects = [id_ for id_ in dict.fromkeys(earlier[:count]) if id_ != PLAINEST_ID]
-        return UnrepeatedCrash("crash", message=reply.message, alone=again, suspects=suspects)
+        self.kill()  # whatever this case did to the new process, the next is not to suffer it
+        return UnrepeatedCrash("crash", message=reply.message, alone=again, suspects=earlier.ids())
 
     def _send_once(self, case_id: str, request: dict[str, Any]) -> Reply:
-        if not self._child and not self._cannot_restart:
+        if not self._child and not self.cannot_restart:
             try:
                 self._start()
             except UsageError as error:
-                self._cannot_restart = str(error)
+                self.cannot_restart = str(error)
         if not self._child:
-            return Reply("broken", message=self._cannot_restart)
+            return Reply("broken", message=self.cannot_restart)
         self._asked += 1
         self._history.append(case_id)
         line = json.dumps({"id": self._asked, **request}).encode() + b"\n"
@@ -217,10 +235,10 @@ class Backend:
         except ProtocolError as error:
             return Reply("broken", message=self._give_up(error))
         except BaseException:  # its reply would be taken for that of the next case
-            self._kill()
+            self.kill()
             raise
         if reply.status == "crash":  # the process lives, but its device is lost
-            self._kill()
+            self.kill()
         return reply
 
     def _start(self, meanwhile: Callable[[], object] | None = None) -> Greeting:
@@ -236,16 +254,24 @@ class Backend:
             self.close()
             raise
 
+    def _chosen_forms(self) -> list[str]:
+        forms = forms_of(self.greeting.model_formats) or self.greeting.forms
+        if unknown := [form for form in self.target.forms if form not in forms]:
+            self.kill()
+            has = f"choose from {', '.join(forms)}" if forms else "only a converter or a device has"
+            raise UsageError(f"{self.name} has no form {unknown[0]!r}; {has}")
+        return [form for form in forms if form in (self.target.forms or forms)]
+
     def _start_paddle(self) -> "Backend":
         python = self.target.paddle_python or self.target.python
         timeout = max(self.target.timeout, DEFAULT_TIMEOUT)  # a short one is meant for the backend
         try:
             return Backend(Target(MODEL_MAKER, python, timeout=timeout), self._cancelled)
         except BaseException:
-            self._kill()
+            self.kill()
             raise
 
     def _give_up(self, error: Exception) -> str:
         output = self._child.output[-SHOWN_OUTPUT:] if self._child else ""
-        self._kill()
+        self.kill()
         return f"{error}. Its last output:\n{output}" if output else str(error)

@@ -1,7 +1,7 @@
 """Judges a converter on a case, by giving it a model of each form."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from oarlock_conformance.cases.case import Case
@@ -18,7 +18,8 @@ from oarlock_conformance.run.models import (
     saved_models,
 )
 from oarlock_conformance.run.protocol import Reply
-from oarlock_conformance.run.trial import Trial, unproven, unsupported
+from oarlock_conformance.run.trial import NO_CHOSEN_FORM, Trial, unproven, unsupported
+from oarlock_conformance.worker.offer import forms_of
 
 
 class Converter:
@@ -32,7 +33,7 @@ class Converter:
         try:
             if reason := self._backend.why_unsupported(case.op, case.call) or self._lacking(case):
                 return unsupported(reason), []
-            for model in self._models(case):
+            for model in self._models(case, self._backend.forms):
                 trial = self._try(case, model)
                 if isinstance(trial, str):
                     excuses.append(trial)
@@ -41,18 +42,17 @@ class Converter:
         except PaddleFailedError as error:
             trials.append(unsupported(str(error)))
         if not trials:
-            return unsupported(
-                excuses[0] if excuses else "Paddle saves no format that it reads"
-            ), []
+            lead = [NO_CHOSEN_FORM] if self._backend.target.forms else []
+            reason = "\n".join([*lead, *excuses[:1]]) or "Paddle saves no format that it reads"
+            return unsupported(reason), []
         return max(trials, key=_gravity), trials
 
     def judged(self, case: Case, reply: Reply) -> Judgement:
         return judge_model(case, self._backend.profile, reply, self._strict)[1]
 
-    def _models(self, case: Case) -> Iterator[Model | Unsaved]:
-        formats = self._backend.greeting.model_formats
+    def _models(self, case: Case, forms: Sequence[str]) -> Iterator[Model | Unsaved]:
         with tempfile.TemporaryDirectory(prefix="oarlock-") as folder:
-            yield from saved_models(self._paddle, case, formats, Path(folder))
+            yield from saved_models(self._paddle, case, forms, Path(folder))
 
     def _try(self, case: Case, model: Model | Unsaved) -> Trial | str:
         """Or the reason that this form does not count."""
@@ -92,7 +92,7 @@ class Converter:
         """On each form, up to the first that it gets right."""
         if op not in self._plainest:
             plainest, attempts = self._backend.widened(plainest_case(op)), []
-            for model in self._models(plainest):
+            for model in self._models(plainest, forms_of(self._backend.greeting.model_formats)):
                 if isinstance(model, Model):
                     reply = run_model(self._backend, plainest, model)
                     attempts.append(Trial(reply, self.judged(plainest, reply), model.form))

@@ -5,13 +5,13 @@ from oarlock_conformance.cases.plainest import plainest_case
 from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.judge import Judgement, is_failure, judge, names_right_category
 from oarlock_conformance.run.protocol import Reply
-from oarlock_conformance.run.trial import Trial, unproven, unsupported
+from oarlock_conformance.run.trial import LEFT_DEAD, Trial, unproven, unsupported
 
 
 class Functions:
     def __init__(self, backend: Backend, strict: bool) -> None:
         self._backend, self._strict = backend, strict
-        self._forms: list[str | None] = [*backend.greeting.forms] or [None]
+        self._forms: list[str | None] = [*backend.forms] or [None]
         # How it does on each plainest call while it is healthy, by operator, function and form.
         self._when_healthy: dict[tuple[str, str, str | None], Trial] = {}
         self._has_node: dict[str, bool] = {}
@@ -68,7 +68,7 @@ class Functions:
 
 def _left_dead(refusal: Trial, attempt: Trial) -> Trial:
     message = (
-        "after its refusal it failed the operator's plainest call, which it otherwise gets right\n"
+        f"{LEFT_DEAD}\n"
         f"the refusal: {refusal.reply.message}\n"
         f"then: {attempt.reply.message or attempt.judgement.detail}"
     )

@@ -67,6 +67,7 @@ class Jobs:
             self._cancelled.set()
             for thread in filter(Thread.is_alive, threads):
                 thread.join()
+            self._cancelled.clear()
 
     def finish(self) -> Shutdown | None:
         """The worst ending of any of the processes."""

@@ -8,10 +8,11 @@ from oarlock_conformance.cases.case import Case, Outline
 from oarlock_conformance.cases.editions import LATEST
 from oarlock_conformance.describe import one_line, printable
 from oarlock_conformance.run.judge import Kind, Verdict, is_failure
+from oarlock_conformance.run.messages import gist
 from oarlock_conformance.run.results import Report, Result
+from oarlock_conformance.run.trial import NO_CHOSEN_FORM
 
 UNSUPPORTED: tuple[Verdict, ...] = ("unsupported",)
-MAX_FIRST_REASON = 200  # characters
 
 
 class Expected(NamedTuple):
@@ -32,6 +33,13 @@ class Expected(NamedTuple):
         has_forms = self.forms and result.verdict != "unsupported"
         return _changed_forms(dict(self.forms), result) if has_forms else None
 
+    def departure_within(self, chosen: Collection[str], result: Result) -> str | None:
+        """For a run of only some forms, in which the case's verdict may well be another."""
+        listed = {form: kinds for form, kinds in self.forms if form in chosen}
+        if self.forms and (result.forms or listed or _has_no_chosen_form(result)):
+            return _changed_forms(listed, result)
+        return self.departure(result) if is_failure(result.verdict) or self.forms else None
+
     def with_details_of(self, result: Result) -> "Expected":
         if result.forms and result.verdict != "unsupported":
             forms = tuple((form, (kind,)) for form, kind in result.kinds.items())
@@ -42,6 +50,10 @@ class Expected(NamedTuple):
         """Whether the result could get worse unseen, though its verdict is not said to vary."""
         is_plain = len(self.verdicts) == 1 and not (self.kinds or self.forms)
         return is_plain and self.with_details_of(result) != self
+
+
+def _has_no_chosen_form(result: Result) -> bool:
+    return result.verdict == "unsupported" and result.detail.startswith(NO_CHOSEN_FORM)
 
 
 def _changed_forms(listed: Mapping[str, Sequence[Kind]], result: Result) -> str | None:
@@ -75,12 +87,18 @@ class Known:
             if listed not in ids and self.table_of.get(listed) in (None, *tables)
         ]
 
-    def mark(self, result: Result) -> None:
+    def mark(self, result: Result, forms: Collection[str] = ()) -> None:
+        """`forms` are those that were chosen, if not all were."""
         if expected := self.expected(result):
-            if surprise := expected.departure(result):
+            surprise = (
+                expected.departure_within(forms, result) if forms else expected.departure(result)
+            )
+            if surprise:
                 result.surprise, result.listed = printable(surprise), list(expected.verdicts)
             else:
                 result.known = printable(expected.reason)
+        elif forms and _has_no_chosen_form(result):
+            return
         elif result.verdict != "pass":
             result.surprise = f"{result.verdict} is new: the case is not listed"
         elif self.lists_forms and result.kinds:
@@ -104,11 +122,12 @@ class Known:
         """
         new = type(self)(report.edition, text=self.text)
         ran = {result.id: result for result in report.results}
+        summaries = {id_: fault.summary for fault in report.faults for id_ in fault.cases}
         ids_of = defaultdict(list)
         for case in cases:
             ids_of[case.op].append(case.id)
             if result := ran.get(case.id):
-                expected = self._expecting(result)
+                expected = self._expecting(result, summaries.get(case.id))
             else:
                 is_kept = case.id in self.by_case or case.id in usual
                 expected = self.expected(case) if is_kept else None
@@ -118,7 +137,7 @@ class Known:
             new._merge_operator(op, ids, usual, self)
         return new
 
-    def _expecting(self, result: Result) -> Expected | None:
+    def _expecting(self, result: Result, summary: str | None) -> Expected | None:
         old = self.expected(result)
         if old and not old.departure(result) and not old.lacks_details_of(result):
             return old
@@ -127,7 +146,7 @@ class Known:
             return new if new.forms or new.verdicts != ("pass",) else None
         if result.verdict == "pass" and not result.kinds:
             return None
-        reason = old.reason if old and result.id in self.by_case else _first_reason(result)
+        reason = old.reason if old and result.id in self.by_case else summary or _reason(result)
         return Expected((result.verdict,), reason).with_details_of(result)
 
     def keep_own_cases(
@@ -168,10 +187,8 @@ class Known:
             del self.by_case[id_]
 
 
-def _first_reason(result: Result) -> str:
-    """A reason to start from: the line of the detail that names the cause."""
+def _reason(result: Result) -> str:
+    """One to start from, for a case that does not fail."""
     if result.verdict == "pass":
         return "It passes in its other forms."
-    lines = result.detail.strip().splitlines() or [result.verdict]
-    line = lines[-1 if result.verdict == "broken" else 0].removesuffix(". Its last output:")
-    return line if len(line) <= MAX_FIRST_REASON else f"{line[:MAX_FIRST_REASON]}..."
+    return gist(result.detail.strip().partition("\n")[0]) or result.verdict

@@ -1,7 +1,7 @@
 """Reads and rewrites known-failure files. docs/command-line.md describes the format."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -32,19 +32,35 @@ NEW_FILE = f"# Known failures, for `oarlock check --known`.\nformat = {FORMAT}\n
 NOT_EMPTY = msgspec.Meta(min_length=1)
 
 
-class Entry(Strict):
-    reason: Annotated[str, msgspec.Meta(pattern=r"\S")]
-    verdict: Verdict | Annotated[list[Verdict], NOT_EMPTY]
+class Details(Strict):
+    """How a case falls short, beyond its verdict."""
+
     kind: WrongResult | Annotated[list[WrongResult], NOT_EMPTY] | None = None
     forms: dict[str, Kind | Annotated[list[Kind], NOT_EMPTY]] = {}
+
+
+class Own(Details, kw_only=True):
+    case: str
+    verdict: Verdict | Annotated[list[Verdict], NOT_EMPTY] | None = None
+
+
+class Entry(Details, kw_only=True):
+    reason: Annotated[str, msgspec.Meta(pattern=r"\S")]
+    verdict: Verdict | Annotated[list[Verdict], NOT_EMPTY]
     cases: list[str] = []
+    exceptions: list[Own] = []  # those of its cases that fail in another way
     op: str | None = None
     table: str | None = None
 
-    @property
-    def expected(self) -> Expected:
-        forms = tuple((form, _choices(kinds)) for form, kinds in self.forms.items())
-        return Expected(_choices(self.verdict), self.reason, _choices(self.kind), forms)
+    def expected(self, own: Own | None = None) -> Expected:
+        details = own or self
+        forms = tuple((form, _choices(kinds)) for form, kinds in details.forms.items())
+        verdicts = _choices(details.verdict or self.verdict)
+        return Expected(verdicts, self.reason, _choices(details.kind), forms)
+
+    def by_case(self) -> dict[str, Expected]:
+        usual = dict.fromkeys(self.cases, self.expected())
+        return usual | {each.case: self.expected(each) for each in self.exceptions}
 
 
 class File(Strict):
@@ -58,7 +74,7 @@ class Group(NamedTuple):
 
     op: str
     table: str | None
-    expected: Expected
+    reason: str
 
 
 def table_name(table: Path, known: Path) -> str:
@@ -93,13 +109,18 @@ def _edition_in(file: File) -> int:
 
 
 def _add(known: Known, entry: Entry) -> None:
-    expected = entry.expected
+    expected, by_case = entry.expected(), entry.by_case()
     if bool(entry.cases) == bool(entry.op):
         raise UsageError("give either `cases` or `op`")
-    if set(expected.verdicts) == {"pass"} and not entry.forms:
-        raise UsageError("`verdict` is only pass, which is no failure")
-    if entry.kind and "wrong-result" not in expected.verdicts:
-        raise UsageError("`kind` goes with the verdict wrong-result")
+    for case_id, count in Counter(each.case for each in entry.exceptions).items():
+        if count > 1 or case_id not in entry.cases:
+            cause = "twice" if count > 1 else "which is not among its `cases`"
+            raise UsageError(f"`exceptions` has {case_id}, {cause}")
+    for each in {expected, *by_case.values()}:
+        if set(each.verdicts) == {"pass"} and not each.forms:
+            raise UsageError("`verdict` is only pass, which is no failure")
+        if each.kinds and "wrong-result" not in each.verdicts:
+            raise UsageError("`kind` goes with the verdict wrong-result")
     if entry.op:
         check_operators([entry.op])
         if expected.verdicts != UNSUPPORTED:
@@ -112,7 +133,7 @@ def _add(known: Known, entry: Entry) -> None:
     for key in [entry.op] if entry.op else entry.cases:
         if key in listed:
             raise UsageError(f"{key} is listed twice")
-        listed[key] = expected
+        listed[key] = by_case.get(key, expected)
 
 
 def _choices(written: object) -> tuple[Any, ...]:
@@ -156,9 +177,9 @@ def _rewritten(known: Known) -> Iterator[str]:
     yield tail
     for op, expected in sorted(known.by_op.items()):
         if all(entry.op != op for entry in old):
-            yield "\n" + _new_entry(Group(op, None, expected), {"op": op})
-    for group, ids in added.items():
-        yield "\n" + _new_entry(group, {"cases": _id_list(ids)})
+            yield "\n" + _new_entry(_common_fields(expected, None), {"op": op})
+    for ids in added.values():
+        yield "\n" + _new_entry(_fields(known, ids), {"cases": _id_list(ids)})
 
 
 def _head(text: str, edition: int) -> str:
@@ -176,29 +197,31 @@ def _head(text: str, edition: int) -> str:
 
 
 def _group_of(known: Known, case_id: str) -> Group:
-    return Group(case_id.partition("/")[0], known.table_of.get(case_id), known.by_case[case_id])
+    op, table = case_id.partition("/")[0], known.table_of.get(case_id)
+    return Group(op, table, known.by_case[case_id].reason)
 
 
 def _updated(body: str, entry: Entry, known: Known, added: dict[Group, list[str]]) -> Iterator[str]:
-    """The entry, once for each way that its cases now go. It takes the added cases that fit."""
+    """The entry, once for each table that its cases are now in, with the added cases that fit."""
     if entry.op:
         if entry.op in known.by_op:
             yield body
         else:  # some of the operator's cases now pass, and the others are listed one by one
-            for group in [g for g in added if g == Group(entry.op, g.table, entry.expected)]:
-                yield _edited(body, entry, group, added.pop(group))
+            for group in [g for g in added if g == Group(entry.op, g.table, entry.reason)]:
+                yield _edited(body, entry, known, added.pop(group))
         return
-    parts: dict[tuple[str | None, Expected], list[str]] = defaultdict(list)
+    parts: dict[object, list[str]] = defaultdict(list)
     for case_id in entry.cases:
         if case_id in known.by_case:
             parts[_group_of(known, case_id)[1:]].append(case_id)
     for ids in parts.values():
-        group = _group_of(known, ids[0])
-        yield _edited(body, entry, group, ids + added.pop(group, []))
+        yield _edited(body, entry, known, ids + added.pop(_group_of(known, ids[0]), []))
 
 
-def _edited(body: str, entry: Entry, group: Group, ids: list[str]) -> str:
-    before, after = _fields(Group(group.op, entry.table, entry.expected)), _fields(group)
+def _edited(body: str, entry: Entry, known: Known, ids: list[str]) -> str:
+    before = _common_fields(entry.expected(), entry.table)
+    before |= _exceptions(entry.by_case(), entry.expected())
+    after = _fields(known, ids, entry.expected())
     if (before, entry.cases) == (after, ids):
         return body
     document: Any = tomlkit.parse(body)
@@ -224,30 +247,60 @@ def _edited(body: str, entry: Entry, group: Group, ids: list[str]) -> str:
     return tomlkit.dumps(document)
 
 
-def _new_entry(group: Group, listed: dict[str, Any]) -> str:
-    fields = {key: _item(value) for key, value in _fields(group).items()}
-    return "[[known]]\n" + tomlkit.dumps(fields | listed)
+def _new_entry(fields: dict[str, Any], listed: dict[str, Any]) -> str:
+    items = {key: _item(value) for key, value in fields.items()}
+    last = {"exceptions": items.pop("exceptions")} if "exceptions" in items else {}
+    return "[[known]]\n" + tomlkit.dumps(items | listed | last)
 
 
-def _fields(group: Group) -> dict[str, Any]:
-    def written(choices: tuple[str, ...]) -> Any:
-        return choices[0] if len(choices) == 1 else list(choices)
+def _fields(known: Known, ids: list[str], stated: Expected | None = None) -> dict[str, Any]:
+    """The details that an entry states stay, while any of its cases has them."""
+    by_case = {case_id: known.by_case[case_id] for case_id in ids}
+    counts = Counter(by_case.values())
+    usual = stated if stated in counts else counts.most_common(1)[0][0]
+    assert usual
+    return _common_fields(usual, known.table_of.get(ids[0])) | _exceptions(by_case, usual)
 
-    verdicts, reason, kinds, forms = group.expected
-    fields = {"verdict": written(verdicts), "kind": written(kinds), "reason": reason}
-    fields["forms"] = {form: written(choices) for form, choices in forms}
-    table = {} if group.table is None else {"table": group.table}
-    return {key: value for key, value in fields.items() if value} | table
+
+def _common_fields(expected: Expected, table: str | None) -> dict[str, Any]:
+    fields = {"verdict": _written(expected.verdicts), "reason": expected.reason}
+    return fields | _details(expected) | ({} if table is None else {"table": table})
+
+
+def _exceptions(by_case: dict[str, Expected], usual: Expected) -> dict[str, Any]:
+    others = [
+        {"case": case_id}
+        | ({"verdict": _written(each.verdicts)} if each.verdicts != usual.verdicts else {})
+        | _details(each)
+        for case_id, each in by_case.items()
+        if each != usual
+    ]
+    return {"exceptions": others} if others else {}
+
+
+def _details(expected: Expected) -> dict[str, Any]:
+    forms = {form: _written(choices) for form, choices in expected.forms}
+    fields = {"kind": _written(expected.kinds), "forms": forms}
+    return {key: value for key, value in fields.items() if value}
+
+
+def _written(choices: tuple[str, ...]) -> Any:
+    return choices[0] if len(choices) == 1 else list(choices)
 
 
 def _item(value: Any) -> Any:
+    if isinstance(value, list) and isinstance(value[0], dict):
+        return _lines([_item(entry).as_string() for entry in value])
     if not isinstance(value, dict):
         return value
     table = tomlkit.inline_table()
-    table.update(value)
+    table.update({key: _item(entry) for key, entry in value.items()})
     return table
 
 
 def _id_list(ids: list[str]) -> Any:
-    lines = "".join(f"    {tomlkit.string(case_id).as_string()},\n" for case_id in ids)
-    return tomlkit.array(f"[\n{lines}]")
+    return _lines([tomlkit.string(case_id).as_string() for case_id in ids])
+
+
+def _lines(entries: list[str]) -> Any:
+    return tomlkit.array("[\n" + "".join(f"    {entry},\n" for entry in entries) + "]")

@@ -19,7 +19,7 @@ from oarlock_conformance.run.models import (
     paddles_objection,
     saved_models,
 )
-from oarlock_conformance.worker.offer import MODEL_FORMATS
+from oarlock_conformance.worker.offer import MODEL_FORMATS, forms_of
 from oarlock_conformance.worker.wire import Tensor, decode
 
 INDEX = "oarlock-models.json"
@@ -136,7 +136,7 @@ def _entries(
         yield LeftOut(case.id, None, "no model of this operator is made")
         return
     try:
-        for model in saved_models(paddle, case, MODEL_FORMATS, folder):
+        for model in saved_models(paddle, case, forms_of(MODEL_FORMATS), folder):
             if not isinstance(model, Model):
                 yield LeftOut(case.id, model.form, model.reason)
             elif objection := paddles_objection(paddle, case, paddle.profile, model):

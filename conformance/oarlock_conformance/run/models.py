@@ -1,7 +1,6 @@
 """A case as Paddle models, one for each form, and the judging of what is computed from one."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -42,11 +41,12 @@ class Computed(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def saved_models(
-    paddle: Backend, case: Case, formats: Sequence[str], folder: Path
+    paddle: Backend, case: Case, forms: Sequence[str], folder: Path
 ) -> Iterator[Model | Unsaved]:
-    """The case's forms, the simplest first."""
-    for fed, dynamic, suffix in product((False, True), (False, True), formats):
-        form = suffix + "-dynamic" * dynamic + "-fed" * fed
+    """Those of these forms that the case has."""
+    for form in forms:
+        suffix, *ways = form.split("-")
+        dynamic, fed = "dynamic" in ways, "fed" in ways
         if case.large:
             yield Unsaved(form, "a large case is not saved as a model")
             continue

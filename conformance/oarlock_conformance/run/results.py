@@ -1,14 +1,19 @@
 """What a run found. These are the fields of the JSON report."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Literal
 
 import msgspec
 
 from oarlock_conformance.cases.case import Case, Level
-from oarlock_conformance.describe import command_line, one_line, printable
+from oarlock_conformance.cases.tables import built_in_case
+from oarlock_conformance.cases.traits import Traits, traits_of
+from oarlock_conformance.describe import command_line, listing, one_line, printable
+from oarlock_conformance.run.backend import Earlier
 from oarlock_conformance.run.compare import Aspect
 from oarlock_conformance.run.judge import Kind, Verdict, is_failure
+from oarlock_conformance.run.messages import exception_in
 from oarlock_reference import RULES
 
 SHOWN_SUSPECTS = 10
@@ -31,7 +36,7 @@ class Evidence(msgspec.Struct, omit_defaults=True, kw_only=True):
     model: str = ""  # the Python that built a converter's model
 
 
-class Result(msgspec.Struct, omit_defaults=True):
+class Result(msgspec.Struct, omit_defaults=True, dict=True):
     backend: str
     id: str
     op: str
@@ -48,11 +53,23 @@ class Result(msgspec.Struct, omit_defaults=True):
     known: str | None = None  # the reason, if a known-failure file expects this verdict
     surprise: str | None = None  # how it departs from a known-failure file
     listed: list[Verdict] = []  # what that file expects in place of this verdict
-    alone: Verdict | None = None  # of a crash that did not recur: its verdict in a new process
-    suspects: list[str] = []  # the cases that ran before such a crash, in its process
+    alone: Verdict | None = None  # of a failure that did not recur: its verdict in a new process
+    suspects: list[str] = []  # the cases that ran before such a failure, in its process
+    needs: list[str] = []  # those of them that were found to be enough
+    inherited: bool = False  # the device's framework fails alike on the CPU
     form: str | None = None  # the one that kept a converter or a device from passing
     forms: dict[str, Verdict] = {}  # its verdict on each form
     kinds: dict[str, Kind] = {}  # how each form that does not pass falls short
+
+    # These two are no part of a report. The runner sets them.
+    @cached_property
+    def traits(self) -> Traits:
+        case = built_in_case(self.op, self.id)
+        return traits_of(case) if case else Traits(size=len(getattr(self.evidence, "input", "")))
+
+    @cached_property
+    def earlier(self) -> Earlier:
+        return Earlier([], 0)
 
     @property
     def title(self) -> str:
@@ -75,8 +92,10 @@ class Result(msgspec.Struct, omit_defaults=True):
 
     def explanation(self) -> list[tuple[str, str]]:
         """Labelled lines, the same in every kind of report."""
-        lines = [("new", self.surprise), ("known", self.known)]
-        if self.rule:
+        exception = exception_in(self.detail) if self.verdict == "broken" else self.detail
+        lines = [("error", exception if exception != self.detail else None)]
+        lines += [("new", self.surprise), ("known", self.known)]
+        if self.rule in RULES:  # another release's report may have others
             lines.append(("rule", f"{self.rule}: {RULES[self.rule].statement}"))
         if self.form:
             others = [f"{form}: {got}" for form, got in self.forms.items() if form != self.form]
@@ -84,19 +103,57 @@ class Result(msgspec.Struct, omit_defaults=True):
         elif self.kinds:
             lines.append(("forms", ", ".join(f"{form}: {got}" for form, got in self.forms.items())))
         lines.append(("detail", self.detail))
+        if self.inherited:
+            lines.append(("on CPU", "the framework fails this case alike on the CPU"))
         if self.alone:
-            count, last = len(self.suspects), self.suspects[-SHOWN_SUSPECTS:]
-            more = [f"the last {len(last)} of {count}; --json has all:"] * (count > len(last))
-            recurs = f"the crash did not recur in a new process, where the case gets {self.alone}"
-            lines.append(("alone", f"{recurs}. Suspect the cases that ran before it"))
-            lines.append(("suspects", "\n".join([*more, *map(one_line, last)])))
+            what = "crash" if self.verdict == "crash" else "failure"
+            recurs = f"the {what} did not recur in a new process, where the case gets {self.alone}"
+            advice = (
+                "It needs earlier cases" if self.needs else "Suspect the cases that ran before it"
+            )
+            lines.append(("alone", f"{recurs}. {advice}"))
+            lines.append(
+                ("needs" if self.needs else "suspects", _last(self.needs or self.suspects))
+            )
         lines += msgspec.structs.asdict(self.evidence).items() if self.evidence else []
         return [(label, text) for label, text in lines if text]
 
 
-def case_options(case: Case | Result) -> str:
-    """What follows a backend's `command` to run this case alone."""
-    return command_line([*["--large"] * case.large, "-k", case.id])
+def _last(ids: list[str]) -> str:
+    last = ids[-SHOWN_SUSPECTS:]
+    more = [f"the last {len(last)} of {len(ids)}; --json has all:"] * (len(ids) > len(last))
+    return "\n".join([*more, *map(one_line, last)])
+
+
+def case_options(*cases: Case | Result) -> str:
+    """What follows a backend's `command` to run only these cases."""
+    large = ["--large"] * any(case.large for case in cases)
+    return command_line([*large, *(word for case in cases for word in ("-k", case.id))])
+
+
+class Fault(msgspec.Struct, dict=True, kw_only=True):
+    """Failing cases with one likely cause."""
+
+    backend: str
+    op: str
+    verdict: Verdict
+    summary: str
+    cases: list[str]  # the smallest first
+    nodes: list[str] = []  # of a graph or a model: the fewest that show it
+    known: bool = False
+    inherited: bool = False
+    reproducer: str | None = None
+
+    @cached_property
+    def results(self) -> list[Result]:
+        """Those of `cases`. They are no part of a report, and grouping sets them."""
+        return []
+
+    def explanation(self) -> list[tuple[str, str]]:
+        others = listing([each.title for each in self.results[1:]])
+        lines = [("nodes", ", ".join(self.nodes)), *self.results[0].explanation()]
+        lines += [("also", others), ("script", one_line(self.reproducer or ""))]
+        return [(label, text) for label, text in lines if text]
 
 
 class BackendInfo(msgspec.Struct):
@@ -114,8 +171,11 @@ class Report(msgspec.Struct):
     passed: bool | None = None  # `not fails`, filled in for a document
     started: str = ""
     selection: str = ""  # the options that chose the cases
+    known_file: str = ""
+    update: str = ""  # the command that makes that file expect this run
     versions: dict[str, str] = {}  # filled in only for a document, since finding them takes time
     backends: list[BackendInfo] = []
+    faults: list[Fault] = []  # the most serious first
     results: list[Result] = []
     problems: list[str] = []  # faults of the run that belong to no result
     notes: list[str] = []  # what a reader should know, and is no fault

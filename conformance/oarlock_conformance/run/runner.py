@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
 from oarlock_conformance.cases.case import Case, Outcome
+from oarlock_conformance.cases.traits import traits_of
 from oarlock_conformance.describe import command_line, describe, one_line, printable
 from oarlock_conformance.run.backend import Backend, UnrepeatedCrash
 from oarlock_conformance.run.converter import Converter
@@ -19,7 +19,8 @@ AT_A_GLANCE = 80  # characters
 
 
 class Runner:
-    def __init__(self, backend: Backend, strict: bool, tables: Sequence[Path] = ()) -> None:
+    def __init__(self, backend: Backend, strict: bool, options: Sequence[str] = ()) -> None:
+        """`options` are the others that a command needs to check a case again."""
         self.backend = backend
         self.strict = strict or backend.target.is_ours
         self._judge = (
@@ -28,8 +29,12 @@ class Runner:
             else Functions(backend, self.strict)
         )
         words = ["oarlock", "check", *backend.target.arguments(), *["--strict"] * strict]
-        words += [word for table in tables for word in ("--cases", str(table))]
-        self._command = command_line(words)
+        self.command = command_line([*words, *options])
+
+    def restarted(self) -> "Runner":
+        """One that knows nothing of the cases so far, and nor does its backend's process."""
+        self.backend.kill()
+        return Runner(self.backend, self.strict)
 
     def info(self) -> BackendInfo:
         greeting = self.backend.greeting
@@ -42,7 +47,7 @@ class Runner:
             self.backend.profile,
             self.strict,
             versions,
-            self._command,
+            self.command,
         )
 
     def notes(self) -> list[str]:
@@ -56,6 +61,7 @@ class Runner:
 
     def run(self, case: Case) -> Result:
         started, case = time.perf_counter(), self.backend.widened(case)
+        earlier = self.backend.earlier
         trial, trials = self._judge.try_forms(case)
         seconds = round(time.perf_counter() - started, 4)
         reply, judgement, verdict = trial.reply, trial.judgement, trial.verdict
@@ -79,6 +85,9 @@ class Runner:
             forms={form: each.verdict for form, each in forms.items()},
             kinds={form: each.kind for form, each in forms.items() if each.verdict != "pass"},
         )
+        result.earlier = earlier
+        if case.edition is None:  # a built-in case can be found again if it is wanted
+            result.traits = traits_of(case)
         if isinstance(reply, UnrepeatedCrash):
             result.alone = self._judge.judged(case, reply.alone).verdict
             result.suspects = reply.suspects
@@ -97,7 +106,7 @@ class Runner:
             input=printable(call_text(case)),
             expected=printable("\nor ".join(outcomes)),
             actual="",
-            rerun=f"{self._command} {case_options(case)}",
+            rerun=f"{self.command} {case_options(case)}",
         )
 
     def _evidence(self, case: Case, trial: Trial) -> Evidence:

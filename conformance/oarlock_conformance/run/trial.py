@@ -9,6 +9,11 @@ from oarlock_conformance.run.protocol import Reply
 from oarlock_conformance.worker.wire import decode
 
 REFUSED = ("refusal", "abort")
+NO_CHOSEN_FORM = "none of the chosen forms counts for this case"
+UNPROVEN = "its refusal shows nothing, since the operator's plainest call"
+LEFT_DEAD = (
+    "after its refusal it failed the operator's plainest call, which it otherwise gets right"
+)
 
 
 class Trial(NamedTuple):
@@ -39,8 +44,8 @@ def unproven(refusal: Trial, plainest: Case, attempt: Trial) -> Trial:
     """A refusal shows nothing if the backend has no right result for the plainest call either."""
     cause = attempt.reply.message or attempt.judgement.detail
     if attempt.verdict == "unsupported":
-        lead = "its refusal shows nothing, since the operator's plainest call is unsupported"
+        lead = f"{UNPROVEN} is unsupported"
         return unsupported(f"{lead}\n{cause}")._replace(form=refusal.form)
-    lead = f"its refusal shows nothing, since the operator's plainest call gets {attempt.verdict}"
+    lead = f"{UNPROVEN} gets {attempt.verdict}"
     judgement = Judgement("wrong-error", f"{lead}\n{call_text(plainest)}\n{cause}")
     return refusal._replace(judgement=judgement)

@@ -34,7 +34,7 @@ class LoadError(Exception):
 def load_backend(spec: str, records: dict[str, Any]) -> Any:
     RECORDS.update(records)
     if spec.endswith(".py"):
-        return _load_file(Path(spec))
+        return load_file(Path(spec))
     if spec == MODEL_MAKER:
         return _load_adapter("models.saving", PADDLE)
     name, _, device = spec.partition(":")
@@ -49,7 +49,7 @@ def load_backend(spec: str, records: dict[str, Any]) -> Any:
     return backend
 
 
-def _load_file(path: Path) -> Any:
+def load_file(path: Path) -> Any:
     if not path.is_file():
         raise LoadError(f"there is no file {path}")
     sys.path.insert(0, str(path.resolve().parent))  # it can import its neighbours, as a script can

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from oarlock_conformance.worker.load import RECORDS, LoadError
@@ -18,6 +19,12 @@ def model_formats(backend: Any) -> list[str]:
     if not (isinstance(listed, (list, tuple)) and listed and set(listed) <= set(MODEL_FORMATS)):
         raise LoadError(f"MODEL_FORMATS is {listed!r}, and must list json, pdmodel or both")
     return [name for name in MODEL_FORMATS if name in listed]
+
+
+def forms_of(formats: Sequence[str]) -> list[str]:
+    """A converter's, the simplest first."""
+    ways = ("", "-dynamic", "-fed", "-dynamic-fed")
+    return [suffix + way for way in ways for suffix in formats]
 
 
 def functions_of(backend: Any) -> list[str]:

@@ -91,11 +91,11 @@ def _as_asked(result: Any, request: dict[str, Any]) -> Any:
     """Samples travel in place of a result of gigabytes."""
     tensors = result if isinstance(result, (tuple, list)) else [result]
     if "samples" in request:  # one tensor too many is enough to show that there are more
-        return list(map(_sampled, tensors, [*request["samples"], []]))
-    return _sampled(tensors[0], request["sample"]) if "sample" in request else result
+        return list(map(sampled, tensors, [*request["samples"], []]))
+    return sampled(tensors[0], request["sample"]) if "sample" in request else result
 
 
-def _sampled(value: Any, positions: list[int]) -> dict[str, Any]:
+def sampled(value: Any, positions: list[int]) -> dict[str, Any]:
     tensor = np.asarray(value)
     items = tensor.flat[[position for position in positions if position < tensor.size]]
     return {"shape": list(tensor.shape), "items": items}

@@ -136,23 +136,23 @@ def _placed(tensor: Tensor, view: Tensor) -> Tensor:
     return view
 
 
-def _strided(tensor: Tensor) -> Tensor:
+def as_strided(tensor: Tensor) -> Tensor:
     """Every other item of a buffer, from its second. The gaps hold ones, which mislead."""
     buffer = np.ones(2 * tensor.size, tensor.dtype)
     return _placed(tensor, buffer[1::2].reshape(tensor.shape))
 
 
-def _reversed(tensor: Tensor) -> Tensor:
+def as_reversed(tensor: Tensor) -> Tensor:
     return _placed(tensor, np.empty(tensor.size, tensor.dtype)[::-1].reshape(tensor.shape))
 
 
-def _channels_last(tensor: Tensor) -> Tensor:
+def as_channels_last(tensor: Tensor) -> Tensor:
     if tensor.ndim < 2:
         return tensor
     return np.moveaxis(np.moveaxis(tensor, 1, -1).copy(), -1, 1)
 
 
-def _broadcast(tensor: Tensor) -> Tensor:
+def as_broadcast(tensor: Tensor) -> Tensor:
     """A read-only view with a stride of 0 on each axis along which nothing changes."""
     compact = tensor
     for axis in range(tensor.ndim if tensor.size else 0):
@@ -162,18 +162,26 @@ def _broadcast(tensor: Tensor) -> Tensor:
     return np.broadcast_to(compact, tensor.shape)
 
 
-def _unaligned(tensor: Tensor) -> Tensor:
+def as_unaligned(tensor: Tensor) -> Tensor:
     buffer = np.empty(tensor.nbytes + 1, np.uint8)
     return _placed(tensor, np.ndarray(tensor.shape, tensor.dtype, buffer.data, offset=1))
 
 
+def as_transposed(tensor: Tensor) -> Tensor:
+    return tensor.copy(order="F")
+
+
+def as_swapped(tensor: Tensor) -> Tensor:
+    return tensor.astype(tensor.dtype.newbyteorder())
+
+
 LAYOUTS: dict[str, Callable[[Tensor], Tensor]] = {
     "contiguous": lambda tensor: tensor,
-    "strided": _strided,
-    "transposed": lambda tensor: tensor.copy(order="F"),
-    "channels-last": _channels_last,
-    "reversed": _reversed,
-    "broadcast": _broadcast,
-    "unaligned": _unaligned,
-    "swapped": lambda tensor: tensor.astype(tensor.dtype.newbyteorder()),
+    "strided": as_strided,
+    "transposed": as_transposed,
+    "channels-last": as_channels_last,
+    "reversed": as_reversed,
+    "broadcast": as_broadcast,
+    "unaligned": as_unaligned,
+    "swapped": as_swapped,
 }

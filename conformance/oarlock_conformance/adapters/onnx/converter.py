@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import onnx
 import paddle2onnx
 
+from oarlock_conformance.adapters.converters import parameters_of
 from oarlock_conformance.adapters.onnx import models
 from oarlock_conformance.worker.load import RECORDS, LoadError
 
 __version__: str
+_opset: int
 VERSIONS = {"paddle2onnx": paddle2onnx.__version__, **models.VERSIONS}
 REFUSALS = models.REFUSALS
 REFUSES_BY_ABORTING = True
@@ -21,23 +24,29 @@ OPSETS = range(7, onnx.defs.onnx_opset_version() + 1)
 
 def use_device(opset: str) -> None:
     """What follows the colon is the opset, as in `paddle-onnx:17`."""
-    global __version__
+    global __version__, _opset
     if opset not in map(str, OPSETS):
         raise LoadError(f"the opset is {opset!r}, and must be from {OPSETS[0]} to {OPSETS[-1]}")
     __version__, VERSIONS["opset"] = f"{paddle2onnx.__version__} at opset {opset}", opset
+    _opset = int(opset)
 
 
 use_device(str(models.OPSET))
 
 
-def run_paddle_model(model: str, feed: dict[str, Any]) -> Any:
+def load_paddle_model(model: str) -> Callable[[dict[str, Any]], Any]:
     # With an optimising tool named, as by default, it may run `pip install`.
     exported = paddle2onnx.export(
-        model, "", opset_version=int(VERSIONS["opset"]), optimize_tool=None
+        model, parameters_of(model), opset_version=_opset, optimize_tool=None
     )
-    outputs = models.run(exported, feed)
+    run = models.loaded(exported)
     types = [output.type.tensor_type for output in onnx.load_from_string(exported).graph.output]
-    return {"outputs": outputs, "declared": [(_shape(each), _dtype(each)) for each in types]}
+    declared = [(_shape(each), _dtype(each)) for each in types]
+    return lambda feed: {"outputs": run(feed), "declared": declared}
+
+
+def run_paddle_model(model: str, feed: dict[str, Any]) -> Any:
+    return load_paddle_model(model)(feed)
 
 
 def _shape(tensor_type: Any) -> list[int] | None:

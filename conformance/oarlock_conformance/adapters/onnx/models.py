@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
@@ -83,13 +83,22 @@ def new_session(model: bytes | str, threads: int = 1) -> Any:
         raise NotImplementedError(str(error)) from None
 
 
+def loaded(model: bytes | str) -> Callable[[dict[str, Any]], list[Any]]:
+    with memory_errors():
+        session = new_session(model)
+
+    def run_on(feed: dict[str, Any]) -> list[Any]:
+        with memory_errors():
+            inputs = {each.name: _value_of(feed[each.name]) for each in session.get_inputs()}
+            return [_array_of(value) for value in session.run_with_ort_values(None, inputs)]
+
+    return run_on
+
+
 def run(model: bytes | str, feed: dict[str, Any]) -> list[Any]:
     for array in feed.values():
         require_dense(array, "ONNX Runtime")
-    with memory_errors():
-        session = new_session(model)
-        inputs = {each.name: _value_of(feed[each.name]) for each in session.get_inputs()}
-        return [_array_of(value) for value in session.run_with_ort_values(None, inputs)]
+    return loaded(model)(feed)
 
 
 def _type_of(array: Any) -> Any:

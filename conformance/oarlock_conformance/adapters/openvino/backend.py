@@ -18,6 +18,7 @@ from oarlock_conformance.adapters.sizes import (
 )
 
 __version__ = models.VERSION
+REFUSALS = models.REFUSALS
 MODELS: dict[str, Callable[..., FedModel]] = {}  # of one output, for the benchmark
 
 

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from oarlock_conformance.adapters.openvino import models
 
 __version__ = models.VERSION
 VERSIONS = {"openvino": __version__}
+REFUSALS = models.REFUSALS
 MODEL_FORMATS = ["pdmodel"]
 
 
-def run_paddle_model(model: str, feed: dict[str, Any]) -> Any:
+def load_paddle_model(model: str) -> Callable[[dict[str, Any]], Any]:
     try:
         converted = models.CORE.read_model(model)
     except RuntimeError as error:
@@ -22,7 +24,12 @@ def run_paddle_model(model: str, feed: dict[str, Any]) -> Any:
     declared = [
         (_shape(port.partial_shape), _dtype(port.element_type)) for port in converted.outputs
     ]
-    return {"outputs": models.run(converted, feed), "declared": declared}
+    run = models.loaded(converted)
+    return lambda feed: {"outputs": run(feed), "declared": declared}
+
+
+def run_paddle_model(model: str, feed: dict[str, Any]) -> Any:
+    return load_paddle_model(model)(feed)
 
 
 def _shape(shape: Any) -> list[int] | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 # OpenVINO reports usage through this package on import, and does without it when it is absent.
@@ -25,6 +25,7 @@ from oarlock_conformance.adapters.errors import memory_errors
 __all__ = ["ops"]
 
 VERSION = openvino.__version__.partition("-")[0]
+REFUSALS = (ValueError, RuntimeError)
 CORE = openvino.Core()
 FedModel = tuple[Any, dict[str, Any]]  # a model, and its inputs by name
 
@@ -78,15 +79,24 @@ def constant(array: Any) -> Any:
     return openvino.op.Constant(tensor_of(array))
 
 
-def run(model: Any, feed: dict[str, Any]) -> list[Any]:
+def loaded(model: Any) -> Callable[[dict[str, Any]], list[Any]]:
     with memory_errors():
         compiled = compile_model(model)
-        names = [port.get_any_name() for port in compiled.inputs]
-        results = compiled([tensor_of(feed[name]) for name in names])
-    return [
-        as_bfloat16(results[i]) if port.element_type == openvino.Type.bf16 else results[i]
-        for i, port in enumerate(compiled.outputs)
-    ]
+
+    def run_on(feed: dict[str, Any]) -> list[Any]:
+        with memory_errors():
+            names = [(port.get_names() & feed.keys()).pop() for port in compiled.inputs]
+            results = compiled([tensor_of(feed[name]) for name in names])
+        return [
+            as_bfloat16(results[i]) if port.element_type == openvino.Type.bf16 else results[i]
+            for i, port in enumerate(compiled.outputs)
+        ]
+
+    return run_on
+
+
+def run(model: Any, feed: dict[str, Any]) -> list[Any]:
+    return loaded(model)(feed)
 
 
 def _type_of(array: Any) -> Any:

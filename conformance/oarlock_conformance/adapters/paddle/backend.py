@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,7 +13,13 @@ from paddle.base import core
 from oarlock_conformance.adapters.errors import DeviceError
 from oarlock_conformance.adapters.paddle import device, graph, ragged, routing, rows, shapes, slices
 from oarlock_conformance.adapters.paddle.errors import PaddleRefusalError, translated
-from oarlock_conformance.adapters.paddle.routes import Route, lacking_operator, require_operator
+from oarlock_conformance.adapters.paddle.routes import (
+    Recipe,
+    Recipes,
+    Route,
+    lacking_operator,
+    require_operator,
+)
 from oarlock_conformance.adapters.paddle.slots import Node, op_of
 from oarlock_conformance.adapters.paddle.spelling import Spelling
 from oarlock_conformance.adapters.paddle.tensors import dtype_name
@@ -57,6 +64,20 @@ def run_op(type: str, inputs: Any, attrs: Any = None, outputs: Any = None) -> An
     return _route.run_op(
         SPELLINGS.get(op, Spelling(op, run_op)), type, inputs, attrs or {}, outputs
     )
+
+
+def recipe(call: str, arguments: dict[str, Any]) -> Any:
+    """For a reproducer: the way to the kernel that this call takes, if it takes any."""
+    global _route
+    route, _route = _route, Recipes(_route.form)
+    try:
+        if call != infer_concat_p.__name__:
+            getattr(sys.modules[__name__], call)(**arguments)
+    except Recipe as found:
+        return found.args[0]
+    finally:
+        _route = route
+    return {"way": "plain"}
 
 
 def concat_p(xs: Any, axis: int) -> Any:

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import paddle
 
 from oarlock_conformance.adapters.errors import DeviceError
 from oarlock_conformance.adapters.paddle import device
+from oarlock_conformance.adapters.paddle.calls import Autograd, call_eagerly, one_or_all, run_node
 from oarlock_conformance.adapters.paddle.errors import (
     BeforeKernelError,
     PaddleRefusalError,
     translated,
 )
-from oarlock_conformance.adapters.paddle.graph import PROFILE, new_graph, run_program
+from oarlock_conformance.adapters.paddle.graph import PROFILE
 from oarlock_conformance.adapters.paddle.slots import (
     Node,
     has_fed_sizes,
@@ -24,7 +26,6 @@ from oarlock_conformance.adapters.paddle.slots import (
     node_of_type,
 )
 from oarlock_conformance.adapters.paddle.spelling import Named, Spelling
-from oarlock_conformance.adapters.paddle.tensors import Tensors, value_of
 from oarlock_conformance.worker.load import RECORDS
 from oarlock_conformance.worker.slots import as_list, having, is_overfull, returned_outputs
 from oarlock_conformance.worker.wire import arrays_in
@@ -33,8 +34,8 @@ from oarlock_conformance.worker.wire import arrays_in
 class Route:
     """With no form, as on the CPU, a call is eager where it can be, and else a legacy program."""
 
-    def __init__(self) -> None:
-        self.form: str | None = None
+    def __init__(self, form: str | None = None) -> None:
+        self.form = form
 
     def call(self, spelling: Spelling, /, **given: Any) -> Any:
         bound = inspect.signature(spelling.eager).bind(**given)
@@ -46,10 +47,10 @@ class Route:
         node = node_of_type(spelling, type, inputs, attrs, outputs)
         if spelling.op not in RECORDS:
             device.require_kernel(type, [])
-            return self._run_node(spelling, node, list(node.outputs))
+            return self._in_program(spelling, node, list(node.outputs))
         _require_node(spelling, node)
         returned = returned_outputs(RECORDS[spelling.op]) if outputs is None else outputs
-        return _as_own_work(spelling.op, lambda: self._run_node(spelling, node, returned))
+        return _as_own_work(spelling.op, lambda: self._in_program(spelling, node, returned))
 
     def _call(self, spelling: Spelling, arguments: Named) -> Any:
         if RECORDS[spelling.op]["gradient_of"]:
@@ -57,13 +58,7 @@ class Route:
         needs_slots = has_fed_sizes(spelling.op, arguments) and not spelling.takes_sizes_eagerly
         if needs_slots or self.form in ("pir", "legacy"):
             return self._through_graph(spelling, node_for(spelling, arguments))
-        tensors = _eager_tensors(arguments)
-        with translated(spelling):
-            result = spelling.eager(
-                **{name: tensors.eager(each) for name, each in arguments.items()}
-            )
-        tensors.show_changes()
-        return value_of(result)
+        return self._eagerly(spelling, arguments)
 
     def _gradient(self, spelling: Spelling, arguments: Named) -> Any:
         record, no_grad = RECORDS[spelling.op], arguments.pop("no_grad", ())
@@ -76,10 +71,14 @@ class Route:
                 "autograd needs no_grad to name some of the inputs, and not all"
             )
 
-        if self.form in (None, "eager") and (
-            grads := _autograd(spelling, arguments, list(names.values()), wanted)
-        ):
-            return grads if len(grads) > 1 else grads[0]
+        if self.form in (None, "eager"):
+            autograd = Autograd(arguments, [*names.values()], wanted, partial(translated, spelling))
+            try:
+                autograd.forward(spelling.eager)
+            except (PaddleRefusalError, NotImplementedError):
+                pass  # that says nothing of the gradient's kernel
+            else:
+                return self._backward(spelling, autograd, [*names.values()], wanted)
         node, flags = node_for(spelling, arguments), iter(wanted)
         for slot, name in names.items():
             own = [next(flags) for _ in as_list(arguments[name])]
@@ -90,32 +89,37 @@ class Route:
         if RECORDS[spelling.op]["graph_profile"] and PROFILE != "paddle-2.6":
             raise NotImplementedError("a program's node of this operator follows older rules")
         _require_node(spelling, node)
-        results = tuple(
-            self._run_node(spelling, node, returned_outputs(RECORDS[spelling.op])).values()
+        return one_or_all(
+            self._in_program(spelling, node, returned_outputs(RECORDS[spelling.op])).values()
         )
-        return results if len(results) > 1 else results[0]
 
-    def _run_node(self, spelling: Spelling, node: Node, returned: list[str]) -> Named:
+    def _eagerly(self, spelling: Spelling, arguments: Named) -> Any:
+        return call_eagerly(spelling.eager, arguments, partial(translated, spelling))
+
+    def _backward(self, spelling: Spelling, autograd: Autograd, *_: Any) -> Any:
+        return autograd.backward()
+
+    def _in_program(self, spelling: Spelling, node: Node, returned: list[str]) -> Named:
         if self.form == "eager":
             raise NotImplementedError("only a program can make this call")
-        # Tensors go in and out by the scope, since feed and fetch would need kernels of their own.
-        scope, tensors = paddle.static.Scope(), Tensors()
-        with translated(spelling):
-            with new_graph() as graph:
-                results = graph.add(node)
-            for variable in graph.block.vars.values():
-                variable.persistable = True
-            for name, held in graph.feed.items():
-                tensors.fill(scope.var(name).get_tensor(), held)
-            run_program(graph, scope, as_pir=self.form == "pir")
-        tensors.show_changes()
+        return run_node(node, returned, self.form == "pir", partial(translated, spelling))
 
-        def value(held: Any) -> Any:
-            if isinstance(held, list):
-                return [value(each) for each in held]
-            return None if held is None else value_of(scope.find_var(held.name).get_tensor())
 
-        return {slot: value(results[slot]) for slot in returned}
+class Recipe(BaseException):
+    """The way that a call would take. It passes whatever would judge an error."""
+
+
+class Recipes(Route):
+    """Raises how it would make each call, for a reproducer."""
+
+    def _eagerly(self, spelling: Spelling, arguments: Named) -> Any:
+        raise Recipe({"way": "eager", "module": spelling.eager.__module__})
+
+    def _backward(self, spelling: Spelling, autograd: Autograd, *leaves: Any) -> Any:
+        raise Recipe({"way": "autograd", "module": spelling.eager.__module__, "leaves": leaves})
+
+    def _in_program(self, spelling: Spelling, node: Node, returned: list[str]) -> Named:
+        raise Recipe({"way": "program", "node": node._asdict(), "returned": returned})
 
 
 def require_operator(spelling: Spelling, arguments: Named) -> None:
@@ -168,44 +172,3 @@ def _works_on_the_cpu(run: Callable[[], Any]) -> bool:
         run()
         return True
     return False
-
-
-def _eager_tensors(arguments: Named) -> Tensors:
-    if device.on_device():
-        # Paddle's own view kernels would take the place of the device's, but views need the flag.
-        has_views = not all(each.flags.c_contiguous for each in arrays_in([*arguments.values()]))
-        paddle.set_flags({"FLAGS_use_stride_kernel": has_views})
-    return Tensors()
-
-
-def _autograd(
-    spelling: Spelling, arguments: Named, names: list[str], wanted: list[bool]
-) -> tuple[Any, ...]:
-    """The gradient of each of these arguments. Empty if no forward pass leads there."""
-
-    def shaped_like(name: str, entries: Iterator[Any]) -> Any:
-        held = arguments[name]
-        return [next(entries) for _ in held] if isinstance(held, list) else next(entries)
-
-    tensors = _eager_tensors(arguments)
-    with translated(spelling):
-        given = {key: tensors.eager(value) for key, value in arguments.items()}
-        # Autograd would add up the pieces of a tensor given twice, so each place gets an alias.
-        leaves = [tensor.detach() for name in names for tensor in as_list(given[name])]
-        for leaf, is_wanted in zip(leaves, wanted):
-            leaf.stop_gradient = not is_wanted
-        aliases = iter(leaves)
-        given |= {name: shaped_like(name, aliases) for name in names}
-    try:
-        with translated(spelling):
-            out, out_grad = spelling.eager(**given), given["out_grad"]
-    except (PaddleRefusalError, NotImplementedError):  # that says nothing of the gradient's kernel
-        return ()
-    if (out.shape, out.dtype) != (out_grad.shape, out_grad.dtype):
-        return ()
-    with translated(spelling):
-        asked = [leaf for leaf in leaves if not leaf.stop_gradient]
-        grads = iter(paddle.grad([out], asked, [out_grad], allow_unused=True))
-    tensors.show_changes()
-    values = (value_of(next(grads)) if is_wanted else None for is_wanted in wanted)
-    return tuple(shaped_like(name, values) for name in names)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import wraps
 from typing import Any
 
@@ -41,7 +42,7 @@ def on_torch(compute: Callable[..., Any]) -> Callable[..., Any]:
     def call(**arguments: Any) -> Any:
         try:
             with memory_errors():
-                return _call(compute, arguments)
+                return call_with_tensors(compute, arguments, _watched)
         except Exception as error:
             if _device.type != "cpu":
                 require_alive(_device, error)
@@ -59,22 +60,31 @@ def _is_device_error(error: Exception) -> bool:
     return type(error).__name__ == "AcceleratorError" or bool(DEVICE_ERROR.search(str(error)))
 
 
-def _call(compute: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+@contextmanager
+def _watched() -> Iterator[None]:
+    """On a device, whatever a call gives or raises counts only if the device's kernels did it."""
+    if _device.type == "cpu":
+        yield
+        return
+    try:
+        with Watch(_device) as watch:
+            yield
+    except Exception as error:
+        if not (
+            isinstance(error, (NotImplementedError, RecursionError)) or _is_device_error(error)
+        ):
+            watch.require_own_error(error)
+        raise
+    watch.require_own_result()
+
+
+def call_with_tensors(
+    compute: Callable[..., Any], arguments: dict[str, Any], watched: Callable[[], Any] = nullcontext
+) -> Any:
     copies: list[tuple[Any, Any]] = []
     tensor = once_each(lambda array: _tensor(array, copies))
-    if _device.type == "cpu":
+    with watched():
         results = _each(torch.Tensor.contiguous, compute(tensor, **arguments))
-    else:
-        try:
-            with Watch(_device) as watch:
-                results = _each(torch.Tensor.contiguous, compute(tensor, **arguments))
-        except Exception as error:
-            if not (
-                isinstance(error, (NotImplementedError, RecursionError)) or _is_device_error(error)
-            ):
-                watch.require_own_error(error)
-            raise
-        watch.require_own_result()
     try:
         for array, copy in copies:
             show_changes(array, _array_of(copy))

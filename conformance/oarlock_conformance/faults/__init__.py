@@ -1,0 +1,1 @@
+"""From failing cases to faults: grouped, ranked, tried again and compared."""

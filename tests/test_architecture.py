@@ -20,6 +20,7 @@ LAYERS = [
     ["run"],
     ["faults"],
     ["reports", "reproducers", "fuzz", "bench", "harvest"],
+    ["verify"],
     ["cli", "testing"],
     ["__main__", "__init__"],
 ]
@@ -125,7 +126,17 @@ def test_no_operator_imports_from_another():
 def test_shared_code_names_no_operator():
     """Beside Paddle, the adapters and the tracer may. A whole job names its steps."""
     names = OPERATORS.keys() - {"shape"}  # which is also a key of every tensor
-    own = {"ops", "_ops", "adapters", "jobs", "tracer.py", "__init__.py", "catalogue.py"}
+    own = {
+        "ops",
+        "_ops",
+        "adapters",
+        "jobs",
+        "tracer.py",
+        "pdmodel.py",
+        "pir.py",
+        "__init__.py",
+        "catalogue.py",
+    }
     for folder in ("conformance", "reference", "pyx"):
         for path in (ROOT / folder).rglob("*.py"):
             if not own & set(path.relative_to(ROOT).parts):

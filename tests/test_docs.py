@@ -78,7 +78,7 @@ def test_the_walk_through_word_for_word(write, tmp_path):
     assert [run.returncode for run in runs] == [1, 0, 0, 0, 1, 1, 0]
     assert blocks(page, "text")[0] in runs[0].stdout.decode()
     report = (tmp_path / "report.html").read_text("utf-8")
-    assert "missed-error: gather_tree/parent-equals-beam-width" in report
+    assert "gather_tree/parent-bad-with-one-beam" in report
 
 
 @pytest.mark.peers

@@ -26,7 +26,7 @@ class InProcess(Backend):
         RECORDS.update(plain_records())
         return read_greeting(json.dumps(greeting(self._backend, "port")).encode())
 
-    def _send_once(self, case_id: str, request: dict[str, Any]) -> Reply:
+    def send_once(self, case_id: str, request: dict[str, Any]) -> Reply:
         return _reply(self._backend, request)
 
 

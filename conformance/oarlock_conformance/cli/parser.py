@@ -15,12 +15,14 @@ from oarlock_conformance.cases.case import check_operators
 from oarlock_conformance.cases.editions import read_edition
 from oarlock_conformance.cases.selection import Filter
 from oarlock_conformance.cli.outputs import check_outputs
+from oarlock_conformance.describe import command_line
 from oarlock_conformance.files import UsageError
 from oarlock_conformance.run.backend import DEFAULT_TIMEOUT, Target
 from oarlock_conformance.worker.load import ADAPTERS, MODEL_MAKER, OURS
 from oarlock_reference import PROFILES
 
 MAX_JOBS = 64
+MODEL_TIMEOUT = 120.0
 EXPORTED = ("cases.json", "schema.json")
 REPORTS = {"json": "JSON", "junit": "JUnit XML", "html": "one HTML page"}
 BACKEND_HELP = f"a .py file, a module, or one of: {', '.join([*OURS, *ADAPTERS])}"
@@ -57,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     _define_check(commands.add_parser("check", help="run the case tables against backends"))
+    _define_verify(commands.add_parser("verify", help="run a whole model, and find its faults"))
     _define_diff(commands.add_parser("diff", help="say what broke between two JSON reports"))
     command = commands.add_parser("rules", help="list the rules, each with its cases")
     command.add_argument("op", nargs="?", metavar="OP")
@@ -93,6 +96,25 @@ def _define_check(command: argparse.ArgumentParser) -> None:
     _add_report_options(command)
 
 
+def _define_verify(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(build=_verify, profile=None, form=[])
+    add = command.add_argument
+    _add_model_options(command)
+    add("backend", nargs="?", metavar="BACKEND", help="a converter, or paddle:DEVICE")
+    _add_process_options(command, MODEL_TIMEOUT, "one run of the model")
+    add("--seed", type=natural, default=0, metavar="N", help="the same seed makes the same inputs")
+    add("--tolerance", type=share, metavar="T", help="for every float (default: by its dtype)")
+    add(
+        "--time-limit",
+        type=seconds,
+        default=600.0,
+        metavar="S",
+        help="seconds for finding the nodes at fault (default: %(default)g)",
+    )
+    _add_report_options(command)
+    add("--real-values", action="store_true", help="let a script hold your weights and inputs")
+
+
 def _define_diff(command: argparse.ArgumentParser) -> None:
     command.set_defaults(build=_diff)
     add = command.add_argument
@@ -127,15 +149,7 @@ def _define_fuzz(command: argparse.ArgumentParser) -> None:
 def _define_harvest(command: argparse.ArgumentParser) -> None:
     command.set_defaults(build=_harvest)
     add = command.add_argument
-    add("model", type=Path, metavar="MODEL", help="a .pdmodel or .json file, or its folder")
-    add(
-        "--input",
-        action="append",
-        default=[],
-        metavar="NAME=SHAPE",
-        help="an input's shape, as in x=1,3,48,320, or its data, as in x=file.npy (repeatable)",
-    )
-    add("--params", type=Path, metavar="FILE", help="the parameters (default: those beside MODEL)")
+    _add_model_options(command)
     add("--python", default=sys.executable, metavar="EXE", help="a Python that has Paddle")
     add(
         "--timeout",
@@ -216,6 +230,38 @@ def _check(options: argparse.Namespace) -> Command:
         reproducers=options.reproducers,
         maxfail=options.maxfail,
         jobs=jobs,
+    )
+
+
+def _verify(options: argparse.Namespace) -> Command:
+    from oarlock_conformance.cli.verify import Verify
+    from oarlock_conformance.harvest.model import find_model
+
+    (target,) = _targets(options, [options.backend] if options.backend else [])
+    if options.real_values and not options.reproducers:
+        raise UsageError("--real-values goes with --reproducers")
+    model = find_model(options.model, options.params)
+    reports = {kind: path for kind in REPORTS if (path := getattr(options, kind))}
+    read = [("the model", model.program), ("the parameters", model.params)]
+    read += [("an input", Path(text.partition("=")[2]).expanduser()) for text in options.input]
+    outputs = {f"--{kind}": path for kind, path in reports.items()}
+    check_outputs(outputs, targets=[target], reproducers=options.reproducers, read=read)
+    words = ["oarlock", "verify", str(options.model), *target.arguments(MODEL_TIMEOUT)]
+    words += [word for text in options.input for word in ("--input", text)]
+    for name in ("params", "seed", "tolerance"):
+        if (value := getattr(options, name)) is not None and (value or name == "tolerance"):
+            words += [f"--{name}", str(value)]
+    return Verify(
+        model=model,
+        target=target,
+        inputs=options.input,
+        seed=options.seed,
+        tolerance=options.tolerance,
+        time_limit=options.time_limit,
+        reports=reports,
+        reproducers=options.reproducers,
+        real_values=options.real_values,
+        command=command_line(words),
     )
 
 
@@ -308,6 +354,19 @@ def _require(command: str, *packages: str) -> None:
         raise UsageError(f"`oarlock {command}` needs more packages. Install them with: {install}")
 
 
+def _add_model_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("model", type=Path, metavar="MODEL", help="a .pdmodel or .json file, or its folder")
+    add(
+        "--input",
+        action="append",
+        default=[],
+        metavar="NAME=SHAPE",
+        help="an input's shape, as in x=1,3,48,320, or its data, as in x=file.npy (repeatable)",
+    )
+    add("--params", type=Path, metavar="FILE", help="the parameters (default: those beside MODEL)")
+
+
 def _add_operator_option(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--op", action="append", default=[], metavar="NAME", help="only this operator (repeatable)"
@@ -357,15 +416,20 @@ def _add_target_options(command: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="only this form of a converter's or a device's (repeatable)",
     )
+    _add_process_options(command, DEFAULT_TIMEOUT, "one case")
+
+
+def _add_process_options(command: argparse.ArgumentParser, timeout: float, task: str) -> None:
+    add = command.add_argument
     add("--python", metavar="EXE", help="run the backend under this Python; it needs only NumPy")
-    add("--paddle-python", metavar="EXE", help="save a converter's models under this Python")
+    add("--paddle-python", metavar="EXE", help="run Paddle under this Python, and not that one")
     add("--command", metavar="CMD", help="run a program that speaks the protocol as the backend")
     add(
         "--timeout",
         type=seconds,
-        default=DEFAULT_TIMEOUT,
+        default=timeout,
         metavar="S",
-        help="seconds for one case (default: %(default)g)",
+        help=f"seconds for {task} (default: %(default)g)",
     )
 
 
@@ -373,6 +437,18 @@ def seconds(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise ValueError(text)
     return float(text)
+
+
+def share(text: str) -> float:
+    if not 0 <= float(text) < 1:
+        raise ValueError(text)
+    return float(text)
+
+
+def natural(text: str) -> int:
+    if int(text) < 0:
+        raise ValueError(text)
+    return int(text)
 
 
 def count(text: str) -> int:

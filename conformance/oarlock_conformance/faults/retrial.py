@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from oarlock_conformance.cases.case import Case
 from oarlock_conformance.faults.grouping import faults_in
+from oarlock_conformance.faults.shrink import shrink
 from oarlock_conformance.run.results import Result, case_options
 from oarlock_conformance.run.runner import Runner
 
@@ -71,14 +72,7 @@ class Retrial:
         own = [id_ for id_ in result.suspects if self._case_of(id_).op == result.op]
         choices = dict.fromkeys(tuple(ids) for ids in (own[-1:], own, result.suspects) if ids)
         ids = next(filter(suffices, map(list, choices)), [])
-        step = len(ids) // 2
-        while step and time.monotonic() < deadline:
-            fewer = (ids[:at] + ids[at + step :] for at in range(0, len(ids), step))
-            if found := next(filter(suffices, filter(None, fewer)), None):
-                ids, step = found, min(step, len(found) // 2)
-            else:
-                step //= 2
-        return ids
+        return shrink(ids, suffices).members
 
     def _recurs(self, result: Result, after: list[str], deadline: float = float("inf")) -> bool:
         if time.monotonic() > deadline:

@@ -72,5 +72,6 @@ def _message(result: Result) -> str:
     if result.verdict == "broken":
         return exception_in(result.detail)
     if result.verdict == "unexpected-error" and result.evidence:
-        return result.evidence.actual.removeprefix(REFUSAL)
+        _, is_refusal, message = result.evidence.actual.partition(REFUSAL)
+        return message if is_refusal else result.detail
     return "" if result.verdict == "wrong-result" else result.detail.partition("\n")[0]

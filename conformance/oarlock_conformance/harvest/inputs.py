@@ -54,7 +54,9 @@ def _read_array(path: Path) -> Tensor:
     return np.array(array, array.dtype.newbyteorder("="), order="C")
 
 
-def feed_for(inputs: Sequence[Input], given: Mapping[str, Given]) -> dict[str, Tensor]:
+def feed_for(
+    inputs: Sequence[Input], given: Mapping[str, Given], seed: int = 0
+) -> dict[str, Tensor]:
     names = [each.name for each in inputs]
     for name in given:
         if name not in names:
@@ -62,10 +64,10 @@ def feed_for(inputs: Sequence[Input], given: Mapping[str, Given]) -> dict[str, T
             raise UsageError(f"the model has no input {name}; it has {listed}")
     if missing := [each for each in inputs if -1 in each.shape and each.name not in given]:
         raise UsageError("\n".join(map(_ask_for, missing)))
-    feed = {}
+    feed, random = {}, np.random.default_rng(seed)
     for each in inputs:
         with at(f"the input {each.name}"):
-            feed[each.name] = _tensor(each, given.get(each.name, each.shape))
+            feed[each.name] = _tensor(each, given.get(each.name, each.shape), random)
     return feed
 
 
@@ -77,24 +79,24 @@ def _ask_for(dynamic: Input) -> str:
     )
 
 
-def _tensor(declared: Input, given: Given) -> Tensor:
+def _tensor(declared: Input, given: Given, random: np.random.Generator) -> Tensor:
     shape = given if isinstance(given, list) else list(given.shape)
     if len(shape) != len(declared.shape) or any(
         wanted not in (-1, size) for wanted, size in zip(declared.shape, shape)
     ):
         raise UsageError(f"the model takes the shape {declared.shape}, not {shape}")
     if isinstance(given, list):
-        return _filled(shape, declared.dtype)
+        return _filled(shape, declared.dtype, random)
     if given.dtype != declared.dtype:
         raise UsageError(f"the model takes {declared.dtype}, and the file holds {given.dtype}")
     return given
 
 
-def _filled(shape: list[int], dtype: str) -> Tensor:
+def _filled(shape: list[int], dtype: str, random: np.random.Generator) -> Tensor:
     """Floats from 0 to 1. Integers are 0 or 1, which nearly any table or mask can take."""
     if math.prod(size or 1 for size in shape) > MAX_FILLED_ITEMS:
         raise UsageError(f"the shape {shape} has more than {MAX_FILLED_ITEMS} items")
-    values = np.asarray(np.random.default_rng(0).random(shape, np.float32))
+    values = np.asarray(random.random(shape, np.float32))
     if dtype == "uint16":
         return values.astype(dtype_named("bfloat16")).view(dtype)
     return np.asarray(values >= 0.5 if np.dtype(dtype).kind in "biu" else values, dtype)

@@ -38,10 +38,10 @@ def _program_at(path: Path) -> Path:
             file
             for file in sorted(path.iterdir())
             if file.suffix == ".pdmodel"
-            or (file.suffix == ".json" and file.with_suffix(PARAMETERS).exists())
+            or (file.suffix == ".json" and (file.with_suffix(PARAMETERS).exists() or _is_pir(file)))
         ]
         if not found:
-            raise UsageError(f"{path} holds no .pdmodel, and no .json with a {PARAMETERS}")
+            raise UsageError(f"{path} holds no .pdmodel, and no .json that is a model")
     elif path.exists():
         return path
     else:
@@ -49,3 +49,11 @@ def _program_at(path: Path) -> Path:
     if len(found) > 1:
         raise UsageError(f"name one model: {', '.join(map(str, found))}")
     return found[0] if found else path
+
+
+def _is_pir(file: Path) -> bool:
+    """Paddle writes the keys in their order, and this one is first."""
+    if not file.is_file():
+        return False
+    with file.open("rb") as stream:
+        return b'"base_code"' in stream.read(200)

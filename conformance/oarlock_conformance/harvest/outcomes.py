@@ -17,12 +17,18 @@ from oarlock_reference import OperatorError
 from oarlock_reference.catalogue import OPERATORS
 
 
-def paddles_departure(call: Call) -> str | None:
-    """How Paddle's result differs from the reference's. Raises the reference's refusal."""
+def reference_results(call: Call) -> list[Any]:
+    """Under each profile that Paddle may follow. Raises the refusal, if all refuse."""
     outcomes = [_result(profile, call.function, call.args) for profile in call.profiles]
     results = [each for each in outcomes if not isinstance(each, OperatorError)]
     if not results:
         raise outcomes[0]
+    return results
+
+
+def paddles_departure(call: Call) -> str | None:
+    """How Paddle's result differs from the reference's. Raises the reference's refusal."""
+    results = reference_results(call)
     allows = partial(is_allowed, call.op, call.args)
     first, *others = (difference(result, call.result, allows) for result in results)
     return first.text if first and all(others) else None

@@ -111,16 +111,20 @@ class Paddle(NamedTuple):
     def _ask(self, child: Child, request: dict[str, Any]) -> Any:
         try:
             line = child.exchange(json.dumps(request).encode() + b"\n", self.timeout)
-            reply = msgspec.convert(json.loads(line, object_hook=_with_complex), Reply)
+            reply = msgspec.convert(json.loads(line, object_hook=with_complex), Reply)
         except TimeoutError as error:
             raise UsageError(f"{error}; --timeout allows more") from None
         except (OSError, ValueError, msgspec.MsgspecError, ChildDiedError, ProtocolError) as error:
             output = child.output[-SHOWN_OUTPUT:]
             raise UsageError(f"{error}" + f". Its last output:\n{output}" * bool(output)) from None
         if reply.error:
-            start = max((each.start() for each in PADDLES_ERROR.finditer(reply.error)), default=0)
-            raise UsageError(" ".join(reply.error[start:].split()))
+            raise UsageError(paddles_sentence(reply.error))
         return reply.value
+
+
+def paddles_sentence(error: str) -> str:
+    start = max((each.start() for each in PADDLES_ERROR.finditer(error)), default=0)
+    return " ".join(error[start:].split())
 
 
 def describe_feed(feed: Mapping[str, Tensor]) -> str:
@@ -128,5 +132,5 @@ def describe_feed(feed: Mapping[str, Tensor]) -> str:
     return ", ".join(inputs) or "no input"
 
 
-def _with_complex(fields: dict[str, Any]) -> Any:
+def with_complex(fields: dict[str, Any]) -> Any:
     return complex(*fields["complex"]) if fields.keys() == {"complex"} else fields

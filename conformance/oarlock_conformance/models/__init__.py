@@ -1,1 +1,1 @@
-"""Runs beside Paddle, in its environment: saves cases as models, and traces a user's model."""
+"""Runs beside Paddle, in its environment: saves cases as models, and traces and cuts a user's."""

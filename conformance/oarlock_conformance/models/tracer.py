@@ -264,7 +264,7 @@ class Pir(Format):
         return self.fetch(self.paddle._C_ops.assign(value), str(value.id), is_constant)
 
 
-def _as_json(value: Any) -> Any:
+def as_json(value: Any) -> Any:
     """Of the attributes that JSON lacks, only a complex constant is ever read."""
     return {"complex": [value.real, value.imag]} if isinstance(value, complex) else None
 
@@ -281,7 +281,7 @@ def main() -> None:
                 reply = {"value": getattr(tracer, request.pop("step"))(**request)}
             except Exception as error:
                 reply = {"error": str(error) or type(error).__name__}
-            print(json.dumps(reply, default=_as_json), file=replies, flush=True)
+            print(json.dumps(reply, default=as_json), file=replies, flush=True)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
 """The report in the terminal."""
 
 import io
+import math
 import os
 import signal
 import sys
 import textwrap
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +16,7 @@ from typing import TYPE_CHECKING, Any, TextIO, cast
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
+from rich.text import Text
 
 from oarlock_conformance.describe import counted, listing, one_line
 from oarlock_conformance.faults.grouping import grouped
@@ -35,6 +38,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 SHOWN_REASONS = 8
+LOG_SECONDS = 5  # between two lines of progress, where none can be redrawn
 
 
 def new_console(file: TextIO | None = None) -> Console:
@@ -101,6 +105,23 @@ class Screen:
                 yield lambda: bar.advance(task)
             finally:
                 self._bar = None
+
+    @contextmanager
+    def activity(self) -> Iterator[Callable[[str], None]]:
+        """Gives the function that tells what is going on, for work of unknown length."""
+        console, shown = new_console(cast(TextIO, self._errors)), -math.inf
+        if console.is_terminal:
+            with console.status("") as status:
+                yield lambda text: status.update(Text(text))
+            return
+
+        def log(text: str) -> None:
+            nonlocal shown
+            if time.monotonic() > shown + LOG_SECONDS:
+                shown = time.monotonic()
+                self._errors.write(f"{text}\n")
+
+        yield log
 
     def say(self, text: str, style: str = "") -> None:
         self._console.print(text, style=style, soft_wrap=True)

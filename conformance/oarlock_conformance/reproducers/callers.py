@@ -12,7 +12,7 @@ from oarlock_conformance.reproducers.standalone import PACKAGE, Standalone
 from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.protocol import request_for
 from oarlock_conformance.worker.load import ADAPTERS, OURS
-from oarlock_conformance.worker.offer import RUN_MODEL
+from oarlock_conformance.worker.offer import LOAD_MODEL, RUN_MODEL
 from oarlock_conformance.worker.wire import encode, tensors_in
 
 HELPERS = "reproducers.helpers"
@@ -76,10 +76,14 @@ class Caller:
 
     def model_call(self) -> str:
         """With the variables `model` and `feed`."""
-        return f"backend.{RUN_MODEL}(model, feed)"
+        if self.backend.paddle:
+            return f"backend.{RUN_MODEL}(model, feed)"
+        return f"{self.model_loader()}(model)(feed)"
 
     def model_loader(self) -> str:
-        return "backend.load_paddle_model"
+        if self.backend.greeting.keeps_models:
+            return f"backend.{LOAD_MODEL}"
+        return f"(lambda model: lambda feed: backend.{RUN_MODEL}(model, feed))"
 
     def _searching(self, folder: Path) -> list[str]:
         self.script.add_import("import sys")
@@ -148,7 +152,7 @@ class _Adapter(Caller):
         return f"{self.model_loader()}(model)(feed)"
 
     def model_loader(self) -> str:
-        return self.script.take(self._module, "load_paddle_model")
+        return self.script.take(self._module, LOAD_MODEL)
 
     def _function(self, case: Case, module: str) -> str:
         """Under a name that hides no builtin, as `slice` would."""
@@ -168,10 +172,8 @@ class _Torch(_Adapter):
 
 class _Paddle(_Adapter):
     def _replacements(self) -> dict[str, str]:
-        is_paddle_3 = not self.backend.greeting.version.startswith("2.")
         return {
             "_device": f"_device = {self.device or 'cpu'!a}",
-            "IS_PADDLE_3": f"IS_PADDLE_3 = {is_paddle_3}",
             "reading_results": READING_RESULTS,
         }
 
@@ -203,6 +205,13 @@ class _Paddle(_Adapter):
         names, wanted = recipe["leaves"]
         autograd = f"{self.script.take(calls, 'Autograd')}({arguments}, {names!a}, {wanted!a})"
         return Call(case.args, f"{autograd}.forward({function}).backward()")
+
+    def model_loader(self) -> str:
+        saved, place = (
+            self.script.take("adapters.paddle.saved", "SavedModel"),
+            self.script.take("adapters.paddle.device", "place"),
+        )
+        return f"(lambda model: {saved}(model, {place}()).run)"
 
     def _in_program(self, case: Case, recipe: dict[str, Any], as_pir: bool) -> Call:
         take, node = self.script.take, recipe["node"]

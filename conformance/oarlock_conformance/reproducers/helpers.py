@@ -53,6 +53,13 @@ def outputs_of(result: Any) -> Any:
     return result["outputs"]
 
 
+def generated(seed: int, dtype: Any, shape: list[int], low: float, high: float) -> Any:
+    random = np.random.default_rng(seed)
+    if np.dtype(dtype).kind in "biu":
+        return np.asarray(random.integers(int(low), int(high), shape, endpoint=True), dtype)
+    return np.asarray(random.uniform(low, high, shape), dtype)
+
+
 class Refusal(Exception):
     category = rule = None
 

@@ -69,14 +69,14 @@ class Target:
         """What our own worker reads before it greets. Another program speaks first."""
         return b"" if self.command is not None else json.dumps(plain_records()).encode() + b"\n"
 
-    def arguments(self) -> list[str]:
+    def arguments(self, usual_timeout: float = DEFAULT_TIMEOUT) -> list[str]:
         """What names this target on the command line."""
         words = [self.backend] if self.command is None else ["--command", self.command]
         words += ["--python", self.python] if self.python else []
         words += ["--paddle-python", self.paddle_python] if self.paddle_python else []
         words += [word for form in self.forms for word in ("--form", form)]
         words += ["--profile", self.profile] if self.profile else []
-        return words + (["--timeout", f"{self.timeout:g}"] * (self.timeout != DEFAULT_TIMEOUT))
+        return words + (["--timeout", f"{self.timeout:g}"] * (self.timeout != usual_timeout))
 
 
 class UnrepeatedCrash(Reply, kw_only=True):
@@ -109,20 +109,24 @@ class Backend:
         target: Target,
         cancelled: Event | None = None,
         meanwhile: Callable[[], object] | None = None,
+        with_paddle: bool = False,
     ) -> None:
-        """`cancelled` ends any wait for the process. `meanwhile` is called while that starts."""
+        """`cancelled` ends any wait for the process. `meanwhile` is called while that starts.
+
+        `with_paddle` starts the maker of models at the same time.
+        """
         self.target = target
         self._cancelled = cancelled or Event()
         self._child: Child | None = None
         self._asked = 0
         self.cannot_restart = ""
         self._history: list[str] = []  # the cases that this process has been asked
-        self.paddle: Backend | None = None  # what saves a converter's models
-        self.greeting = self._start(meanwhile)
+        self._maker: Backend | None = None
+        self.greeting = self._start(self.model_maker if with_paddle else meanwhile)
         self.name = one_line(target.backend or self.greeting.name)
         self.forms = self._chosen_forms()
-        if self.greeting.model_formats and target.backend != MODEL_MAKER:
-            self.paddle = self._start_paddle()
+        is_converter = self.greeting.model_formats and target.backend != MODEL_MAKER
+        self.paddle = self.model_maker() if is_converter else None  # which marks a converter
         default = self.paddle.profile if self.paddle else "original"
         self.profile: str = target.profile or self.greeting.profile or default
         # A profile that is asked for is the only one.
@@ -137,6 +141,11 @@ class Backend:
     def earlier(self) -> Earlier:
         return Earlier(self._history, len(self._history))
 
+    @property
+    def takes_models(self) -> bool:
+        """A converter does, and so does Paddle on any device."""
+        return bool(self.paddle) or self.greeting.keeps_models
+
     def __enter__(self) -> Self:
         return self
 
@@ -149,8 +158,8 @@ class Backend:
     def close(self) -> None:
         """Kills its processes. The next case would get new ones."""
         self.kill()
-        if self.paddle:
-            self.paddle.close()
+        if self._maker:
+            self._maker.close()
 
     def kill(self) -> None:
         """Only its own process, and not the one that saves its models."""
@@ -199,10 +208,10 @@ class Backend:
     def send(self, case_id: str, request: dict[str, Any]) -> Reply:
         """A process that dies may owe that to an earlier case, so a new one is asked too."""
         earlier = self.earlier
-        reply = self._send_once(case_id, request)
+        reply = self.send_once(case_id, request)
         if reply.status not in ("crash", "abort") or not earlier.length:
             return reply
-        again = self._send_once(case_id, request)
+        again = self.send_once(case_id, request)
         if self.cannot_restart:  # so an abort cannot be shown to be this case's refusal
             return Reply("crash", message=reply.message)
         if again.status in ("crash", reply.status):
@@ -210,7 +219,7 @@ class Backend:
         self.kill()  # whatever this case did to the new process, the next is not to suffer it
         return UnrepeatedCrash("crash", message=reply.message, alone=again, suspects=earlier.ids())
 
-    def _send_once(self, case_id: str, request: dict[str, Any]) -> Reply:
+    def send_once(self, case_id: str, request: dict[str, Any]) -> Reply:
         if not self._child and not self.cannot_restart:
             try:
                 self._start()
@@ -249,7 +258,9 @@ class Backend:
             return read_greeting(self._child.exchange(self.target.introduction(), GREETING_TIMEOUT))
         except (OSError, ValueError, ChildDiedError, ProtocolError) as error:
             name = self.target.backend or self.target.command
-            raise UsageError(f"{name} cannot start: {self._give_up(error)}") from None
+            reason = self._give_up(error)
+            self.close()
+            raise UsageError(f"{name} cannot start: {reason}") from None
         except BaseException:
             self.close()
             raise
@@ -257,19 +268,22 @@ class Backend:
     def _chosen_forms(self) -> list[str]:
         forms = forms_of(self.greeting.model_formats) or self.greeting.forms
         if unknown := [form for form in self.target.forms if form not in forms]:
-            self.kill()
+            self.close()
             has = f"choose from {', '.join(forms)}" if forms else "only a converter or a device has"
             raise UsageError(f"{self.name} has no form {unknown[0]!r}; {has}")
         return [form for form in forms if form in (self.target.forms or forms)]
 
-    def _start_paddle(self) -> "Backend":
+    def model_maker(self) -> "Backend":
+        """Paddle on the CPU, in a process of its own."""
         python = self.target.paddle_python or self.target.python
         timeout = max(self.target.timeout, DEFAULT_TIMEOUT)  # a short one is meant for the backend
         try:
-            return Backend(Target(MODEL_MAKER, python, timeout=timeout), self._cancelled)
+            target = Target(MODEL_MAKER, python, timeout=timeout)
+            self._maker = self._maker or Backend(target, self._cancelled)
         except BaseException:
             self.kill()
             raise
+        return self._maker
 
     def _give_up(self, error: Exception) -> str:
         output = self._child.output[-SHOWN_OUTPUT:] if self._child else ""

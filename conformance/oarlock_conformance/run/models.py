@@ -38,6 +38,7 @@ class PaddleFailedError(Exception):
 class Computed(msgspec.Struct, forbid_unknown_fields=True):
     outputs: list[Any]
     declared: list[tuple[Shape, Dtype]] | None = None
+    kernels: dict[str, list[str]] | None = None  # on a Paddle device: its "own", and the "cpu"'s
 
 
 def saved_models(
@@ -69,10 +70,8 @@ def run_model(backend: Backend, case: Case, model: Model) -> Reply:
     return backend.send(case.id, {"call": RUN_MODEL, "args": args})
 
 
-def judge_model(case: Case, profile: str, reply: Reply, strict: bool) -> tuple[Reply, Judgement]:
-    """Gives the reply too, with the model's outputs as the case's function would return them."""
-    if reply.status != "result":
-        return reply, judge(case, profile, reply, strict)
+def read_computed(reply: Reply) -> Computed | Reply:
+    """A reply stands for a value of the wrong form."""
     try:
         value = reply.value if isinstance(reply.value, dict) else {"outputs": reply.value}
         computed = msgspec.convert(value, Computed)
@@ -80,7 +79,15 @@ def judge_model(case: Case, profile: str, reply: Reply, strict: bool) -> tuple[R
             raise msgspec.ValidationError("`declared` needs one entry for each output")
     except msgspec.ValidationError as error:
         message = f"{RUN_MODEL} must give a list of outputs, or `outputs` and `declared`: {error}"
-        return Reply("broken", message=message), Judgement("broken", message)
+        return Reply("broken", message=message)
+    return computed
+
+
+def judge_model(case: Case, profile: str, reply: Reply, strict: bool) -> tuple[Reply, Judgement]:
+    """Gives the reply too, with the model's outputs as the case's function would return them."""
+    computed = read_computed(reply) if reply.status == "result" else reply
+    if isinstance(computed, Reply):
+        return computed, judge(case, profile, computed, strict)
     reply = msgspec.structs.replace(
         reply, value=result_of_flat(case.op, case.call, computed.outputs)
     )

@@ -30,6 +30,7 @@ class Greeting(msgspec.Struct):
     unsupported: dict[str, str] = {}  # operators that are not to be asked, each with the reason
     refuses_by_aborting: bool = False
     model_formats: list[Literal["json", "pdmodel"]] = []  # a converter's
+    keeps_models: bool = False  # a Python backend that loads a model once, to run it often
     forms: list[Annotated[str, msgspec.Meta(pattern=r"\A[\w-]{1,40}\Z")]] = []  # a device's
 
 

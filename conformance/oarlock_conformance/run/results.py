@@ -17,6 +17,7 @@ from oarlock_conformance.run.messages import exception_in
 from oarlock_reference import RULES
 
 SHOWN_SUSPECTS = 10
+SHOWN_NODES = 20
 
 # Why a result fails the run. All but the first are departures from a known-failure file.
 Cause = Literal[
@@ -57,6 +58,7 @@ class Result(msgspec.Struct, omit_defaults=True, dict=True):
     suspects: list[str] = []  # the cases that ran before such a failure, in its process
     needs: list[str] = []  # those of them that were found to be enough
     inherited: bool = False  # the device's framework fails alike on the CPU
+    nodes: list[str] = []  # of a graph or a model: the fewest that show the failure
     form: str | None = None  # the one that kept a converter or a device from passing
     forms: dict[str, Verdict] = {}  # its verdict on each form
     kinds: dict[str, Kind] = {}  # how each form that does not pass falls short
@@ -102,7 +104,7 @@ class Result(msgspec.Struct, omit_defaults=True, dict=True):
             lines.append(("form", self.form + (f" ({', '.join(others)})" if others else "")))
         elif self.kinds:
             lines.append(("forms", ", ".join(f"{form}: {got}" for form, got in self.forms.items())))
-        lines.append(("detail", self.detail))
+        lines += [("nodes", listing(self.nodes, SHOWN_NODES)), ("detail", self.detail)]
         if self.inherited:
             lines.append(("on CPU", "the framework fails this case alike on the CPU"))
         if self.alone:
@@ -151,7 +153,7 @@ class Fault(msgspec.Struct, dict=True, kw_only=True):
 
     def explanation(self) -> list[tuple[str, str]]:
         others = listing([each.title for each in self.results[1:]])
-        lines = [("nodes", ", ".join(self.nodes)), *self.results[0].explanation()]
+        lines = self.results[0].explanation()
         lines += [("also", others), ("script", one_line(self.reproducer or ""))]
         return [(label, text) for label, text in lines if text]
 

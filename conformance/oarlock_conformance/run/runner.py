@@ -37,18 +37,7 @@ class Runner:
         return Runner(self.backend, self.strict)
 
     def info(self) -> BackendInfo:
-        greeting = self.backend.greeting
-        versions = {one_line(name): one_line(text) for name, text in greeting.versions.items()}
-        if self.backend.paddle:
-            versions["paddle"] = self.backend.paddle.greeting.version
-        return BackendInfo(
-            self.backend.name,
-            one_line(greeting.version),
-            self.backend.profile,
-            self.strict,
-            versions,
-            self.command,
-        )
+        return info_of(self.backend, self.strict, self.command)
 
     def notes(self) -> list[str]:
         backend = self.backend
@@ -117,6 +106,16 @@ class Runner:
         if len(actual) > AT_A_GLANCE or "..." in actual or actual in evidence.expected:
             evidence.items = printable(trial.judgement.items)
         return evidence
+
+
+def info_of(backend: Backend, strict: bool, command: str) -> BackendInfo:
+    greeting = backend.greeting
+    versions = {one_line(name): one_line(text) for name, text in greeting.versions.items()}
+    if backend.paddle:
+        versions["paddle"] = backend.paddle.greeting.version
+    return BackendInfo(
+        backend.name, one_line(greeting.version), backend.profile, strict, versions, command
+    )
 
 
 def _describe_outcome(outcome: Outcome) -> str:

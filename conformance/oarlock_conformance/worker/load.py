@@ -36,7 +36,7 @@ def load_backend(spec: str, records: dict[str, Any]) -> Any:
     if spec.endswith(".py"):
         return load_file(Path(spec))
     if spec == MODEL_MAKER:
-        return _load_adapter("models.saving", PADDLE)
+        return _load_adapter("models.maker", PADDLE)
     name, _, device = spec.partition(":")
     if name in ADAPTERS:
         backend = _load_adapter(*ADAPTERS[name])

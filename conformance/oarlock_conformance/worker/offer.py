@@ -8,6 +8,7 @@ from typing import Any
 from oarlock_conformance.worker.load import RECORDS, LoadError
 
 RUN_MODEL = "run_paddle_model"
+LOAD_MODEL = "load_paddle_model"
 MODEL_FORMATS = ("json", "pdmodel")
 
 

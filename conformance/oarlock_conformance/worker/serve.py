@@ -12,7 +12,9 @@ from typing import IO, Any
 import numpy as np
 
 from oarlock_conformance.worker.load import LoadError, load_backend
+from oarlock_conformance.worker.model_runs import ModelRuns
 from oarlock_conformance.worker.offer import (
+    LOAD_MODEL,
     RUN_MODEL,
     declined_operators,
     functions_of,
@@ -38,8 +40,9 @@ def serve(requests: IO[bytes], replies: IO[bytes], spec: str, profile: str = "")
     if profile and hasattr(backend, "for_profile"):
         backend = backend.for_profile(profile)
     send(hello)
-    for line in requests:
-        send(answer(backend, json.loads(line)))
+    runs = ModelRuns(backend)
+    for request in map(json.loads, requests):
+        send(answer(runs if "by_files" in request else backend, request))
 
 
 def greeting(backend: Any, name: str) -> dict[str, Any]:
@@ -53,6 +56,7 @@ def greeting(backend: Any, name: str) -> dict[str, Any]:
         "earlier_profile": getattr(backend, "EARLIER_PROFILE", None),
         "forms": list(getattr(backend, "OARLOCK_FORMS", [])),
         "model_formats": model_formats(backend),
+        "keeps_models": hasattr(backend, LOAD_MODEL),
         "operators": functions_of(backend),
         "unsupported": declined_operators(backend),
         "refuses_by_aborting": getattr(backend, "REFUSES_BY_ABORTING", False),

@@ -20,6 +20,7 @@ from oarlock_conformance.adapters.paddle.routes import (
     lacking_operator,
     require_operator,
 )
+from oarlock_conformance.adapters.paddle.saved import SavedModel
 from oarlock_conformance.adapters.paddle.slots import Node, op_of
 from oarlock_conformance.adapters.paddle.spelling import Spelling
 from oarlock_conformance.adapters.paddle.tensors import dtype_name
@@ -64,6 +65,19 @@ def run_op(type: str, inputs: Any, attrs: Any = None, outputs: Any = None) -> An
     return _route.run_op(
         SPELLINGS.get(op, Spelling(op, run_op)), type, inputs, attrs or {}, outputs
     )
+
+
+def load_paddle_model(model: str) -> Callable[[dict[str, Any]], Any]:
+    with translated():
+        saved = SavedModel(model, device.place())
+
+    def run_on(feed: dict[str, Any]) -> Any:
+        device.chosen_kernels()
+        with translated():
+            outputs = saved.run(feed)
+        return {"outputs": outputs, "kernels": device.kernels_by_place()}
+
+    return run_on
 
 
 def recipe(call: str, arguments: dict[str, Any]) -> Any:

@@ -98,6 +98,16 @@ def why_not_its_work(op: str) -> str | None:
     return None if kernels else "Paddle runs no kernel of this operator"
 
 
+def kernels_by_place() -> dict[str, list[str]]:
+    """Those that Paddle has just chosen, as "own" or "cpu". It chooses once for each program."""
+    kernels: dict[str, list[str]] = {}
+    for choice in chosen_kernels():
+        if not re.match("feed|fetch|data|shadow|memcpy|load_combine", choice.name):
+            is_own = _is_device(choice.place) and choice.dtype in _dtypes(choice.name)
+            kernels.setdefault("own" if is_own else "cpu", []).append(choice.name)
+    return kernels
+
+
 def _name() -> str:
     return _device.partition(":")[0]
 

@@ -19,7 +19,7 @@ from oarlock_conformance.adapters.paddle.tensors import data_and_lod, is_tensor
 from oarlock_conformance.worker.slots import as_list
 
 PROFILE, EARLIER_PROFILE = profiles_of(paddle.__version__)
-IS_PADDLE_3 = PROFILE != "paddle-2.6"
+IS_PADDLE_3 = not paddle.__version__.startswith("2.")
 # The attributes in which set_value held a constant up to its version 3, each with its field.
 OLDER_VALUES = {
     "bool_values": "ints",
@@ -75,7 +75,7 @@ class Graph:
 
 @contextmanager
 def new_graph() -> Iterator[Graph]:
-    with _static_mode(is_pir=False):
+    with static_mode(is_pir=False):
         graph = Graph()
         with paddle.static.program_guard(graph.program):
             yield graph
@@ -83,13 +83,13 @@ def new_graph() -> Iterator[Graph]:
 
 def run_program(graph: Graph, scope: Any, as_pir: bool) -> None:
     """In PIR it is translated first, as Paddle 3 translates a model of the older format."""
-    with _static_mode(as_pir):
+    with static_mode(as_pir):
         program = paddle.pir.translate_to_pir(graph.program.desc) if as_pir else graph.program
         paddle.static.Executor(place()).run(program, scope=scope)
 
 
 @contextmanager
-def _static_mode(is_pir: bool) -> Iterator[None]:
+def static_mode(is_pir: bool) -> Iterator[None]:
     paddle.enable_static()
     try:
         with paddle.pir_utils.OldIrGuard() if IS_PADDLE_3 and not is_pir else nullcontext():

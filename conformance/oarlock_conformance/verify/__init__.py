@@ -1,0 +1,1 @@
+"""Judges a whole model against Paddle's own run, and shrinks a failure to its nodes."""

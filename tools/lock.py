@@ -16,7 +16,7 @@ from oarlock_conformance.cases.tables import built_in_cases
 from oarlock_reference.catalogue import OPERATORS
 
 HEADER = "# Format 1: each case's edition, digest and name. `python -m tools.lock` writes it.\n"
-LIMITS = ("may_overwrite", "own_api", "large", "sample", "samples")
+LIMITS = ("may_overwrite", "own_api", "large", "sample", "samples", "forms")
 
 
 def entry_for(case: Case) -> Locked:
@@ -30,7 +30,7 @@ def entry_for(case: Case) -> Locked:
 
 def lock(op: str, corrected: Collection[str]) -> list[str]:
     """Rewrites the operator's lock, unless there are released cases that stand in the way."""
-    now = {case.id: entry_for(case) for case in built_in_cases([op])}
+    now = {case.id: entry_for(case) for case in built_in_cases([op], graphs=True)}
     problems = [
         f"{case_id} has changed: name it if that is a correction"
         if case_id in now

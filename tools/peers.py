@@ -72,7 +72,9 @@ class Peer(NamedTuple):
         """
         known, results = read_known(self.known), []
         with Backend(self.target) as backend:
-            outlines = Filter().select(Filter().load(), backend.profile, strict=False)
+            outlines = Filter().select(
+                Filter().load(), backend.profile, False, backend.takes_graphs
+            )
             problems = known.missing_from(built_in_ids())
             runner = Runner(backend, strict=False)
             for outline in up_to_edition(outlines, known.edition):

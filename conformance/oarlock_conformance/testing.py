@@ -95,7 +95,7 @@ def conformance_tests(
     with Backend(Target(fspath(backend), python, command, profile, timeout)) as child:
         runner = Runner(child, strict)
     number = read_edition(edition) if edition is not None else listed.edition if listed else LATEST
-    matching = chosen.select(cases, child.profile, runner.strict)
+    matching = chosen.select(cases, child.profile, runner.strict, child.takes_graphs)
     selected = up_to_edition(matching, number)
     if all(child.why_unsupported(case.op, case.call) for case in selected):
         raise UsageError(f"{child.name} has none of the operators")

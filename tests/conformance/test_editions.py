@@ -24,10 +24,10 @@ def test_every_case_is_locked_with_its_content(cases):
 
 
 def test_the_lock_refuses_a_falsified_result_of_release_2(monkeypatch, tmp_path):
-    cases = tables.built_in_cases(["roll"])
+    cases = tables.built_in_cases(["roll"], graphs=True)
     first, second, *_ = (case for case in cases if case.edition == 2)
     falsified = [replace(case, expect=second.expect) if case is first else case for case in cases]
-    monkeypatch.setattr(lock, "built_in_cases", lambda ops: falsified)
+    monkeypatch.setattr(lock, "built_in_cases", lambda ops, graphs: falsified)
     monkeypatch.setattr(lock, "lock_file", lambda op: tmp_path / op)
     assert lock.lock("roll", []) == [f"{first.id} has changed: name it if that is a correction"]
     assert not (tmp_path / "roll").exists()

@@ -107,6 +107,20 @@ def window_attention():
     return Applying(forward, nn.MultiHeadAttention(16, 2), nn.LayerNorm(16)), floats(-1, 8, 8, 16)
 
 
+def flat():
+    """Its output is nearly 0 everywhere, as a detector's is on noise."""
+    return Applying(lambda x, linear: (linear(x) - 25).sigmoid(), nn.Linear(4, 4)), floats(-1, 4)
+
+
+def noisy():
+    return Applying(lambda x: x + paddle.rand([4])), floats(2, 4)
+
+
+def last_row():
+    """Paddle 3.3.1 takes the first row here, if the model is a .pdmodel."""
+    return Applying(lambda x: x.exp()[paddle.shape(x)[0] - 4, ::2]), floats(3, 4)
+
+
 def vision(name):
     return getattr(models, name)(num_classes=10), floats(-1, 3, 64, 64)
 

@@ -13,6 +13,8 @@ from oarlock_reference.catalogue import OPERATORS
 
 Level = Literal["required", "safety"]
 
+GRAPH = "run_graph"  # the call of a case that has several nodes
+
 
 class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
     """A refusal under the rule `error`, or else `result`, as a value on the wire."""
@@ -48,6 +50,8 @@ class Case(msgspec.Struct, frozen=True, kw_only=True):
     sample: list[int] | None = None  # flat positions, in a huge result's first tensor
     samples: list[list[int]] | None = None  # or in each of its tensors
     edition: int | None = None  # the one that brought it; a user's own case has none
+    forms: list[str] = []  # the only ones in which it is saved as a model
+    declared: dict[str, list[list[int]]] = {}  # the shapes of an argument's tensors in such a model
 
 
 class Outline(msgspec.Struct, frozen=True, kw_only=True):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from oarlock_conformance.cases.case import GRAPH
 from oarlock_conformance.worker.wire import Tensor, arrays_in
 from oarlock_reference.catalogue import OPERATORS
 
@@ -23,6 +24,8 @@ def flat_outputs(op: str, result: Any) -> tuple[Tensor, ...]:
 
 def result_of_flat(op: str, call: str, tensors: list[Any]) -> Any:
     """From a model's outputs. If they are too few or too many for the slots, they stay a list."""
+    if call == GRAPH:
+        return tensors
     forms = [slot.form for slot in OPERATORS[op].returned]
     outputs = list(tensors)
     if "list" in forms:  # it takes those that the other slots leave

@@ -12,6 +12,7 @@ import msgspec
 import oarlock_reference
 from oarlock_conformance.cases.case import Level, check_operators
 from oarlock_conformance.files import Strict, UsageError
+from oarlock_conformance.worker.offer import MODEL_FORMATS, forms_of
 from oarlock_conformance.worker.wire import DTYPES, LAYOUTS
 from oarlock_reference.catalogue import OPERATORS
 
@@ -45,6 +46,10 @@ class Row(ExpectationRow, kw_only=True):
     may_overwrite: list[str] | None = None
     own_api: bool = False
     large: bool = False
+    nodes: list[dict[str, Any]] = []  # of a graph, whose inputs are `args`
+    outputs: list[str] = []
+    forms: list[str] = []
+    declared: dict[str, list[list[Annotated[int, msgspec.Meta(ge=-1)]]]] = {}
 
 
 class Variant(NamedTuple):
@@ -89,7 +94,14 @@ def check_row(row: Row, op: str) -> None:
     if hidden := [each for each in row.name if not (each.isprintable() or each in JOINERS)]:
         raise UsageError(f"`name` holds U+{ord(hidden[0]):04X}, which cannot be seen or typed")
     check_operators([op])
-    _check_call(row, op)
+    if row.nodes:
+        _check_graph(row)
+    else:
+        _check_call(row, op)
+    _check_choices("forms", row.forms, forms_of(MODEL_FORMATS))
+    _check_choices(
+        "declared", list(row.declared), [] if row.nodes else list(OPERATORS[op].arguments)
+    )
     _check_choices("dtypes", row.dtypes, DTYPES)
     _check_choices("layouts", row.layouts, list(LAYOUTS))
     _check_choices("profiles", list(row.profiles), oarlock_reference.PROFILES[1:])
@@ -104,7 +116,27 @@ def _check_choices(field: str, chosen: Sequence[str], choices: Sequence[str]) ->
             raise UsageError(f"`{field}` has {choice!r}; choose from {', '.join(choices)}")
 
 
+def _check_graph(row: Row) -> None:
+    if row.result != "reference":
+        raise UsageError('a graph has `result = "reference"`')
+    keys = [
+        "error",
+        "outcomes",
+        "level",
+        "call",
+        "layouts",
+        "places",
+        "profiles",
+        "own_api",
+        "large",
+    ]
+    if given := [key for key in keys if getattr(row, key)]:
+        raise UsageError(f"a graph takes no `{given[0]}`")
+
+
 def _check_call(row: Row, op: str) -> None:
+    if row.outputs:
+        raise UsageError("`outputs` goes with `nodes`")
     calls = {each.__name__: each for each in [*OPERATORS[op].functions, oarlock_reference.run_op]}
     _check_choices("call", [row.call or op], list(calls))
     parameters = _parameters(calls[row.call or op])

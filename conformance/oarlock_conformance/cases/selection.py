@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from oarlock_conformance.cases.case import Level, Listed, Outline
+from oarlock_conformance.cases.case import GRAPH, Level, Listed, Outline
 from oarlock_conformance.cases.editions import LATEST
 from oarlock_conformance.cases.tables import add_distinct, built_in_outlines, load_outlines
 
@@ -40,7 +40,8 @@ class Filter:
     def load(self) -> list[Outline]:
         """All that `select` could choose."""
         if not self.tables:
-            return built_in_outlines(self.ops, self.keywords[0] if len(self.keywords) == 1 else "")
+            keyword = self.keywords[0] if len(self.keywords) == 1 else ""
+            return built_in_outlines(self.ops, keyword, graphs=True)
         outlines: dict[str, Outline] = {}
         for path, own in self.own_tables.items():
             add_distinct(outlines, own, path)
@@ -57,7 +58,10 @@ class Filter:
             and (not self.ops or case.op in self.ops)
         ]
 
-    def select(self, cases: Sequence[Listed], profile: str, strict: bool) -> list[Listed]:
+    def select(
+        self, cases: Sequence[Listed], profile: str, strict: bool, graphs: bool = False
+    ) -> list[Listed]:
+        """`graphs` is for a backend that takes models. The user's own are chosen for any."""
         return [
             case
             for case in self.named(cases)
@@ -65,6 +69,7 @@ class Filter:
             and self.level in (None, case.expect[profile].level)
             and not (self.valid_only and case.expect[profile].outcomes[0].error)
             and (self.large or not case.large)
+            and (graphs or case.call != GRAPH or case.edition is None)
             and (strict or not case.own_api)
         ]
 

@@ -8,14 +8,16 @@ from typing import Any
 import msgspec
 
 from oarlock_conformance.cases.budget import Budget
-from oarlock_conformance.cases.case import Case, Outline
+from oarlock_conformance.cases.case import GRAPH, Case, Expectation, Outcome, Outline
 from oarlock_conformance.cases.editions import edition_of
+from oarlock_conformance.cases.graphs import read_graph
 from oarlock_conformance.cases.outcomes import Results, stated_in
 from oarlock_conformance.cases.rows import Row, Variant, check_row, row_on_rung, variants_of
 from oarlock_conformance.cases.stock import Stock, stock_rows
 from oarlock_conformance.cases.values import Reader
 from oarlock_conformance.files import Strict, UsageError, at, read_toml
 from oarlock_conformance.ops import table_of
+from oarlock_conformance.worker.wire import decode
 from oarlock_reference.catalogue import OPERATORS
 
 OWN_API_LAYOUTS = ("unaligned", "swapped")  # other backends are promised aligned, native arrays
@@ -50,12 +52,15 @@ class Table:
                 for variant in variants_of(row):
                     case_id = f"{row.op}/{row.name}{variant.suffix}"
                     build = partial(self._build, place, case_id, row, variant)
+                    if row.nodes:  # only the reference can tell its profiles
+                        graph = self._case(case_id, row, variant, Budget(), computes=True)
+                        expect = dict.fromkeys(graph.expect, Expectation("required", [Outcome()]))
                     if not self._is_built_in:
                         self._check(case_id, row, variant)
                     yield Outline(
                         id=case_id,
                         op=row.op,
-                        call=row.call or row.op,
+                        call=GRAPH if row.nodes else row.call or row.op,
                         expect=expect,
                         own_api=_needs_own_api(row, variant),
                         large=row.large,
@@ -97,6 +102,11 @@ class Table:
         row = row_on_rung(row, variant.rung)
         reader = Reader(budget, *variant[:3], is_large=row.large)
         args = reader.read_named(row.args, "args.")
+        common: dict[str, Any] = {"edition": self._edition_of(case_id), "forms": row.forms}
+        if row.nodes:
+            graph = read_graph(decode({"map": args}), row.nodes, row.outputs)
+            with budget.reference_work():
+                return graph.case(case_id, row.why, **common)
         results = Results(call, args, reader, computes)
         expect = results.expectations(stated_in(row, op))
         return Case(
@@ -109,7 +119,8 @@ class Table:
             may_overwrite=row.may_overwrite or [],
             own_api=_needs_own_api(row, variant),
             large=row.large,
-            edition=self._edition_of(case_id),
+            declared=row.declared,
+            **common,
             **results.sampling,
         )
 
@@ -118,7 +129,9 @@ def _needs_own_api(row: Row, variant: Variant) -> bool:
     return row.own_api or variant.layout in OWN_API_LAYOUTS
 
 
-def built_in_outlines(ops: Sequence[str] = (), keyword: str = "") -> list[Outline]:
+def built_in_outlines(
+    ops: Sequence[str] = (), keyword: str = "", graphs: bool = False
+) -> list[Outline]:
     """Those of these operators, or of all, whose id holds the keyword."""
     end_of_op, slash, _ = keyword.partition("/")
     return [
@@ -126,12 +139,12 @@ def built_in_outlines(ops: Sequence[str] = (), keyword: str = "") -> list[Outlin
         for op in OPERATORS
         if (not ops or op in ops) and (not slash or op.endswith(end_of_op))
         for outline in _built_in_table(op).values()
-        if keyword in outline.id
+        if keyword in outline.id and (graphs or outline.call != GRAPH)
     ]
 
 
-def built_in_cases(ops: Sequence[str] = (), keyword: str = "") -> list[Case]:
-    return [outline.build() for outline in built_in_outlines(ops, keyword)]
+def built_in_cases(ops: Sequence[str] = (), keyword: str = "", graphs: bool = False) -> list[Case]:
+    return [outline.build() for outline in built_in_outlines(ops, keyword, graphs)]
 
 
 def built_in_case(op: str, case_id: str) -> Case | None:

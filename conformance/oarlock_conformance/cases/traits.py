@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock_conformance.cases.case import Case
+from oarlock_conformance.cases.case import GRAPH, Case
+from oarlock_conformance.cases.graphs import Graph
 from oarlock_conformance.cases.records import own_arguments
 from oarlock_conformance.worker.wire import Tensor, arrays_in, decode, is_ragged, tensors_in
 from oarlock_reference.catalogue import OPERATORS
@@ -34,6 +35,8 @@ def traits_of(case: Case) -> Traits:
     result = next((each.result for each in outcomes if not each.error), None)
     if case.large:  # its tensors take gigabytes
         return Traits(frozenset([Trait(2, "that needs --large")]), 2**62)
+    if case.call == GRAPH:
+        return _of_graph(Graph.of(case))
     args = decode({"map": case.args})
     tensors = arrays_in(args, with_lod=False)
     held = {Trait(4, "through run_op")} if case.call == "run_op" else set()
@@ -69,6 +72,21 @@ def traits_of(case: Case) -> Traits:
     oddities += len(tensors) - len(set(map(id, tensors)))
     size = sum(each.size + 1 for each in tensors + results)
     return Traits(frozenset(held), size + 50 * (oddities + (case.call == "run_op")))
+
+
+def _of_graph(graph: Graph) -> Traits:
+    makers = {name: node.op for node in graph.nodes for name in node.out}
+    held = {Trait(1, "that is a graph")}
+    for node in graph.nodes:
+        held.add(Trait(2, f"that is a graph with {node.op}"))
+        held.update(
+            Trait(2.5, f"where {makers[name]} feeds {node.op}")
+            for name in node.inputs
+            if name in makers
+        )
+    return Traits(
+        frozenset(held), 1000 * len(graph.nodes) + sum(x.size for x in graph.feed.values())
+    )
 
 
 def _of_tensors(name: str, value: Any, is_main: bool) -> Iterator[Trait]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from oarlock_conformance.cases.case import Case
+from oarlock_conformance.cases.case import GRAPH, Case
 from oarlock_conformance.cases.export import export_files
 from oarlock_conformance.cases.selection import Filter, up_to_edition
 from oarlock_conformance.cases.tables import built_in_outlines
@@ -53,6 +53,7 @@ class Export:
             raise UsageError("no case is selected")
         if self.paddle:
             self._write_models(self.paddle, cases)
+        cases = [case for case in cases if case.call != GRAPH]  # no function can be called with one
         for name, text in export_files(cases).items():
             write_text(self.folder / name, text)
         done = f"{len(cases)} cases and their schema are in {one_line(str(self.folder))}"
@@ -63,7 +64,7 @@ class Export:
         folder, screen = self.folder / "models", Screen()
         check_replaceable(folder)
         with Backend(target) as paddle:
-            cases = Filter().select(cases, paddle.profile, strict=False)
+            cases = Filter().select(cases, paddle.profile, strict=False, graphs=True)
             with screen.progress("models", len(cases)) as advance:
                 index = export_models(paddle, cases, folder, advance)
         count = len({model.case for model in index.models})

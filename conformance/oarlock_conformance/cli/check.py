@@ -11,6 +11,7 @@ from oarlock_conformance.cases.selection import Filter, newer_cases_note, up_to_
 from oarlock_conformance.cases.tables import built_in_outlines
 from oarlock_conformance.cli.publishing import Publisher
 from oarlock_conformance.describe import command_line, one_line, printable
+from oarlock_conformance.faults.graphs import smallest_graph
 from oarlock_conformance.faults.grouping import faults_in
 from oarlock_conformance.faults.inherited import mark_inherited
 from oarlock_conformance.faults.retrial import Retrial
@@ -71,6 +72,7 @@ class _Run:
         )
         self.publisher = Publisher(self.report, check.reports, [check.write_known])
         self.failures = self.left_out = 0
+        self.takes_graphs = False
         self.scripts: Scripts = {}
 
     def run(self) -> int:
@@ -99,7 +101,10 @@ class _Run:
         new_runner = partial(Runner, strict=check.strict, options=check.options_for_rerun())
         with Jobs(target, new_runner, meanwhile=lambda: self.publisher.screen) as jobs:
             backend = jobs.first.backend
-            selected = check.filter.select(self.cases, backend.profile, jobs.first.strict)
+            selected = check.filter.select(
+                self.cases, backend.profile, jobs.first.strict, backend.takes_graphs
+            )
+            self.takes_graphs = backend.takes_graphs
             chosen = up_to_edition(selected, report.edition)
             self.left_out = max(self.left_out, len(selected) - len(chosen))
             report.backends.append(jobs.first.info())
@@ -140,6 +145,9 @@ class _Run:
         )
         new = [each for each in failures if each.fails_run or check.reproducers]
         Retrial(runner, case_of, whole_run).run(new)
+        for result in new:
+            if result.nodes and not result.alone:
+                result.nodes = smallest_graph(runner, case_of(result.id), result)[1].nodes
         try:
             mark_inherited(runner, failures, case_of)
         except UsageError as error:
@@ -207,14 +215,17 @@ class _Run:
         check, report = self.check, self.report
         cases: Sequence[Outline] = self.cases
         if not check.filter.takes_all:  # the file keeps its word on the cases that were not loaded
-            cases = list({case.id: case for case in [*built_in_outlines(), *cases]}.values())
+            cases = list(
+                {case.id: case for case in [*built_in_outlines(graphs=True), *cases]}.values()
+            )
         tables = {
             table_name(table, path): [case.id for case in own]
             for table, own in check.filter.own_tables.items()
         }
         (backend,) = report.backends
         usual = up_to_edition(
-            Filter().select(cases, backend.profile, backend.strict), report.edition
+            Filter().select(cases, backend.profile, backend.strict, self.takes_graphs),
+            report.edition,
         )
         with updating(path):
             previous = self._previous()  # read again: another run may have written since

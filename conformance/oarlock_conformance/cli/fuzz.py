@@ -1,7 +1,7 @@
 """`oarlock fuzz`."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,7 @@ from oarlock_conformance.faults.grouping import ranked
 from oarlock_conformance.faults.inherited import mark_inherited
 from oarlock_conformance.faults.retrial import Retrial
 from oarlock_conformance.files import UsageError, is_stream
+from oarlock_conformance.fuzz.graph_search import GraphSearch
 from oarlock_conformance.fuzz.save import save, saved_ids
 from oarlock_conformance.fuzz.search import Search
 from oarlock_conformance.reports.terminal import Screen
@@ -35,6 +36,7 @@ class Fuzz:
     examples: int
     save: Path | None
     reproducers: Path | None
+    graphs: bool
 
     def run(self) -> int:
         if self.save:
@@ -50,7 +52,9 @@ class Fuzz:
             return _Run(self, backend, interrupts).run()
 
     def command(self, op: str) -> str:
-        words = [*self.target.arguments(), "--op", op, "--seed", str(self.seed)]
+        chosen = [word for each in (self.ops if self.graphs else [op]) for word in ("--op", each)]
+        chosen += ["--graphs"] * self.graphs
+        words = [*self.target.arguments(), *chosen, "--seed", str(self.seed)]
         return command_line(["oarlock", "fuzz", *words, "--examples", str(self.examples)])
 
 
@@ -66,8 +70,8 @@ class _Run:
 
     def run(self) -> int:
         fuzz, screen, interrupts = self.fuzz, self.screen, self.interrupts
-        for op in self._operators():
-            self._search(op)
+        for op, search in self._searches():
+            self._search(op, search)
             if interrupts.received or screen.error:
                 self.backend.close()
                 break
@@ -84,7 +88,7 @@ class _Run:
             screen.say(ending.text, "bold red" * ending.is_fault)
 
         is_stopped = interrupts.received or screen.error
-        unjudged = [op for op in fuzz.ops if not self.judged.get(op)]
+        unjudged = [] if fuzz.graphs else [op for op in fuzz.ops if not self.judged.get(op)]
         if not is_stopped and (unjudged or not any(self.judged.values())):
             raise UsageError(f"no input of {', '.join(unjudged) or 'any operator'} was judged")
         saved = f", saved in {one_line(str(fuzz.save))}" if faults and fuzz.save else ""
@@ -97,6 +101,24 @@ class _Run:
         is_failed = bool(faults) or any(ending.is_fault for ending in endings)
         return interrupts.status or screen.status or int(is_failed)
 
+    def _searches(self) -> Iterator[tuple[str, Search | GraphSearch]]:
+        fuzz, backend, ops = self.fuzz, self.backend, self._operators()
+        if not fuzz.graphs:
+            yield from ((op, Search(self.runner, op, fuzz.seed, fuzz.examples)) for op in ops)
+            return
+        if not backend.takes_graphs:
+            raise UsageError(f"{backend.name} takes no models: name a converter, or paddle:DEVICE")
+        # A backend that lacks one of a graph's operators would not be asked it.
+        ops = [
+            op
+            for op in ops
+            if op in backend.model_maker().greeting.operators and self.runner.has(op)
+        ]
+        if lacking := [op for op in fuzz.ops if op not in ops]:
+            raise UsageError(f"{backend.name} is given no model of {lacking[0]}")
+        if ops:
+            yield "graphs", GraphSearch(self.runner, ops, fuzz.seed, fuzz.examples)
+
     def _operators(self) -> list[str]:
         backend = self.backend
         return [
@@ -106,23 +128,24 @@ class _Run:
             and not all(backend.why_unsupported(op, f.__name__) for f in OPERATORS[op].functions)
         ]
 
-    def _search(self, op: str) -> None:
+    def _search(self, op: str, search: Search | GraphSearch) -> None:
         """A search that is stopped still saves and shows what it has found."""
         fuzz, screen = self.fuzz, self.screen
-        search = Search(self.runner, op, fuzz.seed, fuzz.examples)
         with suppress(KeyboardInterrupt), self.interrupts.allowed():
             with screen.progress(op, fuzz.examples) as advance:
 
-                def take(result: Result) -> None:
-                    if result.fails_run:
+                def take(result: Result | None) -> None:
+                    if result and result.fails_run:
                         screen.announce(result)
                     advance()
 
                 search.explore(take)
-            with screen.progress("shrinking", len(faults := search.faults())) as advance:
-                for fault in faults:
-                    search.shrink(fault)
-                    advance()
+            faults = search.faults()
+            if isinstance(search, Search):  # a graph is shrunk as soon as it fails
+                with screen.progress("shrinking", len(faults)) as advance:
+                    for fault in faults:
+                        search.shrink(fault)
+                        advance()
             if faults:
                 self._investigate(op, search)
         faults = search.faults()
@@ -133,12 +156,12 @@ class _Run:
         if fuzz.save:
             save([_explained(search.cases[fault.cases[0]], fault) for fault in faults], fuzz.save)
         self.faults += faults
-        self.judged[op] = sum(result.verdict != "unsupported" for result in search.found.values())
+        self.judged[op] = search.judged
         screen.say(
             f"{op}: {self.judged[op]} inputs judged, {counted(len(faults), 'distinct fault')}"
         )
 
-    def _investigate(self, op: str, search: Search) -> None:
+    def _investigate(self, op: str, search: Search | GraphSearch) -> None:
         self.endings.append(self.backend.finish())  # so the next operator has a new process too
         case_of = search.cases.__getitem__
         failures = [each for each in search.found.values() if each.fails_run]

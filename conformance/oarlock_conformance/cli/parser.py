@@ -142,6 +142,7 @@ def _define_fuzz(command: argparse.ArgumentParser) -> None:
     _add_target_options(command)
     add("--seed", type=int, default=0, metavar="N", help="the same seed makes the same inputs")
     add("--examples", type=count, default=500, metavar="N", help="for each operator (default: 500)")
+    add("--graphs", action="store_true", help="generate graphs, --examples in all, for a converter")
     add("--save", type=Path, metavar="FILE", help="write the faults as rows for `check --cases`")
     _add_reproducers_option(command)
 
@@ -309,7 +310,13 @@ def _fuzz(options: argparse.Namespace) -> Command:
         reproducers=options.reproducers,
     )
     return Fuzz(
-        target, options.op, options.seed, options.examples, options.save, options.reproducers
+        target,
+        options.op,
+        options.seed,
+        options.examples,
+        options.save,
+        options.reproducers,
+        options.graphs,
     )
 
 

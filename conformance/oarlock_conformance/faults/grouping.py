@@ -89,6 +89,8 @@ def _fault(results: Group, passing: Sequence[Result]) -> Fault:
         remarks = ["only after earlier cases"]
     else:
         remarks = in_words(results, passing) + ["also on the CPU"] * first.inherited
+    if len(first.nodes) > 1:
+        remarks.insert(0, f"only with {len(first.nodes)} nodes together")
     if others := Counter(each.verdict for each in results if each.verdict != first.verdict):
         remarks.append("also " + ", ".join(f"{count} {name}" for name, count in others.items()))
     fault = Fault(
@@ -97,6 +99,7 @@ def _fault(results: Group, passing: Sequence[Result]) -> Fault:
         verdict=first.verdict,
         summary="; ".join([headline(first), *remarks]),
         cases=[each.id for each in results],
+        nodes=first.nodes,
         known=not first.fails_run,
         inherited=first.inherited,
     )

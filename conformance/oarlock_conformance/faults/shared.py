@@ -9,6 +9,8 @@ from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.run.results import Result
 from oarlock_conformance.worker.wire import DTYPES
 
+Held = frozenset[Trait]
+
 MAX_TRAITS = 2
 FORM_WORDS = ("fed", "dynamic", "json", "pdmodel")
 
@@ -27,8 +29,11 @@ def common_traits(results: Sequence[Result]) -> frozenset[Trait]:
 
 
 def shared_by(failing: Sequence[Result], passing: Sequence[Result]) -> Shared:
-    common = common_traits(failing)
-    left, chosen = [each.traits.held for each in passing], list[Trait]()
+    return shared_among(*([each.traits.held for each in own] for own in (failing, passing)))
+
+
+def shared_among(failing: Sequence[Held], passing: Sequence[Held]) -> Shared:
+    common, left, chosen = frozenset.intersection(*failing), passing, list[Trait]()
     while left and common and len(chosen) < MAX_TRAITS:
         counts = Counter(trait for held in left for trait in held & common)
         telling = [each for each in common if _tells(each, len(failing), counts[each], len(left))]
@@ -57,7 +62,7 @@ def in_words(failing: Sequence[Result], passing: Sequence[Result]) -> list[str]:
 
 def _of_input(failing: Sequence[Result], passing: Sequence[Result]) -> str:
     if not passing:
-        return "no such case passes" if len(failing) > 1 else ""
+        return "no such case passes" if len(failing) > 1 and not failing[0].nodes else ""
     shared = shared_by(failing, passing)
     if not shared.traits or (len(failing) == 1 and not shared.is_exact):
         return ""

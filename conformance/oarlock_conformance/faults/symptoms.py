@@ -23,14 +23,15 @@ class Symptom(NamedTuple):
     verdict: str
     rule: str | None
     wording: str
+    needs_neighbours: bool
     needs_earlier: bool
     inherited: bool
     known: bool
 
     @property
-    def standing(self) -> tuple[bool, bool, bool]:
+    def standing(self) -> tuple[bool, ...]:
         """What the cases of a fault always have in common."""
-        return self.needs_earlier, self.inherited, self.known
+        return self.needs_neighbours, self.needs_earlier, self.inherited, self.known
 
 
 def symptom_of(result: Result) -> Symptom:
@@ -42,6 +43,7 @@ def symptom_of(result: Result) -> Symptom:
         result.verdict,
         None if is_echo else result.rule,
         "" if result.alone or is_plain else without_numbers(_message(result)),
+        len(result.nodes) > 1,
         bool(result.alone),
         result.inherited,
         not result.fails_run,

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import oarlock_reference
 from oarlock_conformance.cases.case import Case, Expectation, Outcome, level_of, reference_for
 from oarlock_conformance.cases.owed import is_owed
-from oarlock_conformance.fuzz.graphs import as_graph
+from oarlock_conformance.fuzz.nodes import as_graph
 from oarlock_conformance.fuzz.parts import Call, Draw, position
 from oarlock_conformance.ops import declared_for
 from oarlock_conformance.worker.wire import decode, encode, tensors_in

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from oarlock_conformance.cases.case import Case, Expectation
+from oarlock_conformance.cases.case import GRAPH, Case, Expectation
+from oarlock_conformance.cases.graphs import Graph
 from oarlock_conformance.cases.inline import row_text
 from oarlock_conformance.cases.tables import load_outlines
 from oarlock_conformance.cases.values import as_written
 from oarlock_conformance.files import updating, write_text
-from oarlock_conformance.worker.wire import tensors_in
+from oarlock_conformance.worker.wire import encode, tensors_in
 
 MAX_WRITTEN_HEX = 2**15  # a longer result is left to the reference, so that the table stays small
 
@@ -28,6 +29,13 @@ def save(cases: Iterable[Case], path: Path) -> None:
 
 def _row(case: Case) -> str:
     fields: dict[str, Any] = {"op": case.op, "name": case.id.partition("/")[2], "why": case.why}
+    if case.call == GRAPH:
+        graph = Graph.of(case)
+        fields |= {f"args.{name}": as_written(encode(each)) for name, each in graph.feed.items()}
+        fields["nodes"] = [{"out": node.out, "op": node.op, **node.args} for node in graph.nodes]
+        return row_text(
+            fields | {"outputs": graph.outputs, "forms": case.forms, "result": "reference"}
+        )
     fields |= {"call": case.call} if case.call != case.op else {}
     fields |= {"may_overwrite": case.may_overwrite} if case.may_overwrite else {}
     fields |= {f"args.{name}": as_written(value) for name, value in case.args.items()}

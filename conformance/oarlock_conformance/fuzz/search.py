@@ -29,13 +29,17 @@ class Search:
         self._results: dict[str, Result] = {}
         self.found: dict[str, Result] = {}  # those of the examples, and each fault's smallest
 
-    def explore(self, on_example: Callable[[Result], None]) -> None:
+    def explore(self, on_example: Callable[[Result | None], None]) -> None:
         """Runs every example, whatever fails."""
 
         def visit(case: Case) -> None:
             on_example(self.found.setdefault(case.id, self._result_of(case)))
 
         for_each_case(self._strategy, visit, self._seed, self._examples)
+
+    @property
+    def judged(self) -> int:
+        return sum(result.verdict != "unsupported" for result in self.found.values())
 
     def faults(self) -> list[Fault]:
         return faults_in(self.found.values())

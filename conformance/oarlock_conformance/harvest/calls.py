@@ -10,7 +10,7 @@ from oarlock_conformance.cases.outputs import result_of
 from oarlock_conformance.cases.records import plain_records
 from oarlock_conformance.harvest.trace import Node, Recorded, Trace
 from oarlock_conformance.worker.slots import arguments_of, as_list
-from oarlock_conformance.worker.wire import Tensor
+from oarlock_conformance.worker.wire import Tensor, arrays_in
 from oarlock_reference.catalogue import OPERATORS
 from oarlock_reference.spec import Operator, Output
 
@@ -38,6 +38,7 @@ class Call(NamedTuple):
     args: Named
     result: Any  # what Paddle gave
     profiles: list[str]  # under one of which it gave that
+    declared: dict[str, list[list[int]]] = {}  # if the model leaves any size of these open
 
 
 def calls_in(trace: Trace) -> Iterator[tuple[Node, Call | None]]:
@@ -57,6 +58,7 @@ class _Translation:
         self._operator = OPERATORS[OP_OF_TYPE[node.type]]
         self._tensors: dict[str, Tensor] = {}
         self._constants: set[int] = set()
+        self._declared: dict[int, list[int]] = {}
 
     def call(self) -> Call:
         node, operator = self._node, self._operator
@@ -71,13 +73,25 @@ class _Translation:
             profiles = [operator.graph_profile]
 
         args = arguments_of(plain_records()[operator.name], inputs, attrs)
+        declared = {
+            name: [
+                self._declared[id(each)]
+                for each in arrays_in(args.get(name))
+                if id(each) in self._declared
+            ]
+            for name, argument in operator.arguments.items()
+            if argument.role in ("data", "index", "mask")
+        }
+        declared = {
+            name: shapes for name, shapes in declared.items() if any(-1 in each for each in shapes)
+        }
         if _needs_graph(operator, args):
             attrs = {
                 each.name: attrs[each.name] for each in operator.attributes if each.name in attrs
             }
             args = {"type": operator.graph_type, "inputs": inputs, "attrs": attrs}
             result = result_of(operator.name, "run_op", outputs)
-            return Call(operator.name, "run_op", args, result, profiles)
+            return Call(operator.name, "run_op", args, result, profiles, declared)
         sizes = {each.argument for each in operator.attributes}
         args = {
             name: self._as_written_by_user(args[name]) if name in sizes else args[name]
@@ -88,7 +102,7 @@ class _Translation:
             if each.form == "integer" and each.name in inputs and each.argument:
                 args[each.argument] = np.reshape(inputs[each.name], ())
         result = result_of(operator.name, operator.name, outputs)
-        return Call(operator.name, operator.name, args, result, profiles)
+        return Call(operator.name, operator.name, args, result, profiles, declared)
 
     def _output(self, slot: Output) -> Any:
         """PIR's results are recorded under their positions."""
@@ -101,6 +115,10 @@ class _Translation:
         if isinstance(held, list):
             return [self._held(each) for each in held]
         tensor = self._tensors.setdefault(held.variable, self._trace.tensor(held))
+        fits = len(held.shape) == tensor.ndim and all(
+            a in (-1, b) for a, b in zip(held.shape, tensor.shape)
+        )
+        self._declared[id(tensor)] = held.shape if fits else list(tensor.shape)
         if held.is_constant:
             self._constants.add(id(tensor))
         return tensor

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from oarlock_conformance.cases.budget import MAX_CASE_ITEMS, Budget
 from oarlock_conformance.cases.inline import row_text
+from oarlock_conformance.cases.records import own_arguments
 from oarlock_conformance.describe import one_line
 from oarlock_conformance.files import MAX_FILE_BYTES, UsageError
 from oarlock_conformance.harvest.calls import OP_OF_TYPE, Call, Named, calls_in
@@ -20,6 +21,7 @@ from oarlock_conformance.harvest.trace import Node, Trace, describe_feed
 from oarlock_conformance.harvest.values import written_arguments
 from oarlock_conformance.worker.wire import DTYPES, MAX_TENSOR_BYTES, arrays_in
 from oarlock_reference import OperatorError
+from oarlock_reference.catalogue import OPERATORS
 
 MAX_NAME = 180  # which leaves room for a number within the 200 characters of a case's name
 Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
@@ -33,6 +35,7 @@ class Group:
     function: str
     rounds: list[Named]  # the arguments of each of its rows
     items: int
+    as_in_model: Named  # the keys of a row that say how a converter gets it
     nodes: list[Node] = field(default_factory=list)
     names: list[str] = field(default_factory=list)  # of its rows
     text: str = ""  # its rows, if they fit
@@ -52,7 +55,7 @@ class Table:
         self.lacking = Counter(node.type for node in trace.nodes if node.type not in OP_OF_TYPE)
         self.left_out: list[tuple[Node, str]] = []
         self.departures: list[tuple[Node, str]] = []  # where Paddle is not as specified
-        self._model = one_line(model)
+        self._model, self._format = one_line(model), model.rpartition(".")[2]
         self._groups: dict[str, Group] = {}
         source = f"{model} in Paddle {trace.version}, on {describe_feed(trace.feed)}"
         self._heading = kept.under_heading(one_line(source))
@@ -99,9 +102,17 @@ class Table:
             rounds = written_arguments(call if self._real_indices else anonymised(call))
         except NotImplementedError as error:
             return str(error)
-        group = Group(call.op, call.function, rounds, items)
-        self._groups.setdefault(repr((call.op, rounds)), group).nodes.append(node)
+        group = Group(call.op, call.function, rounds, items, self._as_in_model(call))
+        self._groups.setdefault(repr((call.op, rounds, group.as_in_model)), group).nodes.append(
+            node
+        )
         return None
+
+    def _as_in_model(self, call: Call) -> Named:
+        arguments, operator = own_arguments(call.op, call.args), OPERATORS[call.op]
+        sizes = [arguments.get(name) for name in operator.having("sizes", "axis", "scalar")]
+        form = self._format + "-dynamic" * bool(call.declared) + "-fed" * bool(arrays_in(sizes))
+        return {"forms": [form]} | {f"declared.{name}": own for name, own in call.declared.items()}
 
     def _name_rows(self, table: str) -> None:
         """After the first node. Names may repeat, and hold what a case's name may not."""
@@ -137,6 +148,7 @@ class Table:
             {"op": group.op, "name": name, "why": why}
             | ({"call": group.function} if group.function != group.op else {})
             | {f"args.{key}": value for key, value in args.items()}
+            | group.as_in_model
             | outcome_fields(group.op, group.function, args, budget)
             for name, args in zip(group.names, group.rounds)
         ]

@@ -35,6 +35,7 @@ class Recorded(msgspec.Struct):
 
     number: int
     variable: str
+    shape: list[int]  # as declared
     is_constant: bool
 
 

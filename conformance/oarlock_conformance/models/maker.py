@@ -8,7 +8,7 @@ from oarlock_conformance.adapters.paddle.errors import PaddleRefusalError
 from oarlock_conformance.adapters.paddle.graph import EARLIER_PROFILE, PROFILE
 from oarlock_conformance.adapters.paddle.public import BUILDERS
 from oarlock_conformance.models.oracle import cut, describe, run_saved, trace
-from oarlock_conformance.models.saving import OverLimitError, run_paddle_model, save
+from oarlock_conformance.models.saving import OverLimitError, run_paddle_model, save, save_graph
 
 __all__ = [
     "EARLIER_PROFILE",
@@ -18,6 +18,7 @@ __all__ = [
     "run_paddle_model",
     "run_saved",
     "save",
+    "save_graph",
     "trace",
 ]
 

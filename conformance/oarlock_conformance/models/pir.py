@@ -48,7 +48,11 @@ class Pir:
         fetched = []
         for op in _main_block(self._document)["ops"]:
             kind = _type_of(op)
-            if kind == "builtin.parameter":
+            if kind == "builtin.parameter" and not op["OA"][0]:  # a state, which no file holds
+                self.wiring.values[value := self._value(op["O"], op["A"][3])].dtype = ""
+                self.wiring.nodes.append(Node(kind, op["A"][3], [], [value], is_glue=True))
+                self._ops.append([op])
+            elif kind == "builtin.parameter":
                 self.wiring.parameters.append(self._value(op["O"], op["A"][3]))
             elif kind in ("pd_op.data", "pd_op.feed"):
                 is_stored = _attributes(op, "OA").get("persistable") == [True]
@@ -111,16 +115,20 @@ class Pir:
 
     def write(self, cut: Cut, path: Path) -> None:
         document, ops = copy.copy(self._document), []
-        everything = [part for own in self._ops for op in own for part in [op, *_within(op)]]
-        taken = [*self._numbers, *(result["%"] for op in everything for result in op["O"])]
+        inner = [each for own in self._ops for op in own for each in _within(op)]
+        taken = [*self._numbers, *(result["%"] for op in inner for result in op["O"])]
         new_ids = itertools.count(max(taken) + 1)
         for value in cut.parameters:
             ops.append(_parameter(self.wiring.values[value].name, self._declared(value, cut)))
         ops += [_data(self.wiring.values[value], self._declared(value, cut)) for value in cut.fed]
         replaced = {self._results[value]["%"] for value in cut.fed}
         for op in (op for number in cut.nodes for op in self._ops[number]):
-            results = [{**r, "%": next(new_ids)} if r["%"] in replaced else r for r in op["O"]]
-            ops.append({**op, "O": results})
+            if _type_of(op) != "builtin.parameter":
+                op = {
+                    **op,
+                    "O": [{**r, "%": next(new_ids)} if r["%"] in replaced else r for r in op["O"]],
+                }
+            ops.append(op)
         for column, value in enumerate(cut.outputs):
             ops.append(_fetch(column, self._results[value], next(new_ids)))
         (region,) = document["program"]["regions"]

@@ -21,6 +21,7 @@ from oarlock_conformance.adapters.paddle.tensors import data_and_lod, dtype_name
 from oarlock_conformance.models.apart import apart
 from oarlock_conformance.models.source import (
     arguments_of_node,
+    graph_source,
     source_of,
 )
 from oarlock_conformance.worker.slots import as_list
@@ -35,7 +36,7 @@ class OverLimitError(Exception):
     """Paddle could save this form, so the case must not pass without it."""
 
 
-def save(model: str, op: str, arguments: Any, dynamic: bool, fed: bool) -> Any:
+def save(model: str, op: str, arguments: Any, dynamic: bool, fed: bool, declared: Any) -> Any:
     """Gives the model's source and feed, or None if the case has no such form."""
     path = Path(model)
     if path.suffix == ".json" and not IS_PADDLE_3:
@@ -48,12 +49,27 @@ def save(model: str, op: str, arguments: Any, dynamic: bool, fed: bool) -> Any:
                 raise NotImplementedError("a model's feed has no LoD")
             for array in arrays_in(value):
                 data_and_lod(require_dense(array, "a Paddle model"))
-        source = source_of(op, arguments, dynamic, SIZE_DTYPES[path.suffix] if fed else None)
+        source = source_of(
+            op, arguments, dynamic, SIZE_DTYPES[path.suffix] if fed else None, declared
+        )
     if source is None:
         return None
     if max(len(source.feed), output_count(arguments)) > MAX_TENSORS:
         raise OverLimitError(f"no model with more than {MAX_TENSORS} inputs or outputs is made")
     apart(_save, path, source.text, list(source.feed))
+    return {"source": source.text, "feed": source.feed}
+
+
+def save_graph(model: str, dynamic: bool, **graph: Any) -> Any:
+    if model.endswith(".json") and not IS_PADDLE_3:
+        return None
+    with _declining("no public function takes these arguments"):
+        for tensor in graph["feed"].values():
+            data_and_lod(require_dense(tensor, "a Paddle model"))
+        source = graph_source(**graph, dynamic=dynamic)
+    if source is None:
+        return None
+    apart(_save, Path(model), source.text, list(source.feed))
     return {"source": source.text, "feed": source.feed}
 
 
@@ -70,7 +86,7 @@ def _save(model: Path, source: str, inputs: list[str]) -> None:
     with _program_for(model), _declining("Paddle will not save the model"):
         exec(source, names)
         fed, outputs = [names[name] for name in inputs], as_list(names["out"])
-        if any(outputs[0] is each for each in fed):
+        if any(output is each for output in outputs for each in fed):
             raise NotImplementedError("Paddle's function adds no operator for this call")
         # Paddle 2 would append a `scale`, and the verdict would be about that.
         with patch.object(paddle, "scale", lambda x, *_, **__: x):

@@ -34,13 +34,20 @@ def arguments_of_node(op: str, inputs: Any, attrs: Any = None, **_: Any) -> Name
     return arguments_of(RECORDS[op], inputs, attrs)
 
 
-def source_of(op: str, arguments: Named, dynamic: bool, fed: str | None) -> Source | None:
+def source_of(
+    op: str, arguments: Named, dynamic: bool, fed: str | None, declared: Named
+) -> Source | None:
     """`fed` is the dtype in which sizes are fed. None if that form would only repeat another."""
     tensors = having(RECORDS[op], *TENSOR_ROLES)
     if fed and not any(arrays_in(arguments[name]) for name in arguments if name not in tensors):
         arguments = arguments | {name: _fed(arguments[name], fed) for name in _sizes(op, arguments)}
     call = BUILDERS[op](**arguments)
 
+    own_shapes = {
+        id(array): shape
+        for name, shapes in declared.items()
+        for array, shape in zip(arrays_in(arguments.get(name)), shapes)
+    }
     names: dict[int, str] = {}
     feed: Named = {}
     lines, has_unknown, inputs = [], False, _inputs(call, arguments)
@@ -49,13 +56,59 @@ def source_of(op: str, arguments: Named, dynamic: bool, fed: str | None) -> Sour
             name = names[id(array)] = (
                 argument if argument not in feed else f"{argument}_{len(feed)}"
             )
-            shape = _dynamic_shape(op, argument, array) if dynamic else list(array.shape)
+            shape = list(array.shape)
+            if dynamic:
+                shape = (
+                    own_shapes.get(id(array), shape)
+                    if declared
+                    else _dynamic_shape(op, argument, array)
+                )
             feed[name], has_unknown = array, has_unknown or -1 in shape
-            lines.append(f'{name} = paddle.static.data("{name}", {shape}, "{array.dtype}")')
+            lines.append(_declaration(name, shape, array))
     feeds_sizes = any(argument not in tensors for argument, _ in inputs)
     if has_unknown != dynamic or feeds_sizes != bool(fed):
         return None
     return Source("\n".join([*lines, f"out = {_text(call, names)}"]), feed)
+
+
+def graph_source(
+    feed: Named, nodes: list[Named], outputs: list[str], values: Named, dynamic: bool
+) -> Source | None:
+    """`values` has every tensor. As in most real models, only the first size is dynamic."""
+    names = {id(tensor): name for name, tensor in values.items()}
+
+    def resolved(value: Any) -> Any:
+        if isinstance(value, list):
+            return [*map(resolved, value)]
+        return values[value] if isinstance(value, str) else value
+
+    shapes = {name: list(tensor.shape) for name, tensor in feed.items()}
+    if dynamic:
+        fixed = {
+            name
+            for node in nodes
+            for argument, held in node["args"].items()
+            for name in as_list(held)
+            if argument not in having(RECORDS[node["op"]], *TENSOR_ROLES)
+            or (node["op"], argument) in KNOWN_SIZES
+        }
+        varying = [name for name in shapes if shapes[name] and name not in fixed]
+        if not varying:
+            return None
+        shapes.update({name: [-1, *shapes[name][1:]] for name in varying})
+    lines = [_declaration(name, shapes[name], tensor) for name, tensor in feed.items()]
+    for node in nodes:
+        if node["op"] not in BUILDERS:
+            raise NotImplementedError(f"no model of {node['op']} is made")
+        call = BUILDERS[node["op"]](**{name: resolved(each) for name, each in node["args"].items()})
+        has_list = any(slot["form"] == "list" for slot in RECORDS[node["op"]]["outputs"])
+        targets = ", ".join(node["out"])
+        lines.append(f"{f'[{targets}]' if has_list else targets} = {_text(call, names)}")
+    return Source("\n".join([*lines, f"out = [{', '.join(outputs)}]"]), feed)
+
+
+def _declaration(name: str, shape: list[int], tensor: Any) -> str:
+    return f'{name} = paddle.static.data("{name}", {shape}, "{tensor.dtype}")'
 
 
 def _inputs(call: Call, arguments: Named) -> list[tuple[str, Any]]:

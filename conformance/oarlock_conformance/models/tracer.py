@@ -89,9 +89,10 @@ class Format:
         self.paddle = paddle
         self.copies: list[Any] = []
 
-    def fetch(self, copy: Any, variable: str, is_constant: bool = False) -> Named:
+    def fetch(self, copy: Any, variable: str, shape: Any, is_constant: bool) -> Named:
         self.copies.append(copy)
-        return {"number": len(self.copies) - 1, "variable": variable, "is_constant": is_constant}
+        recorded = {"number": len(self.copies) - 1, "variable": variable, "shape": list(shape)}
+        return {**recorded, "is_constant": is_constant}
 
 
 class Pdmodel(Format):
@@ -173,7 +174,7 @@ class Pdmodel(Format):
         block._insert_op_without_sync(
             index, type="assign", inputs={"X": variable}, outputs={"Out": copy}
         )
-        return self.fetch(copy, name, name in self._constants)
+        return self.fetch(copy, name, variable.shape, name in self._constants)
 
     def _is_dense(self, variable: Any) -> bool:
         return variable.type.name in ("LOD_TENSOR", "DENSE_TENSOR")  # Paddle 3 renamed it
@@ -261,7 +262,7 @@ class Pir(Format):
 
     def _copy(self, value: Any) -> Named:
         is_constant = value.get_defining_op().name() in self.CONSTANTS
-        return self.fetch(self.paddle._C_ops.assign(value), str(value.id), is_constant)
+        return self.fetch(self.paddle._C_ops.assign(value), str(value.id), value.shape, is_constant)
 
 
 def as_json(value: Any) -> Any:

@@ -187,8 +187,14 @@ class _Paddle(_Adapter):
 
     def call(self, case: Case, form: str | None) -> Call:
         """Only Paddle's side knows which way the call takes to the kernel."""
-        request = {"call": "recipe", "args": {"call": case.call, "arguments": {"map": case.args}}}
-        reply = self.backend.send(case.id, request | ({"form": form} if form else {}))
+        args = {"call": case.call, "arguments": {"map": case.args}}
+        request = {"call": "recipe", "args": args} | ({"form": form} if form else {})
+        reply = self.backend.send(case.id, request)
+        if reply.status in (
+            "crash",
+            "timeout",
+        ):  # in a gradient's forward pass, the one thing it runs
+            reply = self.backend.send(case.id, request | {"args": args | {"dies_forward": True}})
         if reply.status != "result":
             raise UsageError(f"Paddle does not say how it makes the call: {reply.message}")
         recipe, calls = reply.value, "adapters.paddle.calls"

@@ -20,8 +20,7 @@ def unpacking(caller: Caller, file: Path) -> list[str]:
 
 def saving(caller: Caller, model: Model) -> list[str]:
     """Statements that set `model` to the path of its file."""
-    paddle = caller.backend.paddle
-    assert paddle
+    paddle = caller.backend.model_maker()
     if caller.backend.target.paddle_python:  # Paddle is not beside the converter
         source = ["# Paddle saved the model from this:", *map(as_comment, model.source.split("\n"))]
         return [*source, *unpacking(caller, model.path)]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from oarlock_conformance.cases.case import Case, Expectation
+from oarlock_conformance.cases.case import GRAPH, Case, Expectation
 from oarlock_conformance.cases.outputs import flat_outputs
 from oarlock_conformance.cases.plainest import plainest_case
 from oarlock_conformance.cases.records import own_arguments
@@ -55,7 +55,7 @@ class _Writer:
         lines: list[str] = []
         forms: list[str | None] = [*self._backend.forms] or [None]
         for earlier in before:
-            for form in forms:
+            for form in self._backend.model_forms if self._is_model(earlier) else forms:
                 if made := self._call(earlier, form):
                     name = f"earlier_call_{len(functions) + 1}"
                     functions.append(function(name, [*self._setting(made), made.expression]))
@@ -68,9 +68,15 @@ class _Writer:
         lines += [*self._setting(call), *self._judging(self._backend.widened(case), call)]
         return [function("main", lines), *functions]
 
+    def _is_model(self, case: Case) -> bool:
+        return bool(self._backend.paddle) or case.call == GRAPH
+
     def _call(self, case: Case, form: str | None) -> Call | None:
-        if not (paddle := self._backend.paddle):
+        if not self._is_model(case):
             return self.caller.call(case, form)
+        if form not in self._backend.model_forms:
+            return None
+        paddle = self._backend.model_maker()
         with tempfile.TemporaryDirectory(prefix="oarlock-") as folder:
             model = next(saved_models(paddle, case, [form or ""], Path(folder)), None)
             if not isinstance(model, Model):
@@ -160,7 +166,7 @@ class _Writer:
         ]
 
     def _result(self, case: Case, result: Any) -> str:
-        if self._backend.paddle:
+        if self._is_model(case):
             result = encode(list(flat_outputs(case.op, decode(result))))
         return self._literals.of(result)
 
@@ -183,7 +189,7 @@ class _Writer:
         return [f"arguments = {self._literals.of(arguments)}"]
 
     def _is_right(self, case: Case, name: str, result: Any) -> str:
-        is_one = isinstance(result, dict) and "hex" in result and not self._backend.paddle
+        is_one = isinstance(result, dict) and "hex" in result and not self._is_model(case)
         same = self._take(HELPERS, "same_tensor" if is_one else "same")
         if not (allows := self._freedom(case)):
             return f"{same}({name}, actual)"

@@ -35,6 +35,10 @@ class Standalone:
         node = _bindings(module).get(name)
         if isinstance(node, ast.ImportFrom) and (node.module or "").startswith(PACKAGE):
             return self.take(_inner(node), node.names[0].name, alias)
+        if isinstance(node, ast.Assign) and ast.unparse(node.value).endswith(f".{name}"):
+            inner = _module_named(module, ast.unparse(node.value).partition(".")[0])
+            if inner:
+                return self.take(inner, name, alias)  # it only hands that module's on
         if isinstance(node, ast.Import | ast.ImportFrom):
             self._imports.add(ast.unparse(node))
         elif node and (alias or name) not in self._origins:
@@ -108,6 +112,10 @@ class _Plain(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         return node.args[0] if _name_of(node) in GUARDS else node
+
+    def visit_For(self, node: ast.For) -> ast.AST | None:
+        self.generic_visit(node)
+        return node if node.body else None
 
     def visit_With(self, node: ast.With) -> ast.AST | list[ast.stmt]:
         self.generic_visit(node)

@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple, Self
 
-from oarlock_conformance.cases.case import Case, accepting_either
+from oarlock_conformance.cases.case import GRAPH, Case, accepting_either
 from oarlock_conformance.cases.plainest import PLAINEST_ID
 from oarlock_conformance.cases.records import plain_records
 from oarlock_conformance.describe import one_line, printable
@@ -26,7 +26,7 @@ from oarlock_conformance.run.protocol import (
     request_for,
 )
 from oarlock_conformance.worker.load import MODEL_MAKER, OURS
-from oarlock_conformance.worker.offer import forms_of
+from oarlock_conformance.worker.offer import MODEL_FORMATS, forms_of
 
 GREETING_TIMEOUT = 120.0  # a framework's first import can take this long
 DEFAULT_TIMEOUT = 30.0
@@ -146,6 +146,15 @@ class Backend:
         """A converter does, and so does Paddle on any device."""
         return bool(self.paddle) or self.greeting.keeps_models
 
+    @property
+    def takes_graphs(self) -> bool:
+        """A graph has none of a device's forms, so choosing among those leaves it out."""
+        return bool(self.paddle) or (self.takes_models and not self.target.forms)
+
+    @property
+    def model_forms(self) -> list[str]:
+        return self.forms if self.paddle else forms_of(MODEL_FORMATS)
+
     def __enter__(self) -> Self:
         return self
 
@@ -190,6 +199,10 @@ class Backend:
                 return "no model of this operator is made"
             is_claimed = op in (self.greeting.operators or [op])
             return None if is_claimed else "it is not among the converter's operators"
+        if call == GRAPH:
+            if not self.takes_models:
+                return "the backend takes no models, and so no graph"
+            call = op
         if call not in self.greeting.operators:
             return f"the backend does not have {'this operator' if call == op else call}"
         return None

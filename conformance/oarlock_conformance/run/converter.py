@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from oarlock_conformance.cases.case import Case
+from oarlock_conformance.cases.graphs import operators_in
 from oarlock_conformance.cases.plainest import plainest_case
 from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.judge import Judgement, is_failure, names_right_category
@@ -31,9 +32,10 @@ class Converter:
         """The trial that decides the case, and that of each form that counts."""
         trials, excuses = [], []
         try:
-            if reason := self._backend.why_unsupported(case.op, case.call) or self._lacking(case):
-                return unsupported(reason), []
-            for model in self._models(case, self._backend.forms):
+            for op in operators_in(case):
+                if reason := self._backend.why_unsupported(op, case.call) or self.lacking(op):
+                    return unsupported(reason), []
+            for model in self._models(case, self._forms_for(case)):
                 trial = self._try(case, model)
                 if isinstance(trial, str):
                     excuses.append(trial)
@@ -50,6 +52,15 @@ class Converter:
     def judged(self, case: Case, reply: Reply) -> Judgement:
         return judge_model(case, self._backend.profile, reply, self._strict)[1]
 
+    def _forms_for(self, case: Case) -> list[str]:
+        """A case that names its forms gets their like in another format, if it must."""
+        offered = self._backend.model_forms
+        if self._backend.target.forms or not case.forms:
+            return offered
+        ways = [form.partition("-")[2] for form in case.forms]
+        own = [form for form in offered if form in case.forms]
+        return own or [form for form in offered if form.partition("-")[2] in ways]
+
     def _models(self, case: Case, forms: Sequence[str]) -> Iterator[Model | Unsaved]:
         with tempfile.TemporaryDirectory(prefix="oarlock-") as folder:
             yield from saved_models(self._paddle, case, forms, Path(folder))
@@ -61,7 +72,9 @@ class Converter:
         profile, reply = self._backend.profile, run_model(self._backend, case, model)
         expected = case.expect[profile]
         is_owed = expected.level == "required" and not any(each.error for each in expected.outcomes)
-        if reply.status == "unsupported" and is_owed:  # since it has the operator
+        if (
+            reply.status == "unsupported" and is_owed and self._backend.paddle
+        ):  # since it has the operator
             reply = Reply("refusal", message=reply.message)
         trial = Trial(*judge_model(case, profile, reply, self._strict), model.form, model.source)
         if reply.status == "result" and trial.verdict == "pass":
@@ -79,11 +92,11 @@ class Converter:
         attempt = attempts[0] if attempts else unsupported("Paddle saves no model of it")
         return unproven(trial, plainest_case(case.op), attempt)
 
-    def _lacking(self, case: Case) -> str | None:
+    def lacking(self, op: str) -> str | None:
         """Without a list, it says so by calling the operator's plainest model unsupported."""
         if self._backend.greeting.operators:
             return None
-        attempts = self._attempts_at_plainest(case.op)
+        attempts = self._attempts_at_plainest(op)
         if not attempts or any(attempt.verdict != "unsupported" for attempt in attempts):
             return None
         return f"it says that it lacks the operator\n{attempts[0].reply.message}"

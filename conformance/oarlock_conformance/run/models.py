@@ -6,13 +6,15 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from oarlock_conformance.cases.case import Case
+from oarlock_conformance.cases.case import GRAPH, Case
+from oarlock_conformance.cases.graphs import Graph
 from oarlock_conformance.cases.outputs import result_of_flat
 from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.judge import Judgement, judge, judge_declared
 from oarlock_conformance.run.protocol import Reply
 from oarlock_conformance.worker.offer import RUN_MODEL
 from oarlock_conformance.worker.wire import DTYPES, Tensor, encode
+from oarlock_reference import OperatorError
 
 Shape = list[int | str | None] | None
 Dtype = Literal[DTYPES] | None  # type: ignore[valid-type]
@@ -52,9 +54,22 @@ def saved_models(
             yield Unsaved(form, "a large case is not saved as a model")
             continue
         path = folder / form / f"model.{suffix}"
-        args = {"model": str(path), "op": case.op, "dynamic": dynamic, "fed": fed}
-        args["arguments"] = {"map": case.args}
-        reply = paddle.send(case.id, {"call": "save", "args": args})
+        if case.call == GRAPH:
+            if fed:
+                continue
+            graph = Graph.of(case)
+            try:
+                values = graph.values(paddle.profile)
+            except OperatorError as error:  # as when the backend follows another profile
+                yield Unsaved(form, f"this Paddle has other rules: {error}")
+                continue
+            call, args = "save_graph", case.args | {"values": encode(values)}
+        else:
+            call, args = "save", {"op": case.op, "arguments": {"map": case.args}, "fed": fed}
+            args["declared"] = encode(case.declared)
+        reply = paddle.send(
+            case.id, {"call": call, "args": args | {"model": str(path), "dynamic": dynamic}}
+        )
         if reply.status == "unsupported":
             yield Unsaved(form, reply.message)
         elif reply.status == "refusal":
@@ -88,6 +103,9 @@ def judge_model(case: Case, profile: str, reply: Reply, strict: bool) -> tuple[R
     computed = read_computed(reply) if reply.status == "result" else reply
     if isinstance(computed, Reply):
         return computed, judge(case, profile, computed, strict)
+    if computed.kernels and (on_cpu := computed.kernels.get("cpu")):
+        reason = f"Paddle runs its kernel {on_cpu[0]} on the CPU"
+        return Reply("unsupported", message=reason), Judgement("unsupported", reason)
     reply = msgspec.structs.replace(
         reply, value=result_of_flat(case.op, case.call, computed.outputs)
     )

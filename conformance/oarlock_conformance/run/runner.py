@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Sequence
+from functools import cached_property
 
-from oarlock_conformance.cases.case import Case, Outcome
+from oarlock_conformance.cases.case import GRAPH, Case, Outcome
+from oarlock_conformance.cases.graphs import Graph
 from oarlock_conformance.cases.traits import traits_of
 from oarlock_conformance.describe import command_line, describe, one_line, printable
 from oarlock_conformance.run.backend import Backend, UnrepeatedCrash
@@ -31,6 +33,16 @@ class Runner:
         words = ["oarlock", "check", *backend.target.arguments(), *["--strict"] * strict]
         self.command = command_line([*words, *options])
 
+    @cached_property
+    def _graphs(self) -> Converter:
+        if isinstance(self._judge, Converter):
+            return self._judge
+        return Converter(self.backend, self.backend.model_maker(), self.strict)
+
+    def has(self, op: str) -> bool:
+        """Whether a backend that takes models is given any of this operator."""
+        return not (self.backend.why_unsupported(op, GRAPH) or self._graphs.lacking(op))
+
     def restarted(self) -> "Runner":
         """One that knows nothing of the cases so far, and nor does its backend's process."""
         self.backend.kill()
@@ -51,7 +63,8 @@ class Runner:
     def run(self, case: Case) -> Result:
         started, case = time.perf_counter(), self.backend.widened(case)
         earlier = self.backend.earlier
-        trial, trials = self._judge.try_forms(case)
+        judge = self._graphs if case.call == GRAPH and self.backend.takes_models else self._judge
+        trial, trials = judge.try_forms(case)
         seconds = round(time.perf_counter() - started, 4)
         reply, judgement, verdict = trial.reply, trial.judgement, trial.verdict
         forms = {each.form: each.judgement for each in trials if each.form}
@@ -75,10 +88,12 @@ class Runner:
             kinds={form: each.kind for form, each in forms.items() if each.verdict != "pass"},
         )
         result.earlier = earlier
+        if case.call == GRAPH and is_failure(verdict):
+            result.nodes = [node.out[0] for node in Graph.of(case).nodes]
         if case.edition is None:  # a built-in case can be found again if it is wanted
             result.traits = traits_of(case)
         if isinstance(reply, UnrepeatedCrash):
-            result.alone = self._judge.judged(case, reply.alone).verdict
+            result.alone = judge.judged(case, reply.alone).verdict
             result.suspects = reply.suspects
         return result
 

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from oarlock_conformance.cases.case import Case
+from oarlock_conformance.cases.case import GRAPH, Case
+from oarlock_conformance.cases.graphs import Graph
 from oarlock_conformance.describe import describe
 from oarlock_conformance.run.judge import Judgement, Verdict
 from oarlock_conformance.run.protocol import Reply
@@ -36,6 +37,8 @@ def unsupported(reason: str) -> Trial:
 
 
 def call_text(case: Case) -> str:
+    if case.call == GRAPH:
+        return "\n".join(Graph.of(case).lines())
     args = ", ".join(f"{name}={describe(decode(value))}" for name, value in case.args.items())
     return f"{case.call}({args})"
 

@@ -1,41 +1,30 @@
 """Differences that rounding alone brings about: a near tie, or a model that magnifies errors."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from oarlock_conformance.files import UsageError
 from oarlock_conformance.models.wiring import Choice
 from oarlock_conformance.run.models import Computed
 from oarlock_conformance.verify.closeness import Tolerance, errors_in
-from oarlock_conformance.verify.parts import is_exact
+from oarlock_conformance.verify.jitter import Jittered
 from oarlock_conformance.verify.sides import PaddleError, Sides
 from oarlock_conformance.verify.subject import Subject, UsersModel
 from oarlock_conformance.verify.tolerances import tolerance_for
 from oarlock_conformance.worker.wire import Tensor
 
-# The types of node whose result can jump at the least change in a float.
-JUMPS = (
-    "arg",
-    "top",
-    "sort",
-    "less",
-    "greater",
-    "equal",
-    "round",
-    "floor",
-    "ceil",
-    "trunc",
-    "sign",
-    "nms",
-    "quantize",
-)
-SMOOTH_TRIALS, JUMPY_TRIALS = 2, 24
-MARGIN = 4  # times the error of Paddle's own jittered runs
-MOST = 100  # times the tolerance, however much the model magnifies
+MOST_TRIALS = 24
 
 Wrong = list[Tensor]  # for each output, which of its items are
+
+
+class UnstableError(PaddleError):
+    """Paddle's outputs are no measure for a backend's."""
+
+    def __str__(self) -> str:
+        return f"the model cannot be judged on this input: {self.args[0]}"
 
 
 class Excuses(NamedTuple):
@@ -60,17 +49,18 @@ class Excuses(NamedTuple):
             ]
             if not _any(after):
                 return after, "it breaks a near tie the other way, and is right from there on"
-        wrong = self._beyond_jitter(expected, actual, tolerances, wrong)
+        before = sum(int(each.sum()) for each in wrong)
+        if self.chosen is None:  # a tolerance that the user gives is never widened
+            wrong = self._beyond_jitter(expected, actual, tolerances, wrong)
         if _any(wrong):
             again = self.sides.in_paddle(self.subject.path, self.subject.feed(self.run))
             is_steady = _are_alike(again, expected) and not _any(
                 [errors_in(e, a) > t.relative for e, a, t in zip(expected, again, tolerances)]
             )
             if not is_steady:
-                raise UsageError(
-                    "Paddle gives other outputs each time, so the model cannot be judged"
-                )
-        return wrong, "Paddle's own outputs move as far when the last bits of its floats change"
+                raise UnstableError("Paddle gives other outputs each time")
+        items = f"{before} of {sum(each.size for each in expected)} items"
+        return wrong, f"{items} differ, but no more than Paddle's own do when its last bits change"
 
     def _with_its_choices(self) -> list[Tensor] | None:
         """Paddle's outputs if each argmax and topk chooses as the backend's does, and may."""
@@ -123,54 +113,29 @@ class Excuses(NamedTuple):
         tolerances: list[Tolerance],
         wrong: Wrong,
     ) -> Wrong:
-        """An item is right if one of Paddle's jittered runs gives it, or as large an error."""
-        graph, subject, wrong = self.model.graph, self.subject, list(wrong)
-        behind = {
-            n: graph.behind(subject.part.outputs[n], subject.part)
-            for n, w in enumerate(wrong)
-            if w.any()
-        }
-        inexact = {n: [node for node in nodes if not is_exact(node)] for n, nodes in behind.items()}
-        jumpy = {
-            n
-            for n, nodes in inexact.items()
-            if any(
-                word in kind
-                for node in nodes
-                for kind in [node.type, *node.inner]
-                for word in JUMPS
+        """Paddle runs again with noise in the last bits of the weights and the input."""
+        graph, subject = self.model.graph, self.subject
+        outputs = [
+            Jittered(
+                graph.behind(value, subject.part), expected[n], actual[n], tolerances[n], wrong[n]
             )
-        }
-        # With no rounding before it, a lone comparison or argmax has but one right answer.
-        open_outputs = [
-            n
-            for n, nodes in inexact.items()
-            if len(nodes) > (n in jumpy) or any(node.inner for node in nodes)
+            for n, value in enumerate(subject.part.outputs)
         ]
-        for trial in range(1, 1 + (JUMPY_TRIALS if jumpy else SMOOTH_TRIALS)):
-            if not any(wrong[number].any() for number in open_outputs):
+        for trial in range(1, 1 + MOST_TRIALS):
+            if not any(each.is_open(trial) for each in outputs):
                 break
-            try:
-                jittered = self.sides.in_paddle(
+            with suppress(PaddleError):
+                results = self.sides.in_paddle(
                     subject.path, subject.feed(self.run), trial, [*subject.parameters]
                 )
-            except PaddleError:
-                continue
-            for number in open_outputs:
-                if jittered[number].shape == expected[number].shape:
-                    relative, absolute = tolerances[number]
-                    wrong[number] = wrong[number] & (
-                        errors_in(jittered[number], actual[number], absolute) > relative
-                    )
-                    spread = float(
-                        errors_in(expected[number], jittered[number], absolute).max(initial=0)
-                    )
-                    if self.chosen is None and spread <= MOST * relative:
-                        allowed = min(MARGIN * spread, MOST * relative)
-                        wrong[number] &= (
-                            errors_in(expected[number], actual[number], absolute) > allowed
-                        )
-        return wrong
+                for output, result in zip(outputs, results):
+                    output.take(result)
+        is_right = not any(each.wrong.any() for each in outputs)
+        if is_right and any(each.is_mostly_noise for each in outputs):
+            raise UnstableError(
+                "most of an output changes with the last bits of the model's floats"
+            )
+        return [each.wrong for each in outputs]
 
 
 def _may_choose(choice: Choice, source: Tensor, indices: Tensor, tolerance: Tolerance) -> bool:

@@ -109,7 +109,9 @@ class Judge:
                 )
                 return outcome._replace(judgement=judgement, output=number)
         largest = max(float(each.max(initial=0)) for each in errors)
-        detail = remark or (f"the largest error is {largest:.1e}" if largest else "it is exact")
+        detail = remark or (
+            f"the largest error is {largest:.1e}" if largest else "there is no error"
+        )
         return outcome._replace(judgement=Judgement("pass", detail))
 
 

@@ -7,6 +7,7 @@ import json
 import platform
 import sys
 import traceback
+from functools import partial
 from typing import IO, Any
 
 import numpy as np
@@ -68,6 +69,8 @@ def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
     if "form" in request:
         backend.use_form(request["form"])
     function = getattr(backend, request["call"], None)
+    if function is None and request["call"] == RUN_MODEL and hasattr(backend, LOAD_MODEL):
+        function = partial(_load_and_run, backend)
     if function is None:
         reason = f"the backend does not have {request['call']}"
         return {"id": request["id"], "status": "unsupported", "message": reason}
@@ -89,6 +92,10 @@ def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
         reply = {"status": "refusal", "message": _text(f"{error!r}: {error.__context__ or ''}")}
     changed = [name for name, value in args.items() if encode(value) != before[name]]
     return {"id": request["id"], **reply, "changed": changed}
+
+
+def _load_and_run(backend: Any, model: str, feed: dict[str, Any]) -> Any:
+    return getattr(backend, LOAD_MODEL)(model)(feed)
 
 
 def _as_asked(result: Any, request: dict[str, Any]) -> Any:

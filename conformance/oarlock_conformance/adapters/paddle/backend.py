@@ -80,10 +80,10 @@ def load_paddle_model(model: str) -> Callable[[dict[str, Any]], Any]:
     return run_on
 
 
-def recipe(call: str, arguments: dict[str, Any]) -> Any:
+def recipe(call: str, arguments: dict[str, Any], dies_forward: bool = False) -> Any:
     """For a reproducer: the way to the kernel that this call takes, if it takes any."""
     global _route
-    route, _route = _route, Recipes(_route.form)
+    route, _route = _route, Recipes(_route.form, dies_forward)
     try:
         if call != infer_concat_p.__name__:
             getattr(sys.modules[__name__], call)(**arguments)

@@ -105,7 +105,7 @@ def kernels_by_place() -> dict[str, list[str]]:
         if not re.match("feed|fetch|data|shadow|memcpy|load_combine", choice.name):
             is_own = _is_device(choice.place) and choice.dtype in _dtypes(choice.name)
             kernels.setdefault("own" if is_own else "cpu", []).append(choice.name)
-    return kernels
+    return kernels or ({"cpu": ["for all of it"]} if on_device() else {})
 
 
 def _name() -> str:

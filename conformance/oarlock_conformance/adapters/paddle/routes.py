@@ -74,7 +74,7 @@ class Route:
         if self.form in (None, "eager"):
             autograd = Autograd(arguments, [*names.values()], wanted, partial(translated, spelling))
             try:
-                autograd.forward(spelling.eager)
+                self._forward(spelling, autograd)
             except (PaddleRefusalError, NotImplementedError):
                 pass  # that says nothing of the gradient's kernel
             else:
@@ -96,6 +96,9 @@ class Route:
     def _eagerly(self, spelling: Spelling, arguments: Named) -> Any:
         return call_eagerly(spelling.eager, arguments, partial(translated, spelling))
 
+    def _forward(self, spelling: Spelling, autograd: Autograd) -> None:
+        autograd.forward(spelling.eager)
+
     def _backward(self, spelling: Spelling, autograd: Autograd, *_: Any) -> Any:
         return autograd.backward()
 
@@ -111,6 +114,14 @@ class Recipe(BaseException):
 
 class Recipes(Route):
     """Raises how it would make each call, for a reproducer."""
+
+    def __init__(self, form: str | None, dies_forward: bool) -> None:
+        super().__init__(form)
+        self._dies_forward = dies_forward
+
+    def _forward(self, spelling: Spelling, autograd: Autograd) -> None:
+        if not self._dies_forward:
+            super()._forward(spelling, autograd)
 
     def _eagerly(self, spelling: Spelling, arguments: Named) -> Any:
         raise Recipe({"way": "eager", "module": spelling.eager.__module__})

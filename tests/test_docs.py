@@ -12,6 +12,7 @@ import pytest
 
 import oarlock
 from oarlock_conformance.cases.editions import built_in_ids
+from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.cli import main
 from oarlock_conformance.run.known_file import read_known
 from tests.peers import test_device
@@ -56,7 +57,12 @@ def test_the_readme_leads_to_every_page():
 
 def test_the_sample_files_are_valid(write):
     for text in blocks(DOCS / "cases.md", "toml"):
-        assert main(["check", "--cases", str(write("table.toml", text))]) == 0
+        table = write("table.toml", text)
+        assert (
+            load_cases([table])
+            if "nodes =" in text
+            else main(["check", "--cases", str(table)]) == 0
+        )
     known = read_known(write("known.toml", *blocks(DOCS / "command-line.md", "toml")))
     assert known.missing_from(built_in_ids()) == []
 
@@ -91,3 +97,16 @@ def test_the_device_page_word_for_word(tmp_path):
     )
     assert [run.returncode for run in runs] == [1, 0, 0]
     assert blocks(page, "text")[0] in runs[0].stdout.decode()
+
+
+@pytest.mark.peers
+def test_the_page_on_whole_models_word_for_word(write, tmp_path):
+    page = DOCS / "verify.md"
+    write("save_model.py", blocks(page, "python")[0])
+    runs = run_commands(page, tmp_path, PYTHON=PYTHON)
+    assert [run.returncode for run in runs] == [0, 0, 1, 1]
+    for text, run in zip(blocks(page, "text"), runs[1:3], strict=True):
+        shown = [re.sub(r"\d\.\de-\d+", "", each) for each in (text, run.stdout.decode())]
+        assert all(line.removesuffix(" ...") in shown[1] for line in shown[0].splitlines())
+    assert b"must be equal to type" in runs[3].stderr
+    assert blocks(PAGES[0], "text")[0] in blocks(page, "text")[1]

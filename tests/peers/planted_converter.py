@@ -91,12 +91,12 @@ def plant(g, name):
         first, sizes = g.maker(node.input[0]), g.constant(node.input[1]) or []
         if name == "merged-copy" and 0 in sizes and -1 in sizes:
             node.input[0] = first.input[0]
-        if (
-            name == "merged-zero"
-            and sizes.count(0) == 2
-            and -1 in (g.constant(first.input[1]) or [])
-        ):
+        if name == "allow-zero" and sizes.count(0) == 2:  # which mends a fault of paddle2onnx's
+            node.ClearField("attribute")
+            node.attribute.append(helper.make_attribute("allowzero", 1))
+        if name == "merged-zero" and sizes.count(0) == 2:
             node.input[0] = first.input[0]
+            node.ClearField("attribute")
     for node in g.nodes("Concat", after="Slice") if name == "halves" else []:
         slices = [g.maker(each) for each in node.input]
         if len(slices) == 2 and all(each and each.op_type == "Slice" for each in slices):
@@ -112,7 +112,9 @@ def load_paddle_model(model):
     file = Path(model).with_suffix(".pdiparams")
     params = str(file) if file.exists() else ""
     exported = onnx.load_from_string(
-        paddle2onnx.export(model, params, opset_version=13, optimize_tool=None)
+        paddle2onnx.export(
+            model, params, opset_version=14 if "allow-zero" in PLANTED else 13, optimize_tool=None
+        )
     )
     for name in PLANTED:
         plant(Graph(exported.graph), name)

@@ -223,3 +223,33 @@ def test_a_plug_in_that_is_only_installed_does_not_take_the_cpus_cases(environme
     results = Peer("", "paddle", environment).check("-k", "concat/graph-")["results"]
     verdicts = {each["id"]: each["verdict"] for each in results}
     assert verdicts["concat/graph-axis"] == verdicts["concat/graph-axis-tensor-wins"] == "pass"
+
+
+SAVING = """
+import sys, paddle
+paddle.enable_static()
+x = paddle.static.data("x", [-1, 3], "float32")
+y = {"own": lambda: paddle.concat([x, x]).exp(), "none": lambda: x.exp()}[sys.argv[1]]()
+paddle.static.save_inference_model(sys.argv[1], [x], [y], paddle.static.Executor())
+"""
+
+
+@pytest.mark.parametrize(
+    ("model", "status", "words"),
+    [("own", 0, "These kernels ran on the CPU"), ("none", 2, "no kernel of paddle:FakeCPU:0 ran")],
+)
+def test_a_whole_model_says_what_ran_on_the_device(
+    model, status, words, environment, plugged_in, python, tmp_path
+):
+    own = Peer("", DEVICE, environment).python
+    subprocess.run([own, "-c", SAVING, model], cwd=tmp_path, check=True)
+    run = python("-m", "oarlock_conformance", "verify", model, DEVICE, "--python", own)
+    assert (run.returncode, words in run.stdout + run.stderr) == (status, True)
+
+
+def test_a_script_shows_a_fault_of_the_device(environment, plugged_in, tmp_path):
+    peer = Peer("", DEVICE, environment)
+    faults = peer.check("--op", "gather_tree", "--reproducers", str(tmp_path))["faults"]
+    own = next(each for each in faults if not each["inherited"])
+    run = subprocess.run([peer.python, "-I", own["reproducer"]], capture_output=True, text=True)
+    assert "AssertionError" in run.stderr

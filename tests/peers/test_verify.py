@@ -319,12 +319,10 @@ def test_nodes_are_named_as_a_harvest_names_them_and_a_right_converter_passes_th
     ],
 )
 def test_the_graph_cases_catch_what_optimisers_got_wrong(planted, case, command):
-    # Paddle 3.3 takes a 0 for an empty tensor as it is, which paddle2onnx gets wrong unaided.
-    form = ["pdmodel", "--paddle-python", PADDLE_2] if planted == "merged-zero" else ["json"]
-    options = "check", PLANTED, "-k", case, "--form", *form
-    assert command(*options).status == 0
-    (fault,) = command(*options, planted=planted).faults
-    assert len(fault["nodes"]) > 1
+    options = "check", PLANTED, "-k", case, "--form", "json"
+    assert command(*options, planted="allow-zero").status == 0
+    (fault,) = command(*options, planted=f"allow-zero,{planted}").faults
+    assert fault["cases"] == [case]
 
 
 def test_the_graph_cases_catch_the_real_fusion_fault(command):

@@ -61,8 +61,10 @@ def in_words(failing: Sequence[Result], passing: Sequence[Result]) -> list[str]:
 
 
 def _of_input(failing: Sequence[Result], passing: Sequence[Result]) -> str:
+    if failing[0].nodes:  # those say more
+        return ""
     if not passing:
-        return "no such case passes" if len(failing) > 1 and not failing[0].nodes else ""
+        return "no such case passes" if len(failing) > 1 else ""
     shared = shared_by(failing, passing)
     if not shared.traits or (len(failing) == 1 and not shared.is_exact):
         return ""

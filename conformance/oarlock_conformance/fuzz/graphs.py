@@ -17,6 +17,7 @@ from oarlock_conformance.cases.tables import built_in_outlines
 from oarlock_conformance.worker.wire import Tensor
 from oarlock_reference import OperatorError
 from oarlock_reference.catalogue import OPERATORS
+from oarlock_reference.spec import work_limit
 
 NODES = (2, 8)
 SIZES = (1, 2, 2, 3, 3, 4, 6)
@@ -70,8 +71,9 @@ class _Builder:
         for _ in range(PROPOSALS):
             node = Node(op, self._arguments(op, x), [])
             try:
-                results = node.results(self.values, self._profile)
-            except OperatorError:
+                with work_limit(8 * MAX_ITEMS):
+                    results = node.results(self.values, self._profile)
+            except (OperatorError, NotImplementedError):
                 results = ()
             if self._is_wanted(node, results):
                 node.out.extend(

@@ -80,14 +80,16 @@ def _loaded(model: str) -> SavedModel:
 def _run(model: str, files: dict[str, Any], folder: str, jitter: int, names: list[str]) -> Any:
     saved, feed = _loaded(model), {name: from_file(entry) for name, entry in files.items()}
     if not jitter:
-        return to_files(saved.run(feed), folder)
+        return to_files(saved.run_with_empties(feed), folder)
     random = np.random.default_rng(jitter)
     tensors = [saved.scope.find_var(name).get_tensor() for name in names]
     originals = [np.array(tensor) for tensor in tensors]
     try:
         for tensor, original in zip(tensors, originals):
             tensor.set(_jittered(original, random), paddle.CPUPlace())
-        return to_files(saved.run({k: _jittered(x, random) for k, x in feed.items()}), folder)
+        return to_files(
+            saved.run_with_empties({k: _jittered(x, random) for k, x in feed.items()}), folder
+        )
     finally:
         for tensor, original in zip(tensors, originals):
             tensor.set(original, paddle.CPUPlace())

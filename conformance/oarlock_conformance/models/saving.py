@@ -105,6 +105,8 @@ def _run(model: Path, feed: dict[str, Any]) -> Any:
         return str(error), error.category  # the error itself cannot be pickled
     except MemoryError:
         raise NotImplementedError("Paddle runs out of memory on the model") from None
+    if any(each is None for each in outputs):
+        raise NotImplementedError("Paddle never writes the model's output")
     return {"outputs": outputs, "declared": declared}
 
 

@@ -217,7 +217,7 @@ class _Paddle(_Adapter):
             self.script.take("adapters.paddle.saved", "SavedModel"),
             self.script.take("adapters.paddle.device", "place"),
         )
-        return f"(lambda model: {saved}(model, {place}()).run)"
+        return f"(lambda model: {saved}(model, {place}()).run_with_empties)"
 
     def _in_program(self, case: Case, recipe: dict[str, Any], as_pir: bool) -> Call:
         take, node = self.script.take, recipe["node"]

@@ -49,16 +49,15 @@ class Excuses(NamedTuple):
             ]
             if not _any(after):
                 return after, "it breaks a near tie the other way, and is right from there on"
+        again = self.sides.in_paddle(self.subject.path, self.subject.feed(self.run))
+        is_steady = _are_alike(again, expected) and not _any(
+            [errors_in(e, a) > t.relative for e, a, t in zip(expected, again, tolerances)]
+        )
+        if not is_steady:
+            raise UnstableError("Paddle gives other outputs each time")
         before = sum(int(each.sum()) for each in wrong)
         if self.chosen is None:  # a tolerance that the user gives is never widened
             wrong = self._beyond_jitter(expected, actual, tolerances, wrong)
-        if _any(wrong):
-            again = self.sides.in_paddle(self.subject.path, self.subject.feed(self.run))
-            is_steady = _are_alike(again, expected) and not _any(
-                [errors_in(e, a) > t.relative for e, a, t in zip(expected, again, tolerances)]
-            )
-            if not is_steady:
-                raise UnstableError("Paddle gives other outputs each time")
         items = f"{before} of {sum(each.size for each in expected)} items"
         return wrong, f"{items} differ, but no more than Paddle's own do when its last bits change"
 

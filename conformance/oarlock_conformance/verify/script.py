@@ -106,7 +106,9 @@ class PartScripts(NamedTuple):
         else:
             caller.script.add_import("import paddle")
             saved = take("adapters.paddle.saved", "SavedModel")
-            lines.append(f"expected = {saved}(model, paddle.CPUPlace()).run(feeds[-1])")
+            lines.append(
+                f"expected = {saved}(model, paddle.CPUPlace()).run_with_empties(feeds[-1])"
+            )
         tolerances = [tuple(each) for each in self.judge.tolerances(subject, outcome.expected)]
         lines += [
             'print("Paddle runs the model", flush=True)',

@@ -74,7 +74,7 @@ def load_paddle_model(model: str) -> Callable[[dict[str, Any]], Any]:
     def run_on(feed: dict[str, Any]) -> Any:
         device.chosen_kernels()
         with translated():
-            outputs = saved.run(feed)
+            outputs = saved.run_with_empties(feed)
         return {"outputs": outputs, "kernels": device.kernels_by_place()}
 
     return run_on

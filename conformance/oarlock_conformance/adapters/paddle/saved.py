@@ -9,6 +9,7 @@ import paddle
 
 from oarlock_conformance.adapters.arrays import as_bfloat16, as_bits
 from oarlock_conformance.adapters.paddle.graph import static_mode
+from oarlock_conformance.adapters.paddle.tensors import dtype_name
 
 
 class SavedModel:
@@ -28,14 +29,21 @@ class SavedModel:
         with static_mode(self.is_pir), paddle.static.scope_guard(self.scope):
             # It would refuse to make an array of a tensor with a LoD, such as a detector's.
             tensors = self.executor.run(self.program, arrays, self.outputs, return_numpy=False)
-        if not all(
-            (tensor is not None and tensor._is_initialized()) or _is_empty(tensor)
-            for tensor in tensors
-        ):
-            raise NotImplementedError("Paddle never writes the model's output")
-        outputs = [np.array(tensor) for tensor in tensors]
-        return [as_bfloat16(each) if each.dtype == np.uint16 else each for each in outputs]
+        self.shapes = [tensor.shape() if tensor is not None else [] for tensor in tensors]
+        return [*map(_array_of, tensors)]
+
+    def run_with_empties(self, feed: dict[str, Any]) -> list[Any]:
+        """Paddle may leave an empty output unwritten, as when a detector finds nothing."""
+        outputs = self.run(feed)
+        for number, (declared, shape) in enumerate(zip(self.outputs, self.shapes)):
+            if outputs[number] is None and 0 in shape:
+                outputs[number] = np.zeros(shape, dtype_name(declared.dtype))
+        return outputs
 
 
-def _is_empty(tensor: Any) -> bool:
-    return tensor is not None and 0 in tensor.shape()
+def _array_of(tensor: Any) -> Any:
+    """None for an output that Paddle never writes."""
+    if tensor is None or not tensor._is_initialized():
+        return None
+    array = np.array(tensor)
+    return as_bfloat16(array) if array.dtype == np.uint16 else array

@@ -124,16 +124,14 @@ def test_no_operator_imports_from_another():
 
 
 def test_shared_code_names_no_operator():
-    """Beside Paddle, the adapters and the tracer may. A whole job names its steps."""
+    """Beside Paddle, the adapters and the readers of models may. A whole job names its steps."""
     names = OPERATORS.keys() - {"shape"}  # which is also a key of every tensor
     own = {
         "ops",
         "_ops",
         "adapters",
         "jobs",
-        "tracer.py",
-        "pdmodel.py",
-        "pir.py",
+        "models",
         "__init__.py",
         "catalogue.py",
     }

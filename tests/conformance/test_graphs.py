@@ -84,7 +84,8 @@ def test_the_tables_have_the_commonest_pairs_of_real_models():
     for graph in (Graph.of(case) for case in built_in_cases(graphs=True) if case.call == GRAPH):
         makers = {name: node.op for node in graph.nodes for name in node.out}
         pairs |= {f"{makers.get(name)} {node.op}" for node in graph.nodes for name in node.inputs}
-    common = "reshape transpose,slice stack,transpose reshape,shape slice,stack reshape,set_value set_value,transpose slice"
+    common = "reshape transpose,slice stack,transpose reshape,shape slice"
+    common += ",stack reshape,set_value set_value,transpose slice"
     assert set(common.split(",")) <= pairs
 
 

@@ -244,12 +244,14 @@ def test_a_whole_model_says_what_ran_on_the_device(
     own = Peer("", DEVICE, environment).python
     subprocess.run([own, "-c", SAVING, model], cwd=tmp_path, check=True)
     run = python("-m", "oarlock_conformance", "verify", model, DEVICE, "--python", own)
+    if environment == "paddle-2.6":  # whose executor needs a kernel to fetch anything from a device
+        status, words = 1, "registered in the memcpy_d2h operator"
     assert (run.returncode, words in run.stdout + run.stderr) == (status, True)
 
 
 def test_a_script_shows_a_fault_of_the_device(environment, plugged_in, tmp_path):
     peer = Peer("", DEVICE, environment)
-    faults = peer.check("--op", "gather_tree", "--reproducers", str(tmp_path))["faults"]
+    faults = peer.check("--op", "expand_v2", "--reproducers", str(tmp_path))["faults"]
     own = next(each for each in faults if not each["inherited"])
     run = subprocess.run([peer.python, "-I", own["reproducer"]], capture_output=True, text=True)
     assert "AssertionError" in run.stderr

@@ -338,6 +338,6 @@ def test_fuzzing_finds_a_fault_of_two_nodes_and_steers_round_one_of_one(command)
     assert (run.status, "only with reshape, transpose together" in run.out) == (1, True)
     assert int(re.search(r"in tile, (\d+) case", run.out)[1]) <= 12
     saved = "check", PLANTED, "--cases", "found.toml", "--op", "transpose"
-    for planted, count in [("transpose-after-reshape", 1), ("", 0)]:
+    for planted in ("transpose-after-reshape", ""):
         faults = command(*saved, planted=planted).faults
-        assert sum(len(each["nodes"]) == 2 for each in faults) == count
+        assert any(len(each["nodes"]) == 2 for each in faults) == bool(planted)

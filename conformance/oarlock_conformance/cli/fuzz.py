@@ -134,8 +134,8 @@ class _Run:
         with suppress(KeyboardInterrupt), self.interrupts.allowed():
             with screen.progress(op, fuzz.examples) as advance:
 
-                def take(result: Result | None) -> None:
-                    if result and result.fails_run:
+                def take(result: Result) -> None:
+                    if result.fails_run:
                         screen.announce(result)
                     advance()
 

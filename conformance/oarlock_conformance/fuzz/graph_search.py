@@ -19,6 +19,7 @@ from oarlock_conformance.run.results import Fault, Result
 from oarlock_conformance.run.runner import Runner
 from oarlock_conformance.worker.wire import Tensor, encode
 
+ATTEMPTS = 3  # for each example, since a graph that Paddle cannot save or run does not count
 PATIENCE = 6  # failures of a lone node with nothing in common, before its operator is left out
 
 
@@ -70,18 +71,21 @@ class GraphSearch:
         self.found: dict[str, Result] = {}  # a graph that fails is there as its smallest part
         self.judged = 0
 
-    def explore(self, on_example: Callable[[Result | None], None]) -> None:
+    def explore(self, on_example: Callable[[Result], None]) -> None:
         """Each graph is saved in one form, and the forms take turns."""
         backend = self._runner.backend
         forms = [form for form in backend.model_forms if "fed" not in form.split("-")]
         if backend.model_maker().greeting.version.startswith("2."):
             forms = [form for form in forms if not form.startswith("json")]
-        for number in range(self._examples * bool(forms)):
+        for number in range(ATTEMPTS * self._examples * bool(forms)):
             form, random = forms[number % len(forms)], Random(f"{self._seed} {number}")
             graph = random_graph(
                 random, self._ops, backend.profile, partial(self._steering.is_avoided, form)
             )
-            on_example(self._try(graph, form) if graph else None)
+            if graph and (result := self._try(graph, form)).verdict != "unsupported":
+                on_example(result)
+            if self.judged == self._examples:
+                return
 
     def _try(self, graph: Graph, form: str) -> Result:
         result = self._runner.run(case := generated_case(graph, form))

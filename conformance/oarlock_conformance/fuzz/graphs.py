@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from oarlock_conformance.adapters.paddle.public import BUILDERS
 from oarlock_conformance.cases.case import GRAPH, keywords_of
 from oarlock_conformance.cases.graphs import Graph, Node
 from oarlock_conformance.cases.owed import is_owed
@@ -24,6 +25,7 @@ SIZES = (1, 2, 2, 3, 3, 4, 6)
 DTYPES = ("float32",) * 6 + ("int64", "int32")
 MAX_ITEMS = 2048
 PROPOSALS = 80  # for one operator, before another is tried
+FRESH = 4  # the last of them start from a new input, for an operator that nothing so far suits
 
 # Of a node, with its arguments and its results.
 Objection = Callable[[str, dict[str, Any], Sequence[Tensor]], bool]
@@ -68,7 +70,10 @@ class _Builder:
     def add(self, op: str) -> None:
         random, before = self._random, (dict(self.values), self._inputs)
         x = self._flowing[-1] if random.random() < 0.8 else random.choice(self._flowing)
-        for _ in range(PROPOSALS):
+        for proposal in range(PROPOSALS):
+            plain = OPERATORS[op].plainest[OPERATORS[op].main_argument]
+            if proposal >= PROPOSALS - FRESH and isinstance(plain, np.ndarray):
+                x = self._new_input(plain.dtype, plain.shape)
             node = Node(op, self._arguments(op, x), [])
             try:
                 with work_limit(8 * MAX_ITEMS):
@@ -91,6 +96,10 @@ class _Builder:
         if not results or not all(0 < each.size <= MAX_ITEMS for each in results):
             return False
         arguments = node.arguments(self.values)
+        try:
+            BUILDERS[node.op](**arguments)
+        except NotImplementedError:  # no public function of Paddle's makes such a node
+            return False
         return is_owed(node.op, self._profile, arguments, list(results)) and not self._is_avoided(
             node.op, arguments, results
         )

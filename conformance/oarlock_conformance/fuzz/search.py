@@ -29,7 +29,7 @@ class Search:
         self._results: dict[str, Result] = {}
         self.found: dict[str, Result] = {}  # those of the examples, and each fault's smallest
 
-    def explore(self, on_example: Callable[[Result | None], None]) -> None:
+    def explore(self, on_example: Callable[[Result], None]) -> None:
         """Runs every example, whatever fails."""
 
         def visit(case: Case) -> None:

@@ -77,7 +77,7 @@ def _translation(spelling: Spelling | None, error: Exception) -> Exception:
     rules = [name for words, name in wordings.items() if re.search(words, message)]
     # On the CPU, the dtypes that have a kernel can be a rule of the operator.
     if NO_KERNEL.search(message) or (NOT_REGISTERED.search(message) and (on_device() or not rules)):
-        return NotImplementedError("Paddle has no kernel for this device and dtype")
+        return NotImplementedError(f"Paddle has no kernel for this device and dtype\n{message}")
     in_kernel = KERNEL_FRAME.search(stack) or (source and not PADDLE_SOURCE.search(source[1]))
     if on_device() and not in_kernel:
         return BeforeKernelError(message)

@@ -29,7 +29,9 @@ class SavedModel:
         with static_mode(self.is_pir), paddle.static.scope_guard(self.scope):
             # It would refuse to make an array of a tensor with a LoD, such as a detector's.
             tensors = self.executor.run(self.program, arrays, self.outputs, return_numpy=False)
-        self.shapes = [tensor.shape() if tensor is not None else [] for tensor in tensors]
+        self.shapes: list[list[int]] = [
+            tensor.shape() if tensor is not None else [] for tensor in tensors
+        ]
         return [*map(_array_of, tensors)]
 
     def run_with_empties(self, feed: dict[str, Any]) -> list[Any]:

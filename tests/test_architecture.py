@@ -59,7 +59,7 @@ def test_the_suites_imports_point_one_way():
             elif package == "oarlock":
                 is_right = "bench" in (part, path.stem)
             else:
-                is_right = package != "argparse" or path == SUITE / "cli" / "parser.py"
+                is_right = package != "argparse" or path.name in ("parser.py", "commands.py")
             wrong += [] if is_right else [(str(path.relative_to(SUITE)), name)]
     assert wrong == []
 

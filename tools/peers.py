@@ -16,12 +16,13 @@ from oarlock_conformance.cases.selection import Filter, up_to_edition
 from oarlock_conformance.faults.grouping import faults_in
 from oarlock_conformance.reproducers.folder import Scripts, write_scripts
 from oarlock_conformance.reproducers.script import script_for
-from oarlock_conformance.run.backend import Backend, Target
+from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.run.known import Known
 from oarlock_conformance.run.known_file import read_known
 from oarlock_conformance.run.results import Fault, Result
 from oarlock_conformance.run.runner import Runner
+from oarlock_conformance.run.target import Target
 
 ROOT = Path(__file__).parents[1]
 TIMEOUT = 120  # OpenVINO compiles thousands of inputs slowly, and a busy machine must not fail it

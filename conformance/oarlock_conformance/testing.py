@@ -13,11 +13,12 @@ from oarlock_conformance.cases.selection import Filter, newer_cases_note, up_to_
 from oarlock_conformance.describe import printable
 from oarlock_conformance.files import UsageError
 from oarlock_conformance.reports.terminal import explain
-from oarlock_conformance.run.backend import DEFAULT_TIMEOUT, Backend, Target
+from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.run.known_file import read_known
 from oarlock_conformance.run.results import Result
 from oarlock_conformance.run.runner import Runner
+from oarlock_conformance.run.target import DEFAULT_TIMEOUT, Target
 
 __all__ = ["conformance_tests"]
 

@@ -13,8 +13,9 @@ import pytest
 
 from oarlock_conformance.cases.tables import built_in_cases
 from oarlock_conformance.cli import main
-from oarlock_conformance.run.backend import Backend, Target
+from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.runner import Runner
+from oarlock_conformance.run.target import Target
 from tools.pages import DOCS
 from tools.peers import Peer
 

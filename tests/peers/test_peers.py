@@ -9,8 +9,9 @@ import pytest
 import oarlock
 from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.cli import main
-from oarlock_conformance.run.backend import Backend, Target
+from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.judge import is_failure
+from oarlock_conformance.run.target import Target
 from oarlock_conformance.worker.wire import decode
 from tests.peers.judged import judged
 from tools.peers import PEERS

@@ -16,7 +16,8 @@ from oarlock_conformance.bench.workloads import BENCHMARKS, WORKLOADS
 from oarlock_conformance.cases.case import check_operators
 from oarlock_conformance.cli.bench_tables import show
 from oarlock_conformance.files import UsageError, write_text
-from oarlock_conformance.run.backend import Backend, Target
+from oarlock_conformance.run.backend import Backend
+from oarlock_conformance.run.target import Target
 from oarlock_conformance.worker.load import OURS
 
 # Each peer, with the modules that it needs.

@@ -11,8 +11,9 @@ from oarlock_conformance.cases.tables import built_in_outlines
 from oarlock_conformance.describe import one_line
 from oarlock_conformance.files import UsageError, write_text
 from oarlock_conformance.reports.terminal import Screen, new_console
-from oarlock_conformance.run.backend import Backend, Target
+from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.model_export import INDEX, check_replaceable, export_models
+from oarlock_conformance.run.target import Target
 from oarlock_reference import RULES
 
 

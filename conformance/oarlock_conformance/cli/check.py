@@ -21,13 +21,14 @@ from oarlock_conformance.files import (
     updating,
 )
 from oarlock_conformance.reproducers.folder import Scripts, write_scripts
-from oarlock_conformance.run.backend import Target
 from oarlock_conformance.run.jobs import Jobs
 from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.run.known import Known
-from oarlock_conformance.run.known_file import read_known, table_name, write_known
+from oarlock_conformance.run.known_file import read_known, table_name
+from oarlock_conformance.run.known_rewrite import write_known
 from oarlock_conformance.run.results import Report, Result
 from oarlock_conformance.run.runner import Runner
+from oarlock_conformance.run.target import Target
 
 
 @dataclass(frozen=True)

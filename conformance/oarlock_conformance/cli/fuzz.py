@@ -22,9 +22,10 @@ from oarlock_conformance.fuzz.search import Search
 from oarlock_conformance.reports.terminal import Screen
 from oarlock_conformance.reproducers.folder import Scripts, write_scripts
 from oarlock_conformance.reproducers.script import script_for
-from oarlock_conformance.run.backend import Backend, Earlier, Shutdown, Target
+from oarlock_conformance.run.backend import Backend, Earlier, Shutdown
 from oarlock_conformance.run.results import Fault, Result
 from oarlock_conformance.run.runner import Runner
+from oarlock_conformance.run.target import Target
 from oarlock_reference.catalogue import OPERATORS
 
 

@@ -11,7 +11,7 @@ from itertools import combinations
 from pathlib import Path
 
 from oarlock_conformance.files import UsageError, is_stream, real_path, scratch_file, writing
-from oarlock_conformance.run.backend import Target
+from oarlock_conformance.run.target import Target
 
 CODE = (".py", ".pyc", ".pyx", ".so")
 

@@ -1,36 +1,18 @@
-"""Parses the command line into a command with typed fields. Only that command is imported."""
+"""The command line's options."""
 
 import argparse
 import math
-import os
-import shlex
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Protocol
 
-from oarlock_conformance.cases.case import check_operators
-from oarlock_conformance.cases.editions import read_edition
-from oarlock_conformance.cases.selection import Filter
-from oarlock_conformance.cli.outputs import check_outputs
-from oarlock_conformance.describe import command_line
-from oarlock_conformance.files import UsageError
-from oarlock_conformance.run.backend import DEFAULT_TIMEOUT, Target
-from oarlock_conformance.worker.load import ADAPTERS, MODEL_MAKER, OURS
+from oarlock_conformance.cli import commands
+from oarlock_conformance.cli.commands import MODEL_TIMEOUT, REPORTS, Command
+from oarlock_conformance.run.target import DEFAULT_TIMEOUT
+from oarlock_conformance.worker.load import ADAPTERS, OURS
 from oarlock_reference import PROFILES
 
-MAX_JOBS = 64
-MODEL_TIMEOUT = 120.0
-EXPORTED = ("cases.json", "schema.json")
-REPORTS = {"json": "JSON", "junit": "JUnit XML", "html": "one HTML page"}
 BACKEND_HELP = f"a .py file, a module, or one of: {', '.join([*OURS, *ADAPTERS])}"
-
-
-class Command(Protocol):
-    def run(self) -> int:
-        """The exit status."""
 
 
 class ShowVersion(argparse.Action):
@@ -44,7 +26,7 @@ class ShowVersion(argparse.Action):
 def parse(argv: Sequence[str] | None) -> Command:
     parser = _parser()
     options, unknown = parser.parse_known_args(argv)
-    if unknown and not (options.build is _bench and unknown[0].startswith("--benchmark-")):
+    if unknown and not (options.build is commands.bench and unknown[0].startswith("--benchmark-")):
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     options.passed_on = unknown
     command: Command = options.build(options)
@@ -56,19 +38,21 @@ def _parser() -> argparse.ArgumentParser:
         prog="oarlock", description="Check and time implementations of PaddlePaddle operators."
     )
     parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    _define_check(commands.add_parser("check", help="run the case tables against backends"))
-    _define_verify(commands.add_parser("verify", help="run a whole model, and find its faults"))
-    _define_diff(commands.add_parser("diff", help="say what broke between two JSON reports"))
-    command = commands.add_parser("rules", help="list the rules, each with its cases")
+    _define_check(subcommands.add_parser("check", help="run the case tables against backends"))
+    _define_verify(subcommands.add_parser("verify", help="run a whole model, and find its faults"))
+    _define_diff(subcommands.add_parser("diff", help="say what broke between two JSON reports"))
+    command = subcommands.add_parser("rules", help="list the rules, each with its cases")
     command.add_argument("op", nargs="?", metavar="OP")
-    command.set_defaults(build=_rules)
-    _define_export(commands.add_parser("export", help="write the cases as JSON, or as models"))
-    _define_fuzz(commands.add_parser("fuzz", help="search for faults beyond the tables"))
-    _define_harvest(commands.add_parser("harvest", help="turn a Paddle model's nodes into cases"))
+    command.set_defaults(build=commands.rules)
+    _define_export(subcommands.add_parser("export", help="write the cases as JSON, or as models"))
+    _define_fuzz(subcommands.add_parser("fuzz", help="search for faults beyond the tables"))
+    _define_harvest(
+        subcommands.add_parser("harvest", help="turn a Paddle model's nodes into cases")
+    )
     _define_bench(
-        commands.add_parser(
+        subcommands.add_parser(
             "bench",
             help="time the kernels against their peers",
             epilog="Options that start with --benchmark- go to pytest-benchmark.",
@@ -78,7 +62,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _define_check(command: argparse.ArgumentParser) -> None:
-    command.set_defaults(build=_check)
+    command.set_defaults(build=commands.check)
     add = command.add_argument
     add("backends", nargs="*", metavar="BACKEND", help=f"{BACKEND_HELP} (default: the first two)")
     _add_target_options(command)
@@ -97,7 +81,7 @@ def _define_check(command: argparse.ArgumentParser) -> None:
 
 
 def _define_verify(command: argparse.ArgumentParser) -> None:
-    command.set_defaults(build=_verify, profile=None, form=[])
+    command.set_defaults(build=commands.verify, profile=None, form=[])
     add = command.add_argument
     _add_model_options(command)
     add("backend", nargs="?", metavar="BACKEND", help="a converter, or paddle:DEVICE")
@@ -116,7 +100,7 @@ def _define_verify(command: argparse.ArgumentParser) -> None:
 
 
 def _define_diff(command: argparse.ArgumentParser) -> None:
-    command.set_defaults(build=_diff)
+    command.set_defaults(build=commands.diff)
     add = command.add_argument
     add("old", type=Path, metavar="OLD.json")
     add("new", type=Path, metavar="NEW.json")
@@ -124,7 +108,7 @@ def _define_diff(command: argparse.ArgumentParser) -> None:
 
 
 def _define_export(command: argparse.ArgumentParser) -> None:
-    command.set_defaults(build=_export)
+    command.set_defaults(build=commands.export)
     add = command.add_argument
     add("folder", type=Path, metavar="DIR")
     add("--edition", default="latest", metavar="N", help="a number, or latest")
@@ -136,7 +120,7 @@ def _define_export(command: argparse.ArgumentParser) -> None:
 
 
 def _define_fuzz(command: argparse.ArgumentParser) -> None:
-    command.set_defaults(build=_fuzz)
+    command.set_defaults(build=commands.fuzz)
     add = command.add_argument
     add("backend", nargs="?", metavar="BACKEND", help=BACKEND_HELP)
     _add_target_options(command)
@@ -148,7 +132,7 @@ def _define_fuzz(command: argparse.ArgumentParser) -> None:
 
 
 def _define_harvest(command: argparse.ArgumentParser) -> None:
-    command.set_defaults(build=_harvest)
+    command.set_defaults(build=commands.harvest)
     add = command.add_argument
     _add_model_options(command)
     add("--python", default=sys.executable, metavar="EXE", help="a Python that has Paddle")
@@ -164,7 +148,7 @@ def _define_harvest(command: argparse.ArgumentParser) -> None:
 
 
 def _define_bench(command: argparse.ArgumentParser) -> None:
-    command.set_defaults(build=_bench)
+    command.set_defaults(build=commands.bench)
     add = command.add_argument
     add(
         "backends",
@@ -186,179 +170,6 @@ def _define_bench(command: argparse.ArgumentParser) -> None:
     for kind, default in [("json", "latest.json"), ("chart", "latest.png")]:
         path = Path(".benchmarks", default)
         add(f"--{kind}", type=Path, default=path, metavar="FILE", help=f"default: {path}")
-
-
-def _check(options: argparse.Namespace) -> Command:
-    from oarlock_conformance.cli.check import Check
-
-    check_operators(options.op)
-    targets = _targets(options, options.backends, default=list(OURS))
-    if (options.known or options.write_known) and len(targets) > 1:
-        raise UsageError("a known-failure file belongs to one backend: name just one")
-    if options.maxfail and options.write_known:
-        raise UsageError("--write-known records every failure, so it takes no --maxfail")
-    if options.form and options.write_known:
-        raise UsageError("--write-known records every form, so it takes no --form")
-    # Ours can always run side by side. Another backend may have its device to itself.
-    is_default = not options.backends and options.command is None
-    jobs = options.jobs or (min(os.cpu_count() or 1, 4) if is_default else 1)
-    if jobs > MAX_JOBS:
-        raise UsageError(f"--jobs takes a number from 1 to {MAX_JOBS}")
-    reports = {kind: path for kind in REPORTS if (path := getattr(options, kind))}
-    check_outputs(
-        reports={f"--{kind}": path for kind, path in reports.items()},
-        tables={"--write-known": options.write_known} if options.write_known else {},
-        targets=targets,
-        cases=options.cases,
-        known=options.known,
-        reproducers=options.reproducers,
-    )
-    return Check(
-        targets=targets,
-        filter=Filter(
-            tables=options.cases,
-            ops=options.op,
-            keywords=options.keywords,
-            level=options.level,
-            large=options.large,
-            valid_only=options.valid_only,
-        ),
-        strict=options.strict,
-        edition=None if options.edition is None else read_edition(options.edition),
-        known=options.known,
-        write_known=options.write_known,
-        reports=reports,
-        reproducers=options.reproducers,
-        maxfail=options.maxfail,
-        jobs=jobs,
-    )
-
-
-def _verify(options: argparse.Namespace) -> Command:
-    from oarlock_conformance.cli.verify import Verify
-    from oarlock_conformance.harvest.model import find_model
-
-    (target,) = _targets(options, [options.backend] if options.backend else [])
-    if options.real_values and not options.reproducers:
-        raise UsageError("--real-values goes with --reproducers")
-    model = find_model(options.model, options.params)
-    reports = {kind: path for kind in REPORTS if (path := getattr(options, kind))}
-    read = [("the model", model.program), ("the parameters", model.params)]
-    read += [("an input", Path(text.partition("=")[2]).expanduser()) for text in options.input]
-    outputs = {f"--{kind}": path for kind, path in reports.items()}
-    check_outputs(outputs, targets=[target], reproducers=options.reproducers, read=read)
-    words = ["oarlock", "verify", str(options.model), *target.arguments(MODEL_TIMEOUT)]
-    words += [word for text in options.input for word in ("--input", text)]
-    for name in ("params", "seed", "tolerance"):
-        if (value := getattr(options, name)) is not None and (value or name == "tolerance"):
-            words += [f"--{name}", str(value)]
-    return Verify(
-        model=model,
-        target=target,
-        inputs=options.input,
-        seed=options.seed,
-        tolerance=options.tolerance,
-        time_limit=options.time_limit,
-        reports=reports,
-        reproducers=options.reproducers,
-        real_values=options.real_values,
-        command=command_line(words),
-    )
-
-
-def _diff(options: argparse.Namespace) -> Command:
-    from oarlock_conformance.cli.diff import Compare
-
-    read = [("a report that is compared", path) for path in (options.old, options.new)]
-    check_outputs({"--json": options.json} if options.json else {}, read=read)
-    return Compare(options.old, options.new, options.json)
-
-
-def _rules(options: argparse.Namespace) -> Command:
-    from oarlock_conformance.cli.catalogue import Rules
-
-    check_operators([] if options.op in (None, "call") else [options.op])
-    return Rules(options.op)
-
-
-def _export(options: argparse.Namespace) -> Command:
-    from oarlock_conformance.cli.catalogue import Export
-
-    check_operators(options.op)
-    if options.python and not options.models:
-        raise UsageError("--python goes with --models")
-    outputs = {f"the export's {name}": options.folder / name for name in EXPORTED}
-    check_outputs(outputs, cases=options.cases)
-    return Export(
-        options.folder,
-        read_edition(options.edition),
-        Filter(tables=options.cases, ops=options.op, keywords=options.keywords),
-        Target(MODEL_MAKER, options.python) if options.models else None,
-    )
-
-
-def _fuzz(options: argparse.Namespace) -> Command:
-    _require("fuzz", "hypothesis")
-    from oarlock_conformance.cli.fuzz import Fuzz
-
-    check_operators(options.op)
-    (target,) = _targets(options, [options.backend] if options.backend else [])
-    check_outputs(
-        {},
-        {"--save": options.save} if options.save else {},
-        [target],
-        reproducers=options.reproducers,
-    )
-    return Fuzz(
-        target,
-        options.op,
-        options.seed,
-        options.examples,
-        options.save,
-        options.reproducers,
-        options.graphs,
-    )
-
-
-def _harvest(options: argparse.Namespace) -> Command:
-    from oarlock_conformance.cli.harvest import Harvest
-
-    return Harvest(
-        options.model,
-        options.params,
-        options.input,
-        options.python,
-        options.timeout,
-        options.save,
-        options.real_indices,
-    )
-
-
-def _bench(options: argparse.Namespace) -> Command:
-    _require("bench", "pytest-benchmark", "matplotlib", "threadpoolctl")
-    from oarlock_conformance.cli.bench import Bench
-
-    if any(word.startswith("--benchmark-json") for word in options.passed_on):
-        raise UsageError("give --json in place of --benchmark-json")
-    reports = {"--json": options.json, "--chart": options.chart}
-    check_outputs(reports, targets=[Target(name) for name in options.backends])
-    return Bench(
-        backends=options.backends,
-        ops=options.op,
-        keyword=options.keyword,
-        threads=options.threads,
-        laps=options.laps,
-        json=options.json,
-        chart=options.chart,
-        passed_on=options.passed_on,
-    )
-
-
-def _require(command: str, *packages: str) -> None:
-    missing = [package for package in packages if not find_spec(package.replace("-", "_"))]
-    if missing:
-        install = shlex.join([sys.executable, "-m", "pip", "install", *missing])
-        raise UsageError(f"`oarlock {command}` needs more packages. Install them with: {install}")
 
 
 def _add_model_options(command: argparse.ArgumentParser) -> None:
@@ -462,22 +273,3 @@ def count(text: str) -> int:
     if int(text) < 1:
         raise ValueError(text)
     return int(text)
-
-
-def _targets(
-    options: argparse.Namespace, named: Sequence[str], default: Sequence[str] = ()
-) -> list[Target]:
-    target = Target(
-        profile=options.profile,
-        timeout=options.timeout,
-        paddle_python=options.paddle_python,
-        forms=tuple(options.form),
-    )
-    if options.command is not None:
-        if named or options.python:
-            raise UsageError("--command is the backend, so it takes no BACKEND and no --python")
-        return [replace(target, command=options.command)]
-    backends = dict.fromkeys(named or default)
-    if not backends or "" in backends:
-        raise UsageError("name a BACKEND, or give --command")
-    return [replace(target, backend=name, python=options.python) for name in backends]

@@ -3,7 +3,7 @@
 import tempfile
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,15 +13,16 @@ import numpy as np
 from oarlock_conformance.cases.editions import LATEST
 from oarlock_conformance.cli.publishing import Publisher
 from oarlock_conformance.describe import listing, one_line, printable
-from oarlock_conformance.faults.grouping import ranked
+from oarlock_conformance.faults.grouping import faults_in, ranked
 from oarlock_conformance.files import UsageError
 from oarlock_conformance.harvest.inputs import read_inputs
 from oarlock_conformance.harvest.model import Model
 from oarlock_conformance.harvest.trace import describe_feed
 from oarlock_conformance.reproducers.folder import Scripts, write_scripts
-from oarlock_conformance.run.backend import Backend, Target
+from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.results import Fault, Report
 from oarlock_conformance.run.runner import info_of
+from oarlock_conformance.run.target import Target
 from oarlock_conformance.verify.blame import Blame, blame_for
 from oarlock_conformance.verify.feeds import Feeds
 from oarlock_conformance.verify.findings import Reporter
@@ -59,7 +60,7 @@ class _Run:
     def __init__(self, verify: Verify, resources: ExitStack) -> None:
         self.verify, self.resources = verify, resources
         self.given = read_inputs(verify.inputs)
-        self.report = Report(edition=LATEST, selection=one_line(str(verify.model.program)))
+        self.report = Report(edition=LATEST)
         self.publisher = Publisher(self.report, verify.reports)
         self.search: Search | None = None
         self.blames: dict[int, Blame] = {}  # by the finding's position
@@ -115,8 +116,9 @@ class _Run:
         """The first failure, and the nodes that have it."""
         graph, hidden = self.model.graph, set[int]()
         for number in range(len(whole.runs)):
-            why = "The whole model, on new data." if number else "The whole model."
-            outcome = self._judge(whole, number, expected[number], f"run-{number + 1}", why)
+            why = f"The whole of {self.verify.model.program}{', on new data' * bool(number)}."
+            outcome = self._judge(whole, number, expected[number])
+            self._record(whole, outcome, f"run-{number + 1}", why)
             if outcome.fails:
                 return outcome, graph.real_nodes
             for value, output, tolerance in zip(
@@ -126,34 +128,38 @@ class _Run:
                     hidden.update(squashers_of(graph, whole.part, value))
             if not number and outcome.kernels is not None and self.sides.backend.greeting.forms:
                 self._note_kernels(outcome.kernels)
-        if not hidden:
-            return None, []
-        # The output hides nearly everything, so what leads to it is compared too.
-        nodes = graph.real(graph.leading_to([graph.nodes[number].inputs[0] for number in hidden]))
-        if not nodes:
-            return None, []
-        with self.model.cut(graph.part(nodes), whole.runs[:1]) as subject:
-            outputs = self.sides.in_paddle(subject.path, subject.feed(0))
-            why = "The model up to its last sigmoid, softmax or tanh, whose result is nearly flat."
-            outcome = self._judge(subject, 0, outputs, "before-the-last-step", why)
-        return outcome if outcome.fails else None, nodes
+        inputs = [graph.nodes[number].inputs[0] for number in hidden]
+        nodes = graph.real(graph.leading_to(inputs))
+        return self._run_up_to(nodes, whole.runs[0]) if nodes else None, nodes
 
-    def _judge(
-        self, subject: Subject, run: int, expected: list[Tensor], name: str, why: str
-    ) -> Outcome:
-        started, feed = time.perf_counter(), subject.feed(run)
+    def _run_up_to(self, nodes: list[int], run: Run) -> Outcome | None:
+        """What leads to an output that hides nearly everything is compared too."""
+        with suppress(PaddleError), self.model.cut(self.model.graph.part(nodes), [run]) as subject:
+            outcome = self._judge(subject, 0, self.sides.in_paddle(subject.path, subject.feed(0)))
+            if outcome.reply == "result":
+                why = "The model up to its last step, whose result is nearly flat."
+                self._record(subject, outcome, "before-the-last-step", why)
+                return outcome if outcome.fails else None
+        raise UsageError(
+            "an output is nearly flat, and would hide an error: give --input NAME=FILE.npy"
+        )
+
+    def _judge(self, subject: Subject, run: int, expected: list[Tensor]) -> Outcome:
+        started = time.perf_counter()
         try:
-            computed = self.sides.in_backend(subject.path, feed, again=run > 0)
+            computed = self.sides.in_backend(subject.path, subject.feed(run), again=run > 0)
             outcome = self.judge.outcome(subject, run, expected, computed)
         except PaddleError as error:
             raise UsageError(str(error)) from None
-        result = self.reporter.of_run(name, why, feed, outcome, time.perf_counter() - started)
-        self.report.results.append(result)
+        return outcome._replace(seconds=time.perf_counter() - started)
+
+    def _record(self, subject: Subject, outcome: Outcome, name: str, why: str) -> None:
+        feed = subject.feed(outcome.run)
+        self.report.results.append(result := self.reporter.of_run(name, why, feed, outcome))
         detail = "" if outcome.fails else f": {result.detail}"
         self.publisher.screen.say(
             one_line(f"{result.verdict}: {result.id}, on {describe_feed(feed)}{detail}")
         )
-        return outcome
 
     def _note_kernels(self, kernels: dict[str, list[str]]) -> None:
         name = self.sides.backend.name
@@ -213,7 +219,7 @@ class _Run:
                 result.backend = faults[0].backend
                 faults[0].cases.append(result.id)
                 faults[0].results.append(result)
-            report.faults = ranked(faults)
+            report.faults = ranked(faults) or faults_in(report.results)
             report.notes += map(printable, self.search.notes)
             if any(fault.backend == PADDLE for fault in faults):
                 version = self.sides.paddle.greeting.version

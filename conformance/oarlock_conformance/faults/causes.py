@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from oarlock_conformance.faults.shared import common_traits, shared_by
 from oarlock_conformance.faults.symptoms import severity, symptom_of
 from oarlock_conformance.run.results import Result
+from oarlock_conformance.run.trial import UNPROVEN
 
 Group = list[Result]
 
@@ -63,6 +64,8 @@ def _have_one_cause(first: Group, second: Group, passing: Group) -> bool:
     one, other = symptom_of(first[0]), symptom_of(second[0])
     if one.standing != other.standing or are_in_other_forms(first[0], second[0]):
         return False
+    if second[0].detail.startswith(UNPROVEN):  # it only follows from the plainest call's failure
+        return one.rule is None and not shared_by(first, comparable(passing, first)).is_exact
     says_the_same = (one.verdict, one.wording) == (other.verdict, other.wording)
     if says_the_same and one.needs_earlier:
         return True
@@ -86,6 +89,12 @@ def _have_one_cause(first: Group, second: Group, passing: Group) -> bool:
     if one.verdict == other.verdict and not says_the_same:
         return False
     both = first + second
+    if (
+        says_the_same
+        and one.verdict == "wrong-result"
+        and len(both) > len(comparable(passing, both))
+    ):
+        return True  # most results are wrong, and in which way depends on the shape
     others = comparable(passing, both)
     counts = Counter(trait for each in others for trait in each.traits.held)
     return (

@@ -17,7 +17,8 @@ def mark_inherited(
     """Raises UsageError if the backend cannot start on the CPU."""
     device = runner.backend
     framework, _, name = device.target.backend.partition(":")
-    if not failures or name in ("", "cpu") or device.paddle:  # a converter's is its setting
+    is_device = name not in ("", "cpu") and not name.endswith(".py")
+    if not (failures and is_device) or device.paddle:  # what follows a converter is its setting
         return
     on_cpu = replace(device.target, backend=f"{framework}:cpu", forms=())
     with Backend(on_cpu) as cpu:

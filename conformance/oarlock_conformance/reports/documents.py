@@ -51,4 +51,9 @@ def read_report(path: Path) -> Report:
 
 
 def _printable(fields: dict[str, Any]) -> dict[str, Any]:
-    return {k: printable(v) if isinstance(v, str) and k != "id" else v for k, v in fields.items()}
+    def safe(value: Any) -> Any:
+        if isinstance(value, list):
+            return [*map(safe, value)]
+        return printable(value) if isinstance(value, str) else value
+
+    return {printable(key): value if key == "id" else safe(value) for key, value in fields.items()}

@@ -2,18 +2,13 @@
 
 import json
 import re
-import shlex
 import signal
-import sys
 from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple, Self
 
 from oarlock_conformance.cases.case import GRAPH, Case, accepting_either
 from oarlock_conformance.cases.plainest import PLAINEST_ID
-from oarlock_conformance.cases.records import plain_records
 from oarlock_conformance.describe import one_line, printable
 from oarlock_conformance.files import UsageError
 from oarlock_conformance.run.child import Child, ChildDiedError
@@ -25,11 +20,11 @@ from oarlock_conformance.run.protocol import (
     read_reply,
     request_for,
 )
-from oarlock_conformance.worker.load import MODEL_MAKER, OURS
+from oarlock_conformance.run.target import DEFAULT_TIMEOUT, Target
+from oarlock_conformance.worker.load import MODEL_MAKER
 from oarlock_conformance.worker.offer import MODEL_FORMATS, forms_of
 
 GREETING_TIMEOUT = 120.0  # a framework's first import can take this long
-DEFAULT_TIMEOUT = 30.0
 EXIT_TIMEOUT = 10.0  # for a backend to release its device, and flush its own logs
 SHOWN_OUTPUT = 3000
 ABORTED = (-signal.SIGABRT, 128 + signal.SIGABRT)  # the second is how a wrapping shell says it
@@ -39,44 +34,6 @@ MEMORY_FAULT = (
     r"|corrupted (?:size|double-linked)|Fatal glibc error|malloc\.c:\d+|\*\*\* .* detected \*\*\*"
     r"|\wSanitizer|bad_alloc|memory allocation of \d+ bytes failed|[Oo]ut of memory"
 )
-
-
-@dataclass(frozen=True)
-class Target:
-    """Which backend to run and how: either `backend`, perhaps under `python`, or `command`."""
-
-    backend: str = ""
-    python: str | None = None
-    command: str | None = None
-    profile: str | None = None
-    timeout: float = DEFAULT_TIMEOUT
-    paddle_python: str | None = None  # saves a converter's models, if `python` is not to
-    forms: tuple[str, ...] = ()  # the only ones to try
-
-    @property
-    def is_ours(self) -> bool:
-        return self.backend in (*OURS, *OURS.values())
-
-    def argv(self) -> list[str]:
-        if self.command is not None:
-            if not (words := shlex.split(self.command)):
-                raise ValueError("the command is empty")
-            return words
-        start = Path(__file__).parents[1] / "worker" / "start.py"
-        return [self.python or sys.executable, "-u", str(start), self.backend, self.profile or ""]
-
-    def introduction(self) -> bytes:
-        """What our own worker reads before it greets. Another program speaks first."""
-        return b"" if self.command is not None else json.dumps(plain_records()).encode() + b"\n"
-
-    def arguments(self, usual_timeout: float = DEFAULT_TIMEOUT) -> list[str]:
-        """What names this target on the command line."""
-        words = [self.backend] if self.command is None else ["--command", self.command]
-        words += ["--python", self.python] if self.python else []
-        words += ["--paddle-python", self.paddle_python] if self.paddle_python else []
-        words += [word for form in self.forms for word in ("--form", form)]
-        words += ["--profile", self.profile] if self.profile else []
-        return words + (["--timeout", f"{self.timeout:g}"] * (self.timeout != usual_timeout))
 
 
 class UnrepeatedCrash(Reply, kw_only=True):

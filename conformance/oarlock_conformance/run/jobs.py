@@ -8,10 +8,11 @@ from typing import Self
 
 from oarlock_conformance.cases.case import Outline
 from oarlock_conformance.files import UsageError
-from oarlock_conformance.run.backend import Backend, Shutdown, Target
+from oarlock_conformance.run.backend import Backend, Shutdown
 from oarlock_conformance.run.child import CancelledError
 from oarlock_conformance.run.results import Result
 from oarlock_conformance.run.runner import Runner
+from oarlock_conformance.run.target import Target
 
 
 class Jobs:

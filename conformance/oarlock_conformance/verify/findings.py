@@ -21,10 +21,8 @@ class Reporter(NamedTuple):
     graph: Graph
     rerun: str
 
-    def of_run(self, name: str, why: str, feed: Feed, outcome: Outcome, seconds: float) -> Result:
-        result = self._result(f"{WHOLE}/{name}", WHOLE, why, describe_feed(feed), outcome)
-        result.seconds = round(seconds, 4)
-        return result
+    def of_run(self, name: str, why: str, feed: Feed, outcome: Outcome) -> Result:
+        return self._result(f"{WHOLE}/{name}", WHOLE, why, describe_feed(feed), outcome)
 
     def of_finding(self, finding: Finding, blame: Blame | None, backend: str) -> Fault:
         places = [(finding.nodes, finding.outcome), *finding.repeats]
@@ -61,6 +59,8 @@ class Reporter(NamedTuple):
         why += [f"The layer is {listing([*layers])}."] * bool(layers)
         why += [f"{blame.words}."] if blame else []
         op, name = (op_of(last), last.name) if last else (WHOLE, "whole")
+        if namesakes := [n for n in graph.real_nodes if graph.nodes[n].name == name][1:]:
+            name += f"#{namesakes.index(numbers[-1]) + 2}" if numbers[-1] in namesakes else ""
         result = self._result(f"{op}/{one_line(name)}", op, " ".join(why), inputs, outcome)
         result.nodes = [one_line(node.name) for node in nodes]
         return result
@@ -82,7 +82,7 @@ class Reporter(NamedTuple):
             level="required",
             verdict=judgement.verdict,
             reply=outcome.reply,
-            seconds=0.0,
+            seconds=round(outcome.seconds, 4),
             detail=printable(judgement.detail.removeprefix("PaddleRefusalError: ")),
             differs_in=judgement.differs_in,
             kind=judgement.kind if judgement.differs_in else None,

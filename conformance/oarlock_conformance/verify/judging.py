@@ -33,6 +33,7 @@ class Outcome(NamedTuple):
     tolerances: Sequence[Tolerance] = ()
     output: int = 0  # the first that is wrong
     kernels: dict[str, list[str]] | None = None
+    seconds: float = 0.0
 
     @property
     def fails(self) -> bool:

@@ -54,6 +54,9 @@ class UsersModel:
         wiring = self.graph.wiring
         if not wiring.outputs:
             raise UsageError(f"{files.program} has no output")
+        for value in (self.graph.values[each] for each in wiring.inputs):
+            if not value.dtype:
+                raise UsageError(f"the input {value.name} is no plain tensor, and cannot be fed")
         self._stored = self._read_parameters(self._named(wiring.parameters))
         if self._stored:
             with writing(folder):

@@ -11,7 +11,7 @@ import oarlock_conformance
 import oarlock_reference
 from oarlock_conformance.cases.case import Case
 from oarlock_conformance.fuzz.generate import cases_of, for_each_case
-from oarlock_conformance.worker.wire import LAYOUTS
+from oarlock_conformance.worker.layouts import LAYOUTS
 
 KEPT = Path(__file__).parents[1] / "build" / "generated"
 

@@ -6,14 +6,23 @@ from typing import Any
 from oarlock_conformance.cases.case import Case
 from oarlock_conformance.cases.records import plain_records
 from oarlock_conformance.run.backend import Backend
-from oarlock_conformance.run.protocol import Greeting, Reply, read_greeting, read_reply, request_for
+from oarlock_conformance.run.protocol import (
+    Greeting,
+    Reply,
+    read_greeting,
+    read_reply,
+    requests_for,
+)
 from oarlock_conformance.run.target import Target
 from oarlock_conformance.worker.load import RECORDS
 from oarlock_conformance.worker.serve import answer, greeting
 
 
 def ask(backend: Any, case: Case) -> Reply:
-    return _reply(backend, request_for(case))
+    for request in requests_for(case):
+        if (reply := _reply(backend, request)).status != "result":
+            break
+    return reply
 
 
 class InProcess(Backend):

@@ -16,7 +16,7 @@ from oarlock_conformance.cases.tables import built_in_cases
 from oarlock_reference.catalogue import OPERATORS
 
 HEADER = "# Format 1: each case's edition, digest and name. `python -m tools.lock` writes it.\n"
-LIMITS = ("may_overwrite", "own_api", "large", "sample", "samples", "forms")
+LIMITS = ("may_overwrite", "own_api", "large", "sample", "samples", "forms", "before")
 
 
 def entry_for(case: Case) -> Locked:

@@ -16,7 +16,8 @@ import numpy as np
 import oarlock
 from oarlock._core.threads import force_paths
 from oarlock_conformance.cases.tables import built_in_cases
-from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, arrays_in, decode, dtype_named
+from oarlock_conformance.worker.layouts import LAYOUTS
+from oarlock_conformance.worker.wire import DTYPES, arrays_in, decode, dtype_named
 from oarlock_reference.catalogue import OPERATORS
 from tools.generated import generated_cases
 from tools.ops import notes_of

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from oarlock_conformance.worker.layouts import buffer_of, offset_of
+
 MAX_ENTRIES = 12
 MAX_NAMES = 5
 MAX_TEXT = 4000
@@ -15,6 +17,8 @@ MAX_TEXT = 4000
 def describe(value: Any) -> str:
     if isinstance(value, np.ndarray):
         layout = "" if value.flags.c_contiguous else f" with strides {value.strides}"
+        if (buffer := buffer_of(value)) is not None:
+            layout += f" from item {offset_of(value, buffer) // value.itemsize} of a buffer"
         if value.size == 0:
             return f"{value.dtype}{list(value.shape)}"
         shown = value if value.size <= 64 or value.ndim <= 3 else value.reshape(-1)

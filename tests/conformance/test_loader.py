@@ -4,9 +4,11 @@ import unicodedata
 
 import pytest
 
+from oarlock_conformance.adapters.arrays import owns_its_memory
 from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.files import UsageError
-from oarlock_conformance.worker.wire import LAYOUTS, decode
+from oarlock_conformance.worker.layouts import LAYOUTS
+from oarlock_conformance.worker.wire import decode
 
 ROW = {
     "name": '"n"',
@@ -302,7 +304,7 @@ def test_a_layout_changes_the_memory_and_not_the_values(layout):
     plain = {"dtype": "int16", "shape": [2, 2, 3], "hex": "010002000300" * 4}
     tensor = decode(plain | {"layout": layout})
     assert tensor.tolist() == [[[1, 2, 3]] * 2] * 2
-    assert not (tensor.flags.c_contiguous and tensor.flags.aligned and tensor.dtype.isnative)
+    assert not (owns_its_memory(tensor) and tensor.flags.aligned and tensor.dtype.isnative)
 
 
 def test_channels_last_has_the_strides_of_an_image():

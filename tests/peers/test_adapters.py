@@ -14,7 +14,7 @@ BY_NAME = {peer.name: peer for peer in PEERS}
 on_both_paddles = pytest.mark.parametrize("environment", ["current", "paddle-2.6"])
 
 VIEWS = """
-from oarlock_conformance.worker.wire import LAYOUTS
+from oarlock_conformance.worker.layouts import LAYOUTS
 dense = np.broadcast_to(np.arange(24, dtype="float32").reshape(2, 3, 1, 4), (2, 3, 2, 4)).copy()
 names = "strided", "transposed", "channels-last", "broadcast", "reversed"
 views = [LAYOUTS[name](dense) for name in names] + [dense[:, ::-1, :, 1::2]]

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 import oarlock
+from oarlock_conformance.cases.calls import each_tensor
 from oarlock_conformance.worker.wire import arrays_in
-from tools.mutation.subject import Fault, Subject, each_tensor
+from tools.mutation.subject import Fault, Subject
 from tools.ops import Function, refusing
 
 # For each way to check a list of three or more, the part that it misses.

@@ -12,6 +12,7 @@ from oarlock_conformance.run.protocol import Reply
 from oarlock_reference.catalogue import OPERATORS
 from tools.in_process import ask
 from tools.mutation.input_faults import check_faults, repeat_faults
+from tools.mutation.memory_faults import state_faults, view_faults
 from tools.mutation.score import CAUGHT, SURVIVED, cost_of, fails_plainly
 from tools.mutation.size_faults import offset_faults, size_faults
 from tools.mutation.subject import Fault, Subject, function_name, plain_cases
@@ -22,6 +23,7 @@ KINDS = [
     *(dtype_faults, layout_faults, result_faults),
     *(size_faults, offset_faults),
     *(repeat_faults, check_faults),
+    *(view_faults, state_faults),
 ]
 
 
@@ -47,6 +49,7 @@ def first_catch(port: Fault, cases: Sequence[Case]) -> Case | None:
     for case in sorted(cases, key=lambda case: port.hint not in case.id):
         is_valid = not case.expect[_profile(case)].outcomes[0].error
         if (port.large or not case.large) and (is_valid or not port.on_valid_input):
+            port.state.clear()
             reply = _reply(port.function, case)
             # A port that merely breaks has not been caught at its mistake.
             if reply.status != "broken" and fails_plainly(case, _profile(case), reply):

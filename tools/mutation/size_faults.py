@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from oarlock_conformance.cases.calls import each_tensor
 from oarlock_conformance.cases.rows import RUNGS
 from oarlock_conformance.worker.wire import Tensor, arrays_in, is_ragged
-from tools.mutation.subject import RESULT, Fault, Subject, each_tensor
+from tools.mutation.subject import RESULT, Fault, Subject
 from tools.ops import Function
 
 LIMITS = (1024, 4096, 65535)  # a block of threads, a fixed table and a 16-bit grid

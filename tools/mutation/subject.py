@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 import oarlock
+from oarlock_conformance.cases.calls import each_tensor
 from oarlock_conformance.cases.case import Case
-from oarlock_conformance.worker.wire import Tensor, arrays_in, decode, is_ragged
+from oarlock_conformance.worker.wire import Tensor, arrays_in, decode
 from oarlock_reference.catalogue import OPERATORS
 from tools.ops import Function, notes_of
 
@@ -21,17 +20,7 @@ class Fault(NamedTuple):
     hint: str = ""  # to save time, cases with this in their id are tried first
     large: bool = False  # only a large case can catch it
     on_valid_input: bool = False  # so that a huge size which is refused does not stand for a ladder
-
-
-def each_tensor(change: Callable[[Tensor], Tensor], value: Any) -> Any:
-    """The value with its tensors changed. A LoD stays as it is."""
-    if is_ragged(value):
-        return change(value[0]), value[1]
-    if isinstance(value, list):
-        return [each_tensor(change, entry) for entry in value]
-    if isinstance(value, tuple):
-        return tuple(each_tensor(change, entry) for entry in value)
-    return change(value) if isinstance(value, np.ndarray) else value
+    state: dict[Any, Any] = {}  # what it keeps between calls, and loses between cases
 
 
 def function_name(op: str) -> str:

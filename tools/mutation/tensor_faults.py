@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from oarlock_conformance.cases.calls import each_tensor
 from oarlock_conformance.worker.wire import Tensor, arrays_in, dtype_named
-from tools.mutation.subject import RESULT, Fault, Subject, each_tensor
+from tools.mutation.subject import RESULT, Fault, Subject
 from tools.ops import Function
 
 NARROWER = {

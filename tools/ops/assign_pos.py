@@ -19,6 +19,11 @@ def widening(x: Tensor, cum_count: Tensor, eff_num_len: Any) -> Tensor:
 
 
 NOTES = Notes(
+    beyond_the_tables={
+        "A backend may overwrite cum_count, so nothing may overlap it.": [
+            "refuses tensors that overlap"
+        ],
+    },
     races={
         "x": lambda x: assign_pos(x, [len(x)] * 2, len(x)),
         "cum_count": lambda x: assign_pos([-1], x, 0),
@@ -36,6 +41,9 @@ NOTES = Notes(
         ),
     },
     equivalent={
-        "A value that float64 rounds is out of range either way.": ["int64 through float64"]
+        "A valid cum_count follows from x.": [
+            "caches results by everything but the items of cum_count"
+        ],
+        "A value that float64 rounds is out of range either way.": ["int64 through float64"],
     },
 )

@@ -44,6 +44,9 @@ def minus_one_is_padding(ids: Tensor, weight: Tensor, padding_idx: int = -1) -> 
 refuses = partial(refusing, embedding)
 TABLE = np.zeros((2, 2), np.float32)
 NOTES = Notes(
+    beyond_the_tables={
+        "Its two tensors have no owed dtype in common.": ["refuses tensors that overlap"],
+    },
     races={"ids": lambda ids: embedding(ids, TABLE, 1)},
     misreadings={
         "ignores padding, as torch does": with_padding(lambda padding, rows: -1),

@@ -10,6 +10,12 @@ def in_memory_order(x: Tensor) -> Tensor:
 
 
 NOTES = Notes(
+    equivalent={
+        "The result follows from the shape alone.": [
+            "caches results by its first shape",
+            "caches results by shapes and attributes",
+        ],
+    },
     bounded=["first axis of the result"],
     unread=["x"],
     misreadings={

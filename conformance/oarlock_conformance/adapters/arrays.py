@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from oarlock_conformance.worker.layouts import buffer_of, offset_of
+
 
 class View(NamedTuple):
     """An array as a flat buffer, with its strides and its first item's offset counted in items."""
@@ -19,6 +21,8 @@ class View(NamedTuple):
 def view_of(array: Any) -> View:
     """The buffer shares the array's memory, with whatever lies in its gaps."""
     strides = [stride // array.itemsize for stride in array.strides]
+    if (whole := buffer_of(array)) is not None:
+        return View(whole, strides, offset_of(array, whole) // array.itemsize)
     spans = [(size - 1) * stride for size, stride in zip(array.shape, strides)]
     lowest = array[tuple(slice(-1, None) if span < 0 else slice(1) for span in spans)]
     length = sum(map(abs, spans)) + 1
@@ -26,10 +30,33 @@ def view_of(array: Any) -> View:
     return View(buffer.view(array.dtype), strides, -sum(span for span in spans if span < 0))
 
 
-def require_dense(array: Any, reader: str) -> Any:
+def owns_its_memory(array: Any) -> bool:
+    return bool(array.flags.c_contiguous) and buffer_of(array) is None
+
+
+def require_contiguous(array: Any, reader: str) -> Any:
     """A contiguous copy would pass a layout case that the framework never saw."""
     if not array.flags.c_contiguous:
         raise NotImplementedError(f"{reader} takes only contiguous tensors")
+    return array
+
+
+def require_dense(array: Any, reader: str) -> Any:
+    """For a framework that gets a copy, and so would never see where a view lies."""
+    if not owns_its_memory(require_contiguous(array, reader)):
+        raise NotImplementedError(f"{reader} takes no view into a larger buffer")
+    return array
+
+
+class Copied(np.ndarray):
+    """A framework's result, which a later call must leave as it is."""
+
+    read_again: Callable[[], Any]
+
+
+def copied(read: Callable[[Any], Any], tensor: Any) -> Any:
+    array = read(tensor).view(Copied)
+    array.read_again = lambda: read(tensor)
     return array
 
 

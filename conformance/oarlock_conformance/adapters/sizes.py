@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from oarlock_conformance.adapters.arrays import owns_its_memory
+
 MAX_OUTPUTS = 2**17  # of one node
 
 
@@ -27,7 +29,7 @@ def as_ints(sizes: Any) -> list[int]:
     entries = [np.asarray(size) for size in sizes] if np.iterable(sizes) else None
     if entries is None or any(size.size != 1 or size.dtype.kind != "i" for size in entries):
         raise NotImplementedError("these sizes cannot be written as a list of integers")
-    if isinstance(sizes, np.ndarray) and not (sizes.ndim == 1 and sizes.flags.c_contiguous):
+    if isinstance(sizes, np.ndarray) and not (sizes.ndim == 1 and owns_its_memory(sizes)):
         raise NotImplementedError("the framework would never see this tensor of sizes")
     return [size.item() for size in entries]
 

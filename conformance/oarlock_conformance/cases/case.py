@@ -50,6 +50,7 @@ class Case(msgspec.Struct, frozen=True, kw_only=True):
     sample: list[int] | None = None  # flat positions, in a huge result's first tensor
     samples: list[list[int]] | None = None  # or in each of its tensors
     edition: int | None = None  # the one that brought it; a user's own case has none
+    before: dict[str, Any] | None = None  # the arguments of a call that is made just before
     forms: list[str] = []  # the only ones in which it is saved as a model
     declared: dict[str, list[list[int]]] = {}  # the shapes of an argument's tensors in such a model
 

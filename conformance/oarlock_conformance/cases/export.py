@@ -6,7 +6,8 @@ from typing import Any, Literal
 import msgspec
 
 from oarlock_conformance.cases.case import Case
-from oarlock_conformance.worker.wire import DTYPES, LAYOUTS
+from oarlock_conformance.worker.layouts import LAYOUTS
+from oarlock_conformance.worker.wire import DTYPES
 from oarlock_reference import RULES
 
 
@@ -50,17 +51,19 @@ def _schema() -> dict[str, Any]:
     schema = msgspec.json.schema(Export)
     schema["$schema"] = "https://json-schema.org/draft/2020-12/schema"
     schema["$defs"]["Case"]["properties"]["args"] = named
+    schema["$defs"]["Case"]["properties"]["before"] = {"anyOf": [named, {"type": "null"}]}
     schema["$defs"]["Outcome"]["properties"]["result"] = value
     schema["$defs"]["Value"] = {
         "anyOf": [
             {"type": ["null", "boolean", "number", "string"]},
             only(
-                *("layout", "object", "cycle"),
+                *("layout", "object", "within", "cycle"),
                 dtype={"enum": DTYPES},
                 shape=values,
                 hex={"type": "string", "description": "Little-endian items in C order."},
                 layout={"enum": list(LAYOUTS)},
                 object={"type": "integer", "description": "Equal numbers mark one object."},
+                within=only(**{key: {"type": "integer"} for key in ("buffer", "size", "offset")}),
                 cycle={"const": True, "description": "The items repeat to fill the shape."},
             ),
             values,

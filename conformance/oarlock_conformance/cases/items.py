@@ -11,7 +11,15 @@ from oarlock_conformance.files import Strict, UsageError
 from oarlock_conformance.worker.wire import Tensor
 
 Natural = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
-NOT_ITEMS = {"dtype", "shape", "layout", "lod", "object", "cycle"}
+NOT_ITEMS = {"dtype", "shape", "layout", "lod", "object", "within", "cycle"}
+
+
+class Within(Strict):
+    """A place in a buffer that several tensors share, counted in items."""
+
+    buffer: Natural
+    size: Natural
+    offset: Natural
 
 
 class TensorFields(Strict):
@@ -20,6 +28,7 @@ class TensorFields(Strict):
     layout: str | None = None
     lod: list[Any] | None = None
     object: Natural | None = None
+    within: Within | None = None
     cycle: bool = False
     data: Any = None
     bits: list[Annotated[str, msgspec.Meta(pattern="^0x[0-9a-fA-F]+$")]] | None = None

@@ -94,7 +94,7 @@ class Results:
         if stated.error is not None:
             return Outcome.refusal(stated.error)
         if written == "reference":
-            return Outcome(result=self._computed(profile))
+            return Outcome(result=self.computed(profile))
         if self._is_large and _is_sampled(written):
             positions, result = self._sampled(written)
             self._sample_at(sample=positions)
@@ -119,7 +119,7 @@ class Results:
             raise UsageError("all results of a large case must be sampled at the same positions")
         self.sampling = sampling
 
-    def _computed(self, profile: str) -> Any:
+    def computed(self, profile: str) -> Any:
         if any(tensor.get("cycle") for tensor in tensors_in(self._args)):
             raise UsageError("a large case's input is too much for the reference: write the result")
         if not self._computes:

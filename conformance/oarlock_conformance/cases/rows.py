@@ -12,8 +12,9 @@ import msgspec
 import oarlock_reference
 from oarlock_conformance.cases.case import Level, check_operators
 from oarlock_conformance.files import Strict, UsageError
+from oarlock_conformance.worker.layouts import LAYOUTS
 from oarlock_conformance.worker.offer import MODEL_FORMATS, forms_of
-from oarlock_conformance.worker.wire import DTYPES, LAYOUTS
+from oarlock_conformance.worker.wire import DTYPES
 from oarlock_reference.catalogue import OPERATORS
 
 RUNGS = (1025, 4097, 65537)  # just past a block of threads, a fixed table and a 16-bit grid
@@ -46,6 +47,7 @@ class Row(ExpectationRow, kw_only=True):
     may_overwrite: list[str] | None = None
     own_api: bool = False
     large: bool = False
+    before: dict[str, Any] | None = None  # the arguments in which an earlier call differs
     nodes: list[dict[str, Any]] = []  # of a graph, whose inputs are `args`
     outputs: list[str] = []
     forms: list[str] = []
@@ -129,6 +131,7 @@ def _check_graph(row: Row) -> None:
         "profiles",
         "own_api",
         "large",
+        "before",
     ]
     if given := [key for key in keys if getattr(row, key)]:
         raise UsageError(f"a graph takes no `{given[0]}`")
@@ -141,6 +144,11 @@ def _check_call(row: Row, op: str) -> None:
     _check_choices("call", [row.call or op], list(calls))
     parameters = _parameters(calls[row.call or op])
     _check_choices("args", list(row.args), [name for name in parameters if name != "profile"])
+    _check_choices(
+        "before", list(row.before or ()), [n for n in parameters if n not in ("profile", "out")]
+    )
+    if row.before is not None and row.large:
+        raise UsageError("a large case takes no `before`")
     for name, parameter in parameters.items():
         if parameter.default is parameter.empty and name not in row.args:
             raise UsageError(f"`args.{name}` is missing")

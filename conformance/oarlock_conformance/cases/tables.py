@@ -1,6 +1,7 @@
 """Turns case tables into cases. docs/cases.md describes the format."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,9 @@ from oarlock_conformance.cases.editions import edition_of
 from oarlock_conformance.cases.graphs import read_graph
 from oarlock_conformance.cases.outcomes import Results, stated_in
 from oarlock_conformance.cases.rows import Row, Variant, check_row, row_on_rung, variants_of
+from oarlock_conformance.cases.situations import situation_rows
 from oarlock_conformance.cases.stock import Stock, stock_rows
-from oarlock_conformance.cases.values import Reader
+from oarlock_conformance.cases.values import Reader, check_overlaps
 from oarlock_conformance.files import Strict, UsageError, at, read_toml
 from oarlock_conformance.ops import table_of
 from oarlock_conformance.worker.wire import decode
@@ -102,6 +104,7 @@ class Table:
         row = row_on_rung(row, variant.rung)
         reader = Reader(budget, *variant[:3], is_large=row.large)
         args = reader.read_named(row.args, "args.")
+        check_overlaps(args)
         common: dict[str, Any] = {"edition": self._edition_of(case_id), "forms": row.forms}
         if row.nodes:
             graph = read_graph(decode({"map": args}), row.nodes, row.outputs)
@@ -109,6 +112,14 @@ class Table:
                 return graph.case(case_id, row.why, **common)
         results = Results(call, args, reader, computes)
         expect = results.expectations(stated_in(row, op))
+        before = None
+        if row.before is not None:
+            before = args | replace(reader, objects={}).read_named(row.before, "before.")
+            with at("before"):
+                check_overlaps(before)
+                first = Results(call, before, reader, computes)
+                for profile in expect:
+                    first.computed(profile)  # it must be valid
         return Case(
             id=case_id,
             op=op,
@@ -119,6 +130,7 @@ class Table:
             may_overwrite=row.may_overwrite or [],
             own_api=_needs_own_api(row, variant),
             large=row.large,
+            before=before,
             declared=row.declared,
             **common,
             **results.sampling,
@@ -157,6 +169,7 @@ def _built_in_table(op: str) -> dict[str, Outline]:
     document = read_toml(path := table_of(op), BuiltInDocument)
     with at(path):
         document.case[:0] = [row for stock in document.stock for row in stock_rows(op, stock)]
+        document.case += situation_rows(op, document.case, document.may_overwrite)
     outlines: dict[str, Outline] = {}
     add_distinct(outlines, Table(path, document, is_built_in=True).outlines(), path)
     return outlines

@@ -10,6 +10,7 @@ import numpy as np
 from oarlock_conformance.cases.case import GRAPH, Case
 from oarlock_conformance.cases.graphs import Graph
 from oarlock_conformance.cases.records import own_arguments
+from oarlock_conformance.worker.layouts import buffer_of
 from oarlock_conformance.worker.wire import Tensor, arrays_in, decode, is_ragged, tensors_in
 from oarlock_reference.catalogue import OPERATORS
 
@@ -43,7 +44,13 @@ def traits_of(case: Case) -> Traits:
     if len(set(map(id, tensors))) < len(tensors):
         held.add(Trait(2, "that passes one tensor twice"))
     layouts = {each["layout"] for each in tensors_in(case.args) if "layout" in each}
-    held |= {Trait(2.2, f"with a {layout} layout") for layout in layouts - {"contiguous"}}
+    held |= {Trait(2.2, f"with the layout {layout}") for layout in layouts - {"contiguous"}}
+    if any("within" in each for each in tensors_in(case.args)):
+        held.add(Trait(2.2, "whose tensors overlap"))
+    if any(buffer_of(each) is not None for each in tensors):
+        held.add(Trait(2.3, "with a view into a larger buffer"))
+    if case.before is not None:
+        held.add(Trait(1.5, "that is a second call"))
     try:
         args = own_arguments(case.op, args)
     except (TypeError, ValueError, AttributeError):  # the case is about a malformed node
@@ -70,6 +77,7 @@ def traits_of(case: Case) -> Traits:
     oddities = sum(not (each.size and each.ndim and each.flags.c_contiguous) for each in tensors)
     oddities += sum(each.dtype.name not in ("float32", "int64", "int32") for each in tensors)
     oddities += len(tensors) - len(set(map(id, tensors)))
+    oddities += (case.before is not None) + sum(buffer_of(each) is not None for each in tensors)
     size = sum(each.size + 1 for each in tensors + results)
     return Traits(frozenset(held), size + 50 * (oddities + (case.call == "run_op")))
 

@@ -10,7 +10,8 @@ import numpy as np
 from oarlock_conformance.cases.budget import COPY_COST, VALUE_COST, Budget, check_sendable
 from oarlock_conformance.cases.items import Natural, TensorFields, items_of
 from oarlock_conformance.files import Strict, UsageError, at
-from oarlock_conformance.worker.wire import DTYPES, LAYOUTS, cycled, decode, dtype_named, encode
+from oarlock_conformance.worker.layouts import LAYOUTS
+from oarlock_conformance.worker.wire import DTYPES, cycled, decode, dtype_named, encode, tensors_in
 
 PERIOD = 251  # of the long tensors that the fuzzer makes, which are then short to write
 
@@ -129,6 +130,13 @@ class Reader:
         if layout and layout not in LAYOUTS:
             raise UsageError(f"`layout` is {layout!r}; choose from {', '.join(LAYOUTS)}")
         tensor = self._shaped(fields, dtype_named(dtype)) | ({"layout": layout} if layout else {})
+        if within := fields.within:
+            self.budget.spend(within.size)
+            if layout not in (None, "contiguous") or "cycle" in tensor:
+                raise UsageError("a tensor `within` a buffer is dense, and whole")
+            if within.offset + math.prod(decode(tensor["shape"])) > within.size:
+                raise UsageError("it ends past the `size` of its buffer")
+            tensor["within"] = msgspec.structs.asdict(within)
         if fields.object is not None:
             tensor["object"] = fields.object
             if self.objects.setdefault(fields.object, tensor) != tensor:
@@ -164,6 +172,16 @@ class Reader:
         return encode(level)
 
 
+def check_overlaps(args: dict[str, Any]) -> None:
+    """Tensors in one buffer must agree on what it is, and on the items that they share."""
+    tensors = [each for each in tensors_in(args) if "within" in each]
+    kinds = {(each["within"]["buffer"], each["within"]["size"], each["dtype"]) for each in tensors}
+    if len(kinds) > len({buffer for buffer, _, _ in kinds}):
+        raise UsageError("the tensors `within` one buffer need the same `size` and `dtype`")
+    if any(encode(array)["hex"] != each["hex"] for each, array in zip(tensors, decode(tensors))):
+        raise UsageError("two tensors `within` one buffer differ where they overlap")
+
+
 def as_written(value: Any) -> Any:
     """A value on the wire, as a table writes it."""
     if value is None:
@@ -178,9 +196,10 @@ def as_written(value: Any) -> Any:
         return {"map": {name: as_written(entry) for name, entry in value["map"].items()}}
     if "tuple" in value:
         return {"tuple": as_written(value["tuple"])}
-    tensor = decode({**value, "layout": "contiguous"})
+    tensor = decode({**value, "layout": "contiguous", "within": None})
     keys = [key for key in ("dtype", "shape", "layout", "object") if key in value]
     fields = {key: as_written(value[key]) for key in keys}
+    fields |= {"within": value["within"]} if "within" in value else {}
     if tensor.size == 0:
         return fields
     period = tensor.reshape(-1)[:PERIOD]

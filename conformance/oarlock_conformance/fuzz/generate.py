@@ -2,25 +2,32 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Callable, Sequence
-from itertools import combinations
+from contextlib import suppress
+from itertools import combinations, islice, permutations
 from typing import Any
 
 import hypothesis
+import numpy as np
 from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis import strategies as st
 
 import oarlock_reference
+from oarlock_conformance.cases.calls import first_valid, other_values
 from oarlock_conformance.cases.case import Case, Expectation, Outcome, level_of, reference_for
 from oarlock_conformance.cases.owed import is_owed
 from oarlock_conformance.fuzz.nodes import as_graph
 from oarlock_conformance.fuzz.parts import Call, Draw, position
 from oarlock_conformance.ops import declared_for
+from oarlock_conformance.worker.layouts import VIEWS
 from oarlock_conformance.worker.wire import decode, encode, tensors_in
 from oarlock_reference.catalogue import OPERATORS
+from oarlock_reference.spec import work_limit
 from oarlock_reference.spec.profiles import Profile
 
-COMMON_LAYOUTS = ("strided", "transposed", "channels-last", "reversed")
+COMMON_LAYOUTS = ("strided", "transposed", "channels-last", "reversed", *VIEWS)
+MAX_FIRST_STEPS = 20_000  # of the reference, to find an earlier call
 MAX_VARIED = 8  # of thousands of inputs, only the first get layouts or are shared
 
 
@@ -40,8 +47,12 @@ def cases_of(draw: Draw, op: str, layouts: Sequence[str] = COMMON_LAYOUTS) -> Ca
                 tensor["layout"] = layout
     if call.natural is None and call.required_from and not call.may_overwrite:
         _share(draw, tensors[:MAX_VARIED])
+        _overlap(draw, tensors[:MAX_VARIED])
     function = call.function or op
-    digest = hashlib.sha256(json.dumps([function, args]).encode()).hexdigest()
+    before = _first_call(draw, op, function, args)
+    digest = hashlib.sha256(
+        json.dumps([function, args, *filter(None, [before])]).encode()
+    ).hexdigest()
     return Case(
         id=f"{op}/fuzz-{digest[:10]}",
         op=op,
@@ -53,6 +64,7 @@ def cases_of(draw: Draw, op: str, layouts: Sequence[str] = COMMON_LAYOUTS) -> Ca
             for profile in map(str, OPERATORS[op].profiles)
         },
         may_overwrite=call.may_overwrite,
+        before=before,
     )
 
 
@@ -68,6 +80,39 @@ def _share(draw: Draw, tensors: list[dict[str, Any]]) -> None:
         second["object"] = 1
         first.clear()
         first.update(second)
+
+
+def _overlap(draw: Draw, tensors: list[dict[str, Any]]) -> None:
+    """Now and then puts two tensors in one buffer, as far into each other as their items allow."""
+    plain = [each for each in tensors if each["hex"] and not each.keys() & {"layout", "object"}]
+    pairs = [pair for pair in permutations(plain, 2) if pair[0]["dtype"] == pair[1]["dtype"]]
+    if pairs and draw(st.integers(0, 7)) == 7:
+        first, second = pairs[position(draw, len(pairs))]
+        sizes = [math.prod(each["shape"]) for each in (first, second)]
+        shared = draw(st.integers(1, min(sizes)))
+        digits = shared * len(first["hex"]) // sizes[0]
+        first["hex"] = first["hex"][:-digits] + second["hex"][:digits]
+        for tensor, offset in [(first, 0), (second, sizes[0] - shared)]:
+            tensor["within"] = {"buffer": 1, "size": sum(sizes) - shared, "offset": offset}
+
+
+def _first_call(draw: Draw, op: str, function: str, args: dict[str, Any]) -> dict[str, Any] | None:
+    """Now and then, a valid call that differs in one argument."""
+    is_plain = not any(each.keys() & {"within", "object"} for each in tensors_in(args))
+    if (
+        function != op
+        or not OPERATORS[op].executable
+        or not is_plain
+        or draw(st.integers(0, 5)) != 5
+    ):
+        return None
+    values = decode({"map": args})
+    name = list(values)[position(draw, len(values))]
+    with suppress(NotImplementedError), work_limit(MAX_FIRST_STEPS), np.errstate(all="ignore"):
+        calls = (values | {name: other} for other in islice(other_values(values[name]), 8))
+        if first := first_valid(OPERATORS[op], calls):
+            return args | {name: encode(first[name])}
+    return None
 
 
 def _expectation(

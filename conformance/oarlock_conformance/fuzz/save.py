@@ -39,6 +39,9 @@ def _row(case: Case) -> str:
     fields |= {"call": case.call} if case.call != case.op else {}
     fields |= {"may_overwrite": case.may_overwrite} if case.may_overwrite else {}
     fields |= {f"args.{name}": as_written(value) for name, value in case.args.items()}
+    changed = {k: v for k, v in (case.before or {}).items() if v != case.args.get(k)}
+    if case.before is not None:
+        fields["before"] = {name: as_written(value) for name, value in changed.items()}
     previous = None
     for profile, expectation in case.expect.items():
         prefix = f'profiles."{profile}".' if previous else ""

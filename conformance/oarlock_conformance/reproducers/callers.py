@@ -10,7 +10,7 @@ from oarlock_conformance.files import UsageError
 from oarlock_conformance.reproducers.literals import Literals
 from oarlock_conformance.reproducers.standalone import PACKAGE, Standalone
 from oarlock_conformance.run.backend import Backend
-from oarlock_conformance.run.protocol import request_for
+from oarlock_conformance.run.protocol import requests_for
 from oarlock_conformance.worker.load import ADAPTERS, OURS
 from oarlock_conformance.worker.offer import LOAD_MODEL, RUN_MODEL
 from oarlock_conformance.worker.wire import encode, tensors_in
@@ -29,7 +29,8 @@ def reading_results():
 class Call(NamedTuple):
     variables: dict[str, Any]  # on the wire
     expression: str
-    before: str = ""  # a statement
+    before: str = ""  # statements
+    holds_first: bool = False  # whether those make the first of a case's two calls
 
 
 class Caller:
@@ -66,7 +67,7 @@ class Caller:
     def has_category(self, category: str) -> str:
         return f'getattr(error, "category", None) == {category!a}'
 
-    def is_unchanged(self, names: list[str]) -> str | None:
+    def is_unchanged(self, allowed: list[str]) -> str | None:
         """If the backend says so itself."""
         return None
 
@@ -108,11 +109,13 @@ class _Program(Caller):
     def refusals(self) -> str:
         return self.script.take(HELPERS, "Refusal")
 
-    def is_unchanged(self, names: list[str]) -> str:
-        return f"not set(backend.changed) & set({names!a})"
+    def is_unchanged(self, allowed: list[str]) -> str:
+        return f"set(backend.changed) <= set({allowed!a})"
 
     def call(self, case: Case, form: str | None) -> Call:
-        return Call({}, "backend.ask(request)", f"request = {request_for(case, form)!a}")
+        *first, request = requests_for(case, form)
+        lines = [*(f"backend.ask({each!a})" for each in first), f"request = {request!a}"]
+        return Call({}, "backend.ask(request)", "\n".join(lines), holds_first=True)
 
     def model_call(self) -> str:
         args = f'{{"model": model, "feed": {self.script.take("worker.wire", "encode")}(feed)}}'

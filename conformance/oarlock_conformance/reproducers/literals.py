@@ -7,17 +7,21 @@ from typing import Any
 import numpy as np
 
 from oarlock_conformance.reproducers.standalone import Standalone
-from oarlock_conformance.worker.wire import LAYOUTS, Tensor, decode, dtype_named, encode, tensors_in
+from oarlock_conformance.worker.layouts import LAYOUTS
+from oarlock_conformance.worker.wire import Tensor, decode, dtype_named, encode, tensors_in
 
 MAX_LISTED = 256  # items
 MAX_ENTRIES = 16  # of a list of tensors
 WIDTH = 88
+LAYOUT_MODULE = "worker.layouts"
 
 
 class Literals:
     def __init__(self, script: Standalone) -> None:
         self._script = script
-        self.shared: dict[str, str] = {}  # the source of each tensor that is passed twice, by name
+        self.shared: dict[
+            str, str
+        ] = {}  # the source of each tensor or buffer that is shared, by name
         script.add_import("import numpy as np")
 
     def of(self, value: Any) -> str:
@@ -93,10 +97,16 @@ class Literals:
             cycled = self._script.take("worker.wire", "cycled")
             source = f"{cycled}({items}, {int(np.prod(shape, dtype=object))}).reshape({shape})"
         else:
-            source = self.tensor(decode(value | {"layout": "contiguous"}))
+            source = self.tensor(decode(value | {"layout": "contiguous", "within": None}))
+        if within := value.get("within"):
+            name, dtype = f"buffer_{int(within['buffer'])}", self.dtype(value["dtype"])
+            new_buffer = self._script.take(LAYOUT_MODULE, "new_buffer")
+            self.shared.setdefault(name, f"{new_buffer}({int(within['size'])}, {dtype})")
+            placed_in = self._script.take(LAYOUT_MODULE, "placed_in")
+            return f"{placed_in}({name}, {int(within['offset'])}, {source})"
         if (layout := value.get("layout", "contiguous")) == "contiguous":
             return source
-        return f"{self._script.take('worker.wire', LAYOUTS[layout].__name__)}({source})"
+        return f"{self._script.take(LAYOUT_MODULE, LAYOUTS[layout].__name__)}({source})"
 
     def _list(self, entries: list[Any]) -> str:
         if len(entries) > MAX_ENTRIES:

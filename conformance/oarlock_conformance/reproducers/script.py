@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from oarlock_conformance.cases.case import GRAPH, Case, Expectation
 from oarlock_conformance.cases.outputs import flat_outputs
 from oarlock_conformance.cases.plainest import plainest_case
@@ -65,6 +67,16 @@ class _Writer:
         forms = [self._first.form, *forms]
         if not (call := next(filter(None, (self._call(case, form) for form in forms)), None)):
             raise UsageError("Paddle does not save its model again")
+        if case.before is not None and not call.holds_first:
+            earlier = msgspec.structs.replace(case, args=case.before, before=None)
+            if made := self._call(earlier, self._first.form):
+                held = ", ".join(f"{name}={name}" for name in made.variables)
+                body = f"return {made.expression}"
+                if self._first.verdict == "changed-input":
+                    kept = self._take("worker.watching", "Kept")
+                    body = f"return {kept}(dict({held}), {made.expression})"
+                functions.append(function("first_call", [*self._setting(made), body]))
+                lines.append("first = first_call()")
         lines += [*self._setting(call), *self._judging(self._backend.widened(case), call)]
         return [function("main", lines), *functions]
 
@@ -82,7 +94,18 @@ class _Writer:
             if not isinstance(model, Model):
                 return None
             lines = saving(self.caller, model)
-        outputs = f"{self._take(HELPERS, 'outputs_of')}({self.caller.model_call()})"
+        outputs_of = self._take(HELPERS, "outputs_of")
+        if (
+            model.before
+            and model.before.path == model.path
+            and self._first.verdict != "changed-input"
+        ):
+            first_feed = self._literals.of(encode(model.before.feed))
+            lines += [f"run = {self.caller.model_loader()}(model)", f"run({first_feed})"]
+            return Call(
+                {"feed": encode(model.feed)}, f"{outputs_of}(run(feed))", "\n".join(lines), True
+            )
+        outputs = f"{outputs_of}({self.caller.model_call()})"
         return Call({"feed": encode(model.feed)}, outputs, "\n".join(lines))
 
     def _setting(self, call: Call) -> list[str]:
@@ -154,9 +177,16 @@ class _Writer:
         """The statements before the call, and after it."""
         if self._first.verdict != "changed-input":
             return [], []
+        message = ', "the call changed what is not its own"'
+        if "the earlier call's" in self._first.detail and not self._backend.target.command:
+            return [], [f"assert not first.changed(){message}"]
+        if "the memory around" in self._first.detail and call.variables:
+            held = ", ".join(f"{name}={name}" for name in call.variables)
+            watching = f"around = {self._take('worker.watching', 'Surroundings')}(dict({held}))"
+            return [watching], [f"assert not around.changed(){message}"]
         allowed = ["out"] if self._strict else case.may_overwrite
         names = [name for name in call.variables or case.args if name not in allowed]
-        if test := self.caller.is_unchanged(names):
+        if test := self.caller.is_unchanged(allowed):
             return [], [f'assert {test}, "the call changed an argument"']
         self.caller.script.add_import("import copy")
         listed = f"[{', '.join(names)}]"

@@ -14,7 +14,13 @@ from pathlib import Path
 PACKAGE = "oarlock_conformance"
 # These tell a refusal from a case that cannot be asked, and the script's case has been asked.
 DECORATORS = {"spelt", "on_torch"}
-GUARDS = {"require_default", "require_dense", "require_kernel", "require_operator"}
+GUARDS = {
+    "require_default",
+    "require_contiguous",
+    "require_dense",
+    "require_kernel",
+    "require_operator",
+}
 CONTEXTS = {"translated", "memory_errors"}
 
 
@@ -89,7 +95,7 @@ class _Plain(ast.NodeTransformer):
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
         fields = [each for each in node.body if isinstance(each, ast.AnnAssign)]
-        if not fields:
+        if not fields or "NamedTuple" not in map(ast.unparse, node.bases):
             self.generic_visit(node)
             node.body = node.body or [ast.Pass()]
             return node
@@ -112,6 +118,11 @@ class _Plain(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         return node.args[0] if _name_of(node) in GUARDS else node
+
+    def visit_If(self, node: ast.If) -> ast.AST | None:
+        self.generic_visit(node)
+        node.body = node.body or [ast.Pass()] * bool(node.orelse)
+        return node if node.body else None
 
     def visit_For(self, node: ast.For) -> ast.AST | None:
         self.generic_visit(node)

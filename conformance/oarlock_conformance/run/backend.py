@@ -3,7 +3,7 @@
 import json
 import re
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from threading import Event
 from typing import Any, NamedTuple, Self
 
@@ -18,7 +18,7 @@ from oarlock_conformance.run.protocol import (
     Reply,
     read_greeting,
     read_reply,
-    request_for,
+    requests_for,
 )
 from oarlock_conformance.run.target import DEFAULT_TIMEOUT, Target
 from oarlock_conformance.worker.load import MODEL_MAKER
@@ -173,21 +173,28 @@ class Backend:
     def ask(self, case: Case, form: str | None = None) -> Reply:
         if reason := self.why_unsupported(case.op, case.call):
             return Reply("unsupported", message=reason)
-        return self.send(case.id, request_for(case, form))
+        return self.send(case.id, *requests_for(case, form))
 
-    def send(self, case_id: str, request: dict[str, Any]) -> Reply:
+    def send(self, case_id: str, *requests: dict[str, Any]) -> Reply:
         """A process that dies may owe that to an earlier case, so a new one is asked too."""
         earlier = self.earlier
-        reply = self.send_once(case_id, request)
+        reply = self._send_in_turn(case_id, requests)
         if reply.status not in ("crash", "abort") or not earlier.length:
             return reply
-        again = self.send_once(case_id, request)
+        again = self._send_in_turn(case_id, requests)
         if self.cannot_restart:  # so an abort cannot be shown to be this case's refusal
             return Reply("crash", message=reply.message)
         if again.status in ("crash", reply.status):
             return again
         self.kill()  # whatever this case did to the new process, the next is not to suffer it
         return UnrepeatedCrash("crash", message=reply.message, alone=again, suspects=earlier.ids())
+
+    def _send_in_turn(self, case_id: str, requests: Sequence[dict[str, Any]]) -> Reply:
+        """The last reply, or the first that is no result."""
+        for request in requests:
+            if (reply := self.send_once(case_id, request)).status != "result":
+                break
+        return reply
 
     def send_once(self, case_id: str, request: dict[str, Any]) -> Reply:
         if not self._child and not self.cannot_restart:

@@ -135,6 +135,7 @@ def _entries(
     if case.op not in paddle.greeting.operators:
         yield LeftOut(case.id, None, "no model of this operator is made")
         return
+    case = msgspec.structs.replace(case, before=None)  # an exported model stands alone
     try:
         for model in saved_models(paddle, case, forms_of(MODEL_FORMATS), folder):
             if not isinstance(model, Model):

@@ -11,7 +11,7 @@ from oarlock_conformance.cases.graphs import Graph
 from oarlock_conformance.cases.outputs import result_of_flat
 from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.judge import Judgement, judge, judge_declared
-from oarlock_conformance.run.protocol import Reply
+from oarlock_conformance.run.protocol import Reply, two_calls
 from oarlock_conformance.worker.offer import RUN_MODEL
 from oarlock_conformance.worker.wire import DTYPES, Tensor, encode
 from oarlock_reference import OperatorError
@@ -25,6 +25,7 @@ class Model(NamedTuple):
     path: Path
     source: str  # the Python that built it
     feed: dict[str, Tensor]
+    before: "Model | None" = None  # the one that runs first. It has the same path if it is the same
 
 
 class Unsaved(NamedTuple):
@@ -47,6 +48,22 @@ def saved_models(
     paddle: Backend, case: Case, forms: Sequence[str], folder: Path
 ) -> Iterator[Model | Unsaved]:
     """Those of these forms that the case has."""
+    for model in _saved_alone(paddle, case, forms, folder):
+        if case.before is None or isinstance(model, Unsaved):
+            yield model
+            continue
+        earlier = msgspec.structs.replace(case, args=case.before)
+        for first in _saved_alone(paddle, earlier, [model.form], folder / model.form / "before"):
+            if isinstance(first, Unsaved):
+                yield first
+            else:
+                path = model.path if first.source == model.source else first.path
+                yield model._replace(before=first._replace(path=path))
+
+
+def _saved_alone(
+    paddle: Backend, case: Case, forms: Sequence[str], folder: Path
+) -> Iterator[Model | Unsaved]:
     for form in forms:
         suffix, *ways = form.split("-")
         dynamic, fed = "dynamic" in ways, "fed" in ways
@@ -81,8 +98,13 @@ def saved_models(
 
 
 def run_model(backend: Backend, case: Case, model: Model) -> Reply:
-    args = {"model": str(model.path), "feed": encode(model.feed)}
-    return backend.send(case.id, {"call": RUN_MODEL, "args": args})
+    def arguments(own: Model) -> dict[str, Any]:
+        return {"model": str(own.path), "feed": encode(own.feed)}
+
+    request = {"call": RUN_MODEL, "args": arguments(model)}
+    return backend.send(
+        case.id, *(two_calls(request, arguments(model.before)) if model.before else [request])
+    )
 
 
 def read_computed(reply: Reply) -> Computed | Reply:

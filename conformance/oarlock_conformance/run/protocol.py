@@ -52,6 +52,15 @@ def request_for(case: Case, form: str | None = None) -> dict[str, Any]:
     return {"call": case.call, "args": case.args} | given
 
 
+def requests_for(case: Case, form: str | None = None) -> list[dict[str, Any]]:
+    request = request_for(case, form)
+    return [request] if case.before is None else two_calls(request, case.before)
+
+
+def two_calls(request: dict[str, Any], first_args: dict[str, Any]) -> list[dict[str, Any]]:
+    return [request | {"args": first_args, "of_two": 1}, request | {"of_two": 2}]
+
+
 def read_greeting(line: bytes) -> Greeting:
     greeting: Greeting = _read(line, Greeting)
     if greeting.protocol != PROTOCOL:
@@ -74,8 +83,9 @@ def read_reply(line: bytes, number: int) -> Reply:
     if reply.category in OUT_OF_MEMORY:
         return Reply("broken", message=f"it ran out of memory ({reply.category}): {reply.message}")
     _check_depth(reply.value)
-    if any("cycle" in tensor for tensor in tensors_in(reply.value)):
-        raise ProtocolError("a reply's tensor cannot have `cycle`")  # it could ask for any memory
+    for key in ("cycle", "within"):  # either could ask for any memory
+        if any(key in tensor for tensor in tensors_in(reply.value)):
+            raise ProtocolError(f"a reply's tensor cannot have `{key}`")
     try:
         reply.value = decode(reply.value)
     except (ValueError, TypeError, KeyError, OverflowError, NotImplementedError) as error:

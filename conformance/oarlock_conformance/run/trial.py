@@ -39,8 +39,12 @@ def unsupported(reason: str) -> Trial:
 def call_text(case: Case) -> str:
     if case.call == GRAPH:
         return "\n".join(Graph.of(case).lines())
-    args = ", ".join(f"{name}={describe(decode(value))}" for name, value in case.args.items())
-    return f"{case.call}({args})"
+    calls = [
+        ", ".join(f"{name}={describe(value)}" for name, value in decode({"map": args}).items())
+        for args in (case.before, case.args)
+        if args is not None
+    ]
+    return "\nand then ".join(f"{case.call}({args})" for args in calls)
 
 
 def unproven(refusal: Trial, plainest: Case, attempt: Trial) -> Trial:

@@ -21,11 +21,14 @@ from oarlock_conformance.worker.offer import (
     functions_of,
     model_formats,
 )
+from oarlock_conformance.worker.watching import Kept, Surroundings
 from oarlock_conformance.worker.wire import PROTOCOL, decode, encode
 
 # Running out of stack or memory is no refusal, whatever REFUSALS says. The last is a RuntimeError
 # in torch.
 EXHAUSTED = ("RecursionError", "MemoryError", "OutOfMemoryError")
+
+_first_call: dict[str, Any] = {}  # what the second of a case's two calls needs of the first
 
 
 def serve(requests: IO[bytes], replies: IO[bytes], spec: str, profile: str = "") -> None:
@@ -69,8 +72,11 @@ def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
     if "form" in request:
         backend.use_form(request["form"])
     function = getattr(backend, request["call"], None)
-    if function is None and request["call"] == RUN_MODEL and hasattr(backend, LOAD_MODEL):
-        function = partial(_load_and_run, backend)
+    first = _first_call.copy() if request.get("of_two") == 2 else {}
+    _first_call.clear()
+    loads = request["call"] == RUN_MODEL and hasattr(backend, LOAD_MODEL)
+    if loads and (function is None or "of_two" in request):
+        function = partial(_load_and_run, backend, first.get("loaded", {}))
     if function is None:
         reason = f"the backend does not have {request['call']}"
         return {"id": request["id"], "status": "unsupported", "message": reason}
@@ -79,9 +85,12 @@ def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
     except NotImplementedError as error:  # a dtype that this Python lacks
         return {"id": request["id"], "status": "unsupported", "message": _text(error)}
     before = {name: encode(value) for name, value in args.items()}
+    surroundings = Surroundings(args)
     try:
         result = function(*args.values()) if request["call"] == RUN_MODEL else function(**args)
         reply = {"status": "result", "value": encode(_as_asked(result, request))}
+        if request.get("of_two") == 1:
+            _first_call["kept"] = Kept(args, result)
     except Exception as error:
         refusals = getattr(backend, "REFUSALS", (ValueError, RuntimeError))
         reply = _mismatch(error, function, request) or _explain(error, refusals)
@@ -91,11 +100,14 @@ def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
         # A converter is often a command at heart, which exits where a library would raise.
         reply = {"status": "refusal", "message": _text(f"{error!r}: {error.__context__ or ''}")}
     changed = [name for name, value in args.items() if encode(value) != before[name]]
+    changed += surroundings.changed() + (first["kept"].changed() if "kept" in first else [])
     return {"id": request["id"], **reply, "changed": changed}
 
 
-def _load_and_run(backend: Any, model: str, feed: dict[str, Any]) -> Any:
-    return getattr(backend, LOAD_MODEL)(model)(feed)
+def _load_and_run(backend: Any, loaded: dict[str, Any], model: str, feed: dict[str, Any]) -> Any:
+    run = loaded.get(model) or getattr(backend, LOAD_MODEL)(model)
+    _first_call["loaded"] = {model: run}
+    return run(feed)
 
 
 def _as_asked(result: Any, request: dict[str, Any]) -> Any:

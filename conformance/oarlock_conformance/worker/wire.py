@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from oarlock_conformance.worker.layouts import LAYOUTS, new_buffer, placed_in
 
 Tensor = NDArray[Any]
 Tensors = tuple[Tensor, ...]
@@ -57,10 +59,11 @@ def _name_of(dtype: np.dtype[Any]) -> str:
     return dtype.name  # NumPy works it out anew each time
 
 
-def decode(value: Any, objects: dict[int, Tensor] | None = None) -> Any:
+def decode(value: Any, objects: dict[Any, Any] | None = None) -> Any:
     """Raises ValueError, TypeError or KeyError for what is not a value.
 
-    Tensors with the same `object` number become one array, which `objects` remembers.
+    Tensors with the same `object` number become one array, and those `within` the same buffer share
+    it. `objects` remembers both.
     """
     objects = {} if objects is None else objects
     if isinstance(value, list):
@@ -74,6 +77,10 @@ def decode(value: Any, objects: dict[int, Tensor] | None = None) -> Any:
     if "map" in value:
         return {key: decode(entry, objects) for key, entry in dict(value["map"]).items()}
     tensor = _tensor(value)
+    if within := value.get("within"):
+        if (key := ("buffer", within["buffer"])) not in objects:
+            objects[key] = new_buffer(within["size"], tensor.dtype)
+        tensor = placed_in(objects[key], within["offset"], tensor)
     return objects.setdefault(value["object"], tensor) if "object" in value else tensor
 
 
@@ -129,59 +136,3 @@ def _tensor(value: dict[str, Any]) -> Tensor:
 def cycled(items: Tensor, count: int) -> Tensor:
     """The items over and over, `count` in all."""
     return np.tile(items, -(-count // max(items.size, 1)))[:count]
-
-
-def _placed(tensor: Tensor, view: Tensor) -> Tensor:
-    view[...] = tensor
-    return view
-
-
-def as_strided(tensor: Tensor) -> Tensor:
-    """Every other item of a buffer, from its second. The gaps hold ones, which mislead."""
-    buffer = np.ones(2 * tensor.size, tensor.dtype)
-    return _placed(tensor, buffer[1::2].reshape(tensor.shape))
-
-
-def as_reversed(tensor: Tensor) -> Tensor:
-    return _placed(tensor, np.empty(tensor.size, tensor.dtype)[::-1].reshape(tensor.shape))
-
-
-def as_channels_last(tensor: Tensor) -> Tensor:
-    if tensor.ndim < 2:
-        return tensor
-    return np.moveaxis(np.moveaxis(tensor, 1, -1).copy(), -1, 1)
-
-
-def as_broadcast(tensor: Tensor) -> Tensor:
-    """A read-only view with a stride of 0 on each axis along which nothing changes."""
-    compact = tensor
-    for axis in range(tensor.ndim if tensor.size else 0):
-        first = compact.take([0], axis)
-        if np.broadcast_to(first, compact.shape).tobytes() == compact.tobytes():
-            compact = first
-    return np.broadcast_to(compact, tensor.shape)
-
-
-def as_unaligned(tensor: Tensor) -> Tensor:
-    buffer = np.empty(tensor.nbytes + 1, np.uint8)
-    return _placed(tensor, np.ndarray(tensor.shape, tensor.dtype, buffer.data, offset=1))
-
-
-def as_transposed(tensor: Tensor) -> Tensor:
-    return tensor.copy(order="F")
-
-
-def as_swapped(tensor: Tensor) -> Tensor:
-    return tensor.astype(tensor.dtype.newbyteorder())
-
-
-LAYOUTS: dict[str, Callable[[Tensor], Tensor]] = {
-    "contiguous": lambda tensor: tensor,
-    "strided": as_strided,
-    "transposed": as_transposed,
-    "channels-last": as_channels_last,
-    "reversed": as_reversed,
-    "broadcast": as_broadcast,
-    "unaligned": as_unaligned,
-    "swapped": as_swapped,
-}

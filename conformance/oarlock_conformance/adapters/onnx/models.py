@@ -18,7 +18,7 @@ from oarlock_conformance.adapters.arrays import (
     as_bfloat16,
     as_bits,
     is_bfloat16,
-    require_dense,
+    require_contiguous,
 )
 from oarlock_conformance.adapters.errors import memory_errors
 
@@ -97,7 +97,7 @@ def loaded(model: bytes | str) -> Callable[[dict[str, Any]], list[Any]]:
 
 def run(model: bytes | str, feed: dict[str, Any]) -> list[Any]:
     for array in feed.values():
-        require_dense(array, "ONNX Runtime")
+        require_contiguous(array, "ONNX Runtime")
     return loaded(model)(feed)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import paddle
 
+from oarlock_conformance.adapters.arrays import owns_its_memory
 from oarlock_conformance.adapters.paddle.device import on_device
 from oarlock_conformance.adapters.paddle.graph import new_graph, run_program
 from oarlock_conformance.adapters.paddle.slots import Node
@@ -105,6 +106,6 @@ def one_or_all(outputs: Any) -> Any:
 def _eager_tensors(arguments: Named) -> Tensors:
     if on_device():
         # Paddle's own view kernels would take the place of the device's, but views need the flag.
-        has_views = not all(each.flags.c_contiguous for each in arrays_in([*arguments.values()]))
+        has_views = not all(map(owns_its_memory, arrays_in(arguments)))
         paddle.set_flags({"FLAGS_use_stride_kernel": has_views})
     return Tensors()

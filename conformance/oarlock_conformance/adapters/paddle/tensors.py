@@ -11,7 +11,9 @@ from paddle import _C_ops
 from oarlock_conformance.adapters.arrays import (
     as_bfloat16,
     as_bits,
+    copied,
     once_each,
+    owns_its_memory,
     require_dense,
     show_changes,
     view_of,
@@ -30,7 +32,7 @@ class Tensors:
 
     def __init__(self) -> None:
         self._copies: list[tuple[Any, Any]] = []
-        self._tensor = once_each(self._new_tensor)
+        self._tensor, self._buffer = once_each(self._new_tensor), once_each(self._copy)
 
     def eager(self, value: Any) -> Any:
         """An argument, with a tensor in place of each array."""
@@ -53,20 +55,21 @@ class Tensors:
 
     def _new_tensor(self, value: Any) -> Any:
         data, lod = data_and_lod(value)
-        if data.flags.c_contiguous:
+        if not data.flags.c_contiguous:
+            require_kernel("contiguous", [data])  # it is this kernel that reads the strides
+        if owns_its_memory(data):
             tensor = self._copy(data)
         else:
-            require_kernel("contiguous", [data])  # it is this kernel that reads the strides
             buffer, strides, offset = view_of(data)
             tensor = _C_ops.as_strided(
-                self._copy(buffer), data.shape, strides, offset * data.itemsize
+                self._buffer(buffer), data.shape, strides, offset * data.itemsize
             )
         if lod:
             tensor.get_tensor().set_lod(lod)
         return tensor
 
     def _copy(self, array: Any) -> Any:
-        tensor = paddle.to_tensor(as_bits(array))
+        tensor = paddle.to_tensor(as_bits(np.asarray(array)))
         self._copies.append((array, tensor))
         return tensor
 
@@ -89,7 +92,9 @@ def value_of(result: Any) -> Any:
     if isinstance(result, (list, tuple)):
         return type(result)(map(value_of, result))
     lod = (result.get_tensor() if isinstance(result, paddle.Tensor) else result).lod()
-    return (_array_of(result), lod) if lod else _array_of(result)
+    # A program's tensor goes with its scope, and cannot be read again.
+    array = copied(_array_of, result) if isinstance(result, paddle.Tensor) else _array_of(result)
+    return (array, lod) if lod else array
 
 
 def _array_of(tensor: Any) -> Any:

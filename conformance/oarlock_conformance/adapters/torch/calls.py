@@ -13,8 +13,10 @@ import torch
 
 from oarlock_conformance.adapters.arrays import (
     as_bfloat16,
+    copied,
     is_bfloat16,
     once_each,
+    owns_its_memory,
     show_changes,
     view_of,
 )
@@ -82,13 +84,14 @@ def call_with_tensors(
     compute: Callable[..., Any], arguments: dict[str, Any], watched: Callable[[], Any] = nullcontext
 ) -> Any:
     copies: list[tuple[Any, Any]] = []
-    tensor = once_each(lambda array: _tensor(array, copies))
+    copy_of = once_each(lambda array: _copy(np.asarray(array), copies))
+    tensor = once_each(lambda array: _tensor(array, copy_of))
     with watched():
         results = _each(torch.Tensor.contiguous, compute(tensor, **arguments))
     try:
         for array, copy in copies:
             show_changes(array, _array_of(copy))
-        return _each(_array_of, results)
+        return _each(lambda result: copied(_array_of, result), results)
     except Exception as error:  # the operator has returned, so this is no refusal
         if _is_device_error(error):
             raise
@@ -101,14 +104,14 @@ def _each(convert: Callable[[Any], Any], result: Any) -> Any:
     return convert(result)
 
 
-def _tensor(array: Any, copies: list[tuple[Any, Any]]) -> Any:
-    """With the array's strides, which are set on the device since a transfer can lose them."""
-    if array.flags.c_contiguous:
-        return _copy(array, copies).view(array.shape)
+def _tensor(array: Any, copy_of: ToTensor) -> Any:
+    """Its strides and its offset are set on the device, since a transfer can lose them."""
+    if owns_its_memory(array):
+        return copy_of(array).view(array.shape)
     buffer, strides, offset = view_of(array)
-    if offset:
+    if any(stride < 0 for stride, size in zip(strides, array.shape) if size > 1):
         raise NotImplementedError("torch has no negative strides")
-    return _copy(buffer, copies).as_strided(array.shape, strides)
+    return copy_of(buffer).as_strided(array.shape, strides, offset)
 
 
 def _copy(array: Any, copies: list[tuple[Any, Any]]) -> Any:

@@ -19,8 +19,10 @@ def test_generated_cases_break_every_rule(op):
     # Paddle has no argument like concat_grad's `no_grad` to check, so other backends are not asked.
     unseen = {None, *(rule.id for rule in OPERATORS[op].rules)} - {"concat_grad.no_grad_in_range"}
     unseen |= {"run_op"} if OPERATORS[op].executable else set()
+    unseen |= {"a second call"} if OPERATORS[op].executable else set()
     for case in generated(op):
         unseen -= {case.expect["original"].outcomes[0].error, case.call}
+        unseen -= {"a second call"} if case.before else set()
         if not unseen:
             break
     assert unseen == set()
@@ -34,6 +36,7 @@ def test_generated_cases_survive_saving(op, tmp_path):
     cases = {case.id: case for case in ordered[: len(short) + 1]}
     save(cases.values(), tmp_path / "saved.toml")
     for loaded in load_cases([tmp_path / "saved.toml"]):
+        assert loaded.before == cases[loaded.id].before
         assert (loaded.args, loaded.call) == (cases[loaded.id].args, cases[loaded.id].call)
         for profile, expectation in cases[loaded.id].expect.items():
             first = expectation.outcomes[0]
@@ -55,6 +58,8 @@ def test_generated_cases_survive_saving(op, tmp_path):
         "max(xs[0].shape) > 1024",
         "len({*map(id, xs)}) < len(xs)",
         "xs[0].dtype.name == 'bfloat16'",
+        "xs[0].base is xs[-1].base is not None and xs[0] is not xs[-1]",
+        "any(x.flags.c_contiguous and x.size and x.ctypes.data % 16 for x in xs)",
         "any(x.ndim > 2 and 0 < x.strides[1] < x.strides[-1] <= x.strides[0] for x in xs)",
     ],
 )

@@ -219,3 +219,23 @@ def test_a_gradient_with_two_outputs(environment, form, beside_adapter):
         print([each.tolist() for each in backend._route.call(spelling, x=x, y=y, out_grad=grad)])
     """
     assert beside_adapter(environment, "paddle", code) == [[30, 400], [10, 200]]
+
+
+@pytest.mark.parametrize(
+    ("environment", "backend"),
+    [("current", "torch"), ("current", "paddle"), ("paddle-2.6", "paddle")],
+)
+def test_a_view_keeps_its_place_in_its_buffer(environment, backend, beside_adapter):
+    code = """
+    from oarlock_conformance.worker.layouts import as_offset
+    x = as_offset(np.arange(6, dtype=np.float32))
+    if sys.argv[1] == "torch":
+        from oarlock_conformance.adapters.torch.calls import call_with_tensors
+        seen = []
+        call_with_tensors(lambda tensor, x: seen.append(tensor(x).storage_offset()) or [], {"x": x})
+        print(seen[0])
+    else:
+        from oarlock_conformance.adapters.paddle.tensors import Tensors
+        print(Tensors().eager(x).offset // 4)
+    """
+    assert beside_adapter(environment, backend, code) == 64

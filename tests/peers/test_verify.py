@@ -325,6 +325,13 @@ def test_the_graph_cases_catch_what_optimisers_got_wrong(planted, case, command)
     assert fault["cases"] == [case]
 
 
+def test_a_loaded_model_that_gives_its_first_result_again_is_caught(command):
+    options = "check", PLANTED, "-k", "transpose/twice-with-a-size-of-one", "--form", "json"
+    (fault,) = command(*options, "--reproducers", "out", planted="stale").faults
+    assert script_ends(fault, "stale").startswith("AssertionError")
+    assert script_ends(fault) == "passes"
+
+
 def test_the_graph_cases_catch_the_real_fusion_fault(command):
     case = "reshape/after-transpose-and-read-twice"
     (fault,) = command("check", "paddle-inference", "-k", case, "--reproducers", "out").faults

@@ -10,7 +10,7 @@ import numpy as np
 
 from oarlock_conformance.cases.case import keywords_of, reference_for
 from oarlock_conformance.cases.owed import is_owed
-from oarlock_conformance.worker.layouts import new_buffer
+from oarlock_conformance.worker.layouts import MARGIN, new_buffer
 from oarlock_conformance.worker.slots import Named
 from oarlock_conformance.worker.wire import Tensor, arrays_in, encode, is_ragged
 from oarlock_reference import OperatorError
@@ -68,7 +68,7 @@ def roomy_call(operator: Operator) -> Named:
             args = first_valid(operator, (_grown(args, names, *way) for way in ways)) or args
     args = first_valid(operator, [with_counted_data(operator, args)]) or args
     for count, name in enumerate(tensors, 1):
-        lowered = (each_tensor(partial(_with_first_item, item), args[name]) for item in (0, 1))
+        lowered = (each_tensor(partial(_with_first_item, item), args[name]) for item in (1, 0))
         calls = (args | {name: value} for value in [args[name], *lowered])
         telling = (c for c in calls if all(_matters(operator, c, each) for each in tensors[:count]))
         args = first_valid(operator, telling) or args
@@ -82,15 +82,14 @@ def _with_first_item(item: int, tensor: Tensor) -> Tensor:
 
 
 def _matters(operator: Operator, args: Named, name: str) -> bool:
-    """Whether reading it one item early would show. A limit that is never reached would not."""
+    """Whether reading it too early would show. A limit that is never reached would not."""
 
-    def early(tensor: Tensor) -> Tensor:
-        marker = new_buffer(1, tensor.dtype)[:1]
-        return np.concatenate([np.array(marker), tensor.ravel()[:-1]]).reshape(tensor.shape)
+    def early(count: int, tensor: Tensor) -> Tensor:
+        markers = np.array(new_buffer(tensor.size, tensor.dtype)[: min(count, tensor.size)])
+        return np.concatenate([markers, tensor.ravel()])[: tensor.size].reshape(tensor.shape)
 
-    return results_of(operator, args | {name: each_tensor(early, args[name])}) != results_of(
-        operator, args
-    )
+    misread = (args | {name: each_tensor(partial(early, by), args[name])} for by in (1, MARGIN))
+    return results_of(operator, args) not in (results_of(operator, call) for call in misread)
 
 
 def with_counted_data(operator: Operator, args: Named, dtype: Any = None) -> Named:

@@ -30,7 +30,7 @@ MEANINGS = {
     "crash": "Its process died, or lost its device.",
     "timeout": "It gave no answer in time.",
     "wrong-result": "It returned other values, or another dtype or shape.",
-    "changed-input": "Its result was right, but it changed an argument.",
+    "changed-input": "Its result was right, but it changed an argument or other memory.",
     "broken": "It raised an error that is no refusal, ran out of memory, or sent a bad reply.",
     "unexpected-error": "It refused valid input.",
     "wrong-error": "It refused bad input with the wrong kind of error, or refuses good input too.",

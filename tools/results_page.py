@@ -79,9 +79,10 @@ def fault_row(peer: Peer, smallest: Result, count: int) -> tuple[object, ...]:
     shown = {"missed-error": evidence.actual, "wrong-result": smallest.detail}
     outcome: str = smallest.verdict
     outcome += f": `{shown[outcome]}`" if outcome in shown else ""
-    case = f"`{smallest.id}`: `{evidence.input}`"
+    case = f"`{smallest.id}`: `{' '.join(evidence.input.splitlines())}`"
     if peer.is_converter:
-        call = evidence.model.rpartition("out = ")[2]
+        lines = [line for line in evidence.model.splitlines() if "paddle.static.data" not in line]
+        call = "; ".join(lines[:-1]) or lines[-1].removeprefix("out = ")  # a graph, or one call
         case = f"`{smallest.id}`, as `{smallest.form}`: `{call}`"
     return smallest.known or "**Not in the known-failure file.**", count, case, outcome
 

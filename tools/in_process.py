@@ -1,6 +1,7 @@
 """Judges a backend without a child process, for tests and tools that judge thousands of times."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from oarlock_conformance.cases.case import Case
@@ -28,15 +29,21 @@ def ask(backend: Any, case: Case) -> Reply:
 class InProcess(Backend):
     """For a `Runner`. A crash would end this process too."""
 
-    def __init__(self, backend: Any) -> None:
-        self._backend = backend
+    def __init__(self, backend: Any, forget: Callable[[], None]) -> None:
+        """`forget` does to the backend's state what a new process would."""
+        self._backend, self._forget = backend, forget
         super().__init__(Target("port"))
 
     def _start(self, meanwhile: object = None) -> Greeting:
         RECORDS.update(plain_records())
         return read_greeting(json.dumps(greeting(self._backend, "port")).encode())
 
+    def kill(self) -> None:
+        super().kill()
+        self._forget()
+
     def send_once(self, case_id: str, request: dict[str, Any]) -> Reply:
+        self._history.append(case_id)
         return _reply(self._backend, request)
 
 

@@ -17,7 +17,8 @@ PORT = "import oarlock\ndef concat(xs, axis=0):\n    {}\n    return oarlock.conc
 FAILS_THE_NEW_CASE = "if [x.shape for x in xs] == [(2, 1, 1), (2, 2, 1), (2, 1, 1)]: return xs[0]"
 
 
-def test_every_case_is_locked_with_its_content(cases):
+def test_every_case_is_locked_with_its_content():
+    cases = tables.built_in_cases(graphs=True)
     locked = {id_: entry for op in OPERATORS for id_, entry in locked_cases(op).items()}
     assert {case.id: lock.entry_for(case) for case in cases} == locked, "python -m tools.lock"
     assert sum(entry.edition == 1 for entry in locked.values()) == 1150

@@ -35,7 +35,7 @@ def test_every_rule_that_paddle_states_has_a_required_case_for_other_backends(ca
 def test_no_two_cases_make_the_same_call(cases):
     calls = {}
     for case in cases:
-        assert calls.setdefault(repr((case.call, case.args)), case.id) == case.id
+        assert calls.setdefault(repr((case.call, case.args, case.before)), case.id) == case.id
 
 
 def test_paddle_3_has_lost_five_operators():

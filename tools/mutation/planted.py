@@ -7,15 +7,18 @@ import argparse
 import random
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 from types import SimpleNamespace
 
+import msgspec
 import numpy as np
 
 import oarlock
 from oarlock_conformance.cases.tables import built_in_cases
 from oarlock_conformance.faults.grouping import faults_in
+from oarlock_conformance.faults.retrial import Retrial
 from oarlock_conformance.run.results import Result
 from oarlock_conformance.run.runner import Runner
 from oarlock_reference.catalogue import OPERATORS
@@ -42,35 +45,44 @@ def _results(name: str) -> list[Result]:
         PROFILE=str(OPERATORS[op].profiles[0]),
         **{function_name(op): _ports(op)[name].function},
     )
-    runner = Runner(InProcess(port), strict=False)
+    runner = Runner(InProcess(port, _ports(op)[name].state.clear), strict=False)
+    cases = {case.id: case for case in plain_cases(op, built_in_cases([op])) if not case.large}
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-        return [
-            runner.run(case) for case in plain_cases(op, built_in_cases([op])) if not case.large
-        ]
+        results = [*map(runner.run, cases.values())]
+        if _ports(op)[name].state:  # only such a port can fail for the cases before
+            Retrial(runner, cases.__getitem__, "").run([each for each in results if each.fails_run])
+    return results
 
 
-def count_faults(names: Sequence[str]) -> int:
-    """Where two of the ports fail a case, the first decides how."""
+def count_faults(names: Sequence[str], with_slips: bool = True) -> int:
+    """Where two of the ports fail a case, the first decides how.
+
+    Beside its mistake, a port may slip on input that it was not written for, and be `broken`. That
+    is a second fault, which nobody planted.
+    """
     results: dict[str, Result] = {}
     for result in (result for name in names for result in _results(name)):
+        if result.verdict == "broken" and not with_slips:
+            result = msgspec.structs.replace(result, verdict="pass")
         if result.id not in results or results[result.id].verdict == "pass":
             results[result.id] = result
     return len(faults_in(results.values()))
 
 
-def misses(ops: Sequence[str], runs: int, seed: int, in_one_operator: bool) -> Counter[int]:
-    """How often each number of faults too many was counted."""
-    draw, found = random.Random(seed), Counter[int]()
+def draws(ops: Sequence[str], runs: int, seed: int, in_one_operator: bool) -> Iterator[list[str]]:
+    draw = random.Random(seed)
     for _ in range(runs):
         names = [
             name for op in ([draw.choice(ops)] if in_one_operator else ops) for name in _ports(op)
         ]
         draw.shuffle(names)
         # A port that no case catches has no fault to count.
-        caught = (name for name in names if any(each.verdict != "pass" for each in _results(name)))
-        planted = [name for _, name in zip(range(draw.randint(1, MOST)), caught)]
-        found[count_faults(planted) - len(planted)] += 1
-    return found
+        caught = (
+            name
+            for name in names
+            if any(each.verdict not in ("pass", "broken") for each in _results(name))
+        )
+        yield list(islice(caught, draw.randint(1, MOST)))
 
 
 def main() -> None:
@@ -79,10 +91,12 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--one-operator", action="store_true", help="plant a run's faults in one")
     options = parser.parse_args()
-    found = misses([*OPERATORS], options.runs, options.seed, options.one_operator)
-    near = sum(count for miss, count in found.items() if abs(miss) <= 1)
-    print(f"{near} of {options.runs} runs are within one, and {found[0]} are exact")
-    print("off by:", ", ".join(f"{miss:+} in {count}" for miss, count in sorted(found.items())))
+    runs = list(draws([*OPERATORS], options.runs, options.seed, options.one_operator))
+    for with_slips in (False, True):
+        found = Counter(count_faults(planted, with_slips) - len(planted) for planted in runs)
+        near = sum(count for miss, count in found.items() if abs(miss) <= 1)
+        print(f"{'With' if with_slips else 'Without'} the ports' own slips:", end=" ")
+        print(f"{near} of {options.runs} runs are within one, and {found[0]} are exact")
 
 
 if __name__ == "__main__":

@@ -134,7 +134,7 @@ def other_values(value: Any, words: Sequence[str] = ()) -> Iterator[Any]:
             lambda x: np.flip(x).copy(),
             lambda x: np.roll(x, 1),
             lambda x: x + np.ones_like(x),
-            lambda x: x - np.ones_like(x),
+            lambda x: ~x if x.dtype == bool else x - np.ones_like(x),
             np.zeros_like,
         ]
         yield from (each_tensor(change, value) for change in changes)

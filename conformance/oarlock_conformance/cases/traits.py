@@ -26,6 +26,9 @@ class Trait(NamedTuple):
     words: str  # they follow "every case"
 
 
+SECOND_CALL = Trait(1.5, "that is a second call")
+
+
 class Traits(NamedTuple):
     held: frozenset[Trait] = frozenset()
     size: int = 0  # in items, with a surcharge for whatever is unusual
@@ -45,12 +48,14 @@ def traits_of(case: Case) -> Traits:
         held.add(Trait(2, "that passes one tensor twice"))
     layouts = {each["layout"] for each in tensors_in(case.args) if "layout" in each}
     held |= {Trait(2.2, f"with the layout {layout}") for layout in layouts - {"contiguous"}}
+    if not all(each.flags.c_contiguous for each in tensors):
+        held.add(Trait(2.1, "with a tensor that is not contiguous"))
     if any("within" in each for each in tensors_in(case.args)):
         held.add(Trait(2.2, "whose tensors overlap"))
     if any(buffer_of(each) is not None for each in tensors):
         held.add(Trait(2.3, "with a view into a larger buffer"))
     if case.before is not None:
-        held.add(Trait(1.5, "that is a second call"))
+        held.add(SECOND_CALL)
     try:
         args = own_arguments(case.op, args)
     except (TypeError, ValueError, AttributeError):  # the case is about a malformed node
@@ -138,6 +143,7 @@ def _of_values(name: str, items: Tensor) -> Iterator[Trait]:
     dtype = items.dtype.name
     if items.size and items.dtype.kind in "iu":
         bits = max(int(items.max()), ~int(items.min())).bit_length() + 1
+        yield from _past(f"with integers past {{}} bits in {name}", bits, INTEGER_BITS, 3)
         yield from _past(f"with {dtype} values past {{}} bits in {name}", bits, INTEGER_BITS, 2)
     elif items.dtype.kind == "f":
         with np.errstate(all="ignore"):

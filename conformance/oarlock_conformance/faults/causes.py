@@ -1,8 +1,9 @@
 """Reads the inputs for causes: two may lie behind one symptom, and one behind several."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+from oarlock_conformance.cases.traits import SECOND_CALL
 from oarlock_conformance.faults.shared import common_traits, shared_by
 from oarlock_conformance.faults.symptoms import severity, symptom_of
 from oarlock_conformance.run.results import Result
@@ -25,32 +26,35 @@ def comparable(passing: Sequence[Result], failing: Group) -> Group:
     return [each for each in passing if each.rule in rules]
 
 
-def split_by_cause(results: Group, passing: Group) -> Iterator[Group]:
-    """Wrong results all look alike. A trait that always fails takes its cases apart."""
-    while results and results[0].verdict == "wrong-result" and not results[0].alone:
-        shared = shared_by(results, passing)
-        if shared.traits and shared.exceptions <= EXCEPTIONS * len(results):
-            break
+def split_by_cause(results: Group, passing: Group) -> list[Group]:
+    """Wrong results all look alike. They are apart if two traits or more each always fail."""
+    parts, left = [], results
+    while left and results[0].verdict == "wrong-result" and not results[0].alone:
+        if _is_explained(left, passing):
+            return [*parts, left]
         harmless = {trait for each in passing for trait in each.traits.held}
-        counts = Counter(trait for each in results for trait in each.traits.held - harmless)
-        share = len(results) / (len(results) + len(passing))
-        if share > BROAD:
-            break
-        plain = (trait for trait in counts if trait.obscurity < PLAIN)
-        telling = [trait for trait in plain if share ** counts[trait] <= CHANCE]
-        if not telling:
+        counts = Counter(trait for each in left for trait in each.traits.held - harmless)
+        share = len(left) / (len(left) + len(passing))
+        telling = [t for t in counts if t.obscurity < PLAIN and share ** counts[t] <= CHANCE]
+        if share > BROAD or not telling:
             break
         best = min(telling, key=lambda trait: (-counts[trait], trait))
-        yield [each for each in results if best in each.traits.held]
-        results = [each for each in results if best not in each.traits.held]
-    if results:
-        yield results
+        parts.append([each for each in left if best in each.traits.held])
+        left = [each for each in left if best not in each.traits.held]
+    return [part for part in [*parts, left] if part] if len(parts) > 1 else [results]
+
+
+def _is_explained(results: Group, passing: Group) -> bool:
+    shared = shared_by(results, passing)
+    return bool(shared.traits) and shared.exceptions <= EXCEPTIONS * len(results)
 
 
 def joined_by_cause(groups: Sequence[Group], passing: Group) -> list[Group]:
     """Each leads with its most serious part."""
     joined: list[Group] = []
-    for group in sorted(groups, key=lambda group: (severity(group[0]), -len(group))):
+    for group in sorted(
+        groups, key=lambda group: (severity(group[0]), bool(group[0].alone), -len(group))
+    ):
         for earlier in joined:
             if _have_one_cause(earlier, group, passing):
                 earlier += group
@@ -62,6 +66,10 @@ def joined_by_cause(groups: Sequence[Group], passing: Group) -> list[Group]:
 
 def _have_one_cause(first: Group, second: Group, passing: Group) -> bool:
     one, other = symptom_of(first[0]), symptom_of(second[0])
+    # A case of two calls shows alone what other cases show only in a run.
+    is_state = all(each.alone or SECOND_CALL in each.traits.held for each in first + second)
+    if is_state and (one.needs_earlier or other.needs_earlier) and one.known == other.known:
+        return one.verdict == other.verdict
     if one.standing != other.standing or are_in_other_forms(first[0], second[0]):
         return False
     if second[0].detail.startswith(UNPROVEN):  # it only follows from the plainest call's failure
@@ -89,12 +97,13 @@ def _have_one_cause(first: Group, second: Group, passing: Group) -> bool:
     if one.verdict == other.verdict and not says_the_same:
         return False
     both = first + second
-    if (
-        says_the_same
-        and one.verdict == "wrong-result"
-        and len(both) > len(comparable(passing, both))
-    ):
-        return True  # most results are wrong, and in which way depends on the shape
+    if says_the_same and one.verdict == "wrong-result":
+        # In which way a result is wrong may depend on its shape, unless each has its own trait.
+        valid = comparable(passing, both)
+        if len(both) > len(valid) or not (
+            _is_explained(first, valid) or _is_explained(second, valid)
+        ):
+            return True
     others = comparable(passing, both)
     counts = Counter(trait for each in others for trait in each.traits.held)
     return (

@@ -87,6 +87,8 @@ def _fault(results: Group, passing: Sequence[Result]) -> Fault:
     first = results[0]
     if first.alone:
         remarks = ["only after earlier cases"]
+    elif any(each.alone for each in results):
+        remarks = ["only after an earlier call"]
     else:
         remarks = in_words(results, passing) + ["also on the CPU"] * first.inherited
     if len(first.nodes) > 1:

@@ -35,8 +35,8 @@ class Recorded(msgspec.Struct):
 
     number: int
     variable: str
-    shape: list[int]  # as declared
     is_constant: bool
+    shape: list[int] = []  # as declared
 
 
 Slots = dict[str, Recorded | list[Recorded]]

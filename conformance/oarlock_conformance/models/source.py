@@ -35,7 +35,7 @@ def arguments_of_node(op: str, inputs: Any, attrs: Any = None, **_: Any) -> Name
 
 
 def source_of(
-    op: str, arguments: Named, dynamic: bool, fed: str | None, declared: Named
+    op: str, arguments: Named, dynamic: bool, fed: str | None, declared: Named | None = None
 ) -> Source | None:
     """`fed` is the dtype in which sizes are fed. None if that form would only repeat another."""
     tensors = having(RECORDS[op], *TENSOR_ROLES)
@@ -45,7 +45,7 @@ def source_of(
 
     own_shapes = {
         id(array): shape
-        for name, shapes in declared.items()
+        for name, shapes in (declared or {}).items()
         for array, shape in zip(arrays_in(arguments.get(name)), shapes)
     }
     names: dict[int, str] = {}

@@ -26,6 +26,8 @@ def new_buffer(size: int, dtype: Any) -> Buffer:
 
 
 def placed_in(buffer: Buffer, offset: int, tensor: Tensor, step: int = 1) -> Tensor:
+    if not tensor.size:  # it lies nowhere, and its other sizes may be too large for strides
+        return tensor
     strides = [
         step * tensor.itemsize * math.prod(tensor.shape[axis + 1 :]) for axis in range(tensor.ndim)
     ]

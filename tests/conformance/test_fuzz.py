@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from oarlock_conformance.cases.tables import load_cases
@@ -92,3 +94,14 @@ def test_statuses(oarlock):
     assert oarlock("fuzz", "oarlock", "--op", "concat", "--examples", 30).status == 0
     assert oarlock("fuzz", "numpy", "--op", "gather_tree").status == 2
     assert oarlock("fuzz").status == 2
+
+
+def test_the_report_has_its_faults_as_a_check_does(oarlock, backend, tmp_path):
+    port = backend("if x.dtype == 'int32': raise ValueError(f'no int32 of {x.shape}')")
+    assert oarlock("fuzz", port, "--examples", 100, "--json", "f.json").status == 1
+    report = json.loads((tmp_path / "f.json").read_bytes())
+    (fault,) = report["faults"]
+    assert (report["passed"], "only int32" in fault["summary"]) == (False, True)
+    assert {*fault["cases"]} == {
+        r["id"] for r in report["results"] if r["verdict"] == "unexpected-error"
+    }

@@ -146,7 +146,7 @@ def fuzz(options: argparse.Namespace) -> Command:
     check_operators(options.op)
     (target,) = _targets(options, [options.backend] if options.backend else [])
     check_outputs(
-        {},
+        {"--json": options.json} if options.json else {},
         {"--save": options.save} if options.save else {},
         [target],
         reproducers=options.reproducers,
@@ -159,6 +159,7 @@ def fuzz(options: argparse.Namespace) -> Command:
         options.save,
         options.reproducers,
         options.graphs,
+        options.json,
     )
 
 

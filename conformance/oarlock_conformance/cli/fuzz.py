@@ -10,20 +10,22 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from msgspec.structs import replace
 
 from oarlock_conformance.cases.case import Case
+from oarlock_conformance.cases.editions import LATEST
 from oarlock_conformance.cli.interrupts import Interrupts
 from oarlock_conformance.describe import command_line, counted, one_line
 from oarlock_conformance.faults.grouping import ranked
 from oarlock_conformance.faults.inherited import mark_inherited
 from oarlock_conformance.faults.retrial import Retrial
-from oarlock_conformance.files import UsageError, is_stream
+from oarlock_conformance.files import UsageError, is_stream, standard_descriptor, write_text
 from oarlock_conformance.fuzz.graph_search import GraphSearch
 from oarlock_conformance.fuzz.save import save, saved_ids
 from oarlock_conformance.fuzz.search import Search
+from oarlock_conformance.reports.documents import render
 from oarlock_conformance.reports.terminal import Screen
 from oarlock_conformance.reproducers.folder import Scripts, write_scripts
 from oarlock_conformance.reproducers.script import script_for
 from oarlock_conformance.run.backend import Backend, Earlier, Shutdown
-from oarlock_conformance.run.results import Fault, Result
+from oarlock_conformance.run.results import Fault, Report, Result
 from oarlock_conformance.run.runner import Runner
 from oarlock_conformance.run.target import Target
 from oarlock_reference.catalogue import OPERATORS
@@ -38,6 +40,7 @@ class Fuzz:
     save: Path | None
     reproducers: Path | None
     graphs: bool
+    json: Path | None
 
     def run(self) -> int:
         if self.save:
@@ -63,7 +66,8 @@ class _Run:
     def __init__(self, fuzz: Fuzz, backend: Backend, interrupts: Interrupts) -> None:
         self.fuzz, self.backend, self.interrupts = fuzz, backend, interrupts
         self.runner = Runner(backend, False, ["--cases", str(fuzz.save)] if fuzz.save else [])
-        self.screen = Screen()
+        self.screen = Screen(on_stderr=bool(fuzz.json and standard_descriptor(fuzz.json) == 1))
+        self.results: list[Result] = []
         self.faults: list[Fault] = []
         self.judged: dict[str, int] = {}
         self.scripts: Scripts = {}
@@ -90,8 +94,19 @@ class _Run:
 
         is_stopped = interrupts.received or screen.error
         unjudged = [] if fuzz.graphs else [op for op in fuzz.ops if not self.judged.get(op)]
+        problems = [ending.text for ending in endings if ending.is_fault]
+        report = Report(edition=LATEST, faults=faults, results=self.results, problems=problems)
+        if is_stopped:
+            report.mark_incomplete(
+                interrupts.reason if interrupts.received else "its output was lost"
+            )
+        elif unjudged or not any(self.judged.values()):
+            problems.append(f"no input of {', '.join(unjudged) or 'any operator'} was judged")
+        if fuzz.json:
+            report.backends.append(self.runner.info())
+            write_text(fuzz.json, render("json", report))
         if not is_stopped and (unjudged or not any(self.judged.values())):
-            raise UsageError(f"no input of {', '.join(unjudged) or 'any operator'} was judged")
+            raise UsageError(problems[-1])
         saved = f", saved in {one_line(str(fuzz.save))}" if faults and fuzz.save else ""
         stopped = f"; incomplete: {interrupts.reason}" if interrupts.received else ""
         screen.say(
@@ -157,6 +172,7 @@ class _Run:
         if fuzz.save:
             save([_explained(search.cases[fault.cases[0]], fault) for fault in faults], fuzz.save)
         self.faults += faults
+        self.results += search.found.values() if fuzz.json else []
         self.judged[op] = search.judged
         screen.say(
             f"{op}: {self.judged[op]} inputs judged, {counted(len(faults), 'distinct fault')}"

@@ -126,6 +126,7 @@ def _define_fuzz(command: argparse.ArgumentParser) -> None:
     _add_target_options(command)
     add("--seed", type=int, default=0, metavar="N", help="the same seed makes the same inputs")
     add("--examples", type=count, default=500, metavar="N", help="for each operator (default: 500)")
+    add("--json", type=Path, metavar="FILE", help="write the report as JSON")
     add("--graphs", action="store_true", help="generate graphs, --examples in all, for a converter")
     add("--save", type=Path, metavar="FILE", help="write the faults as rows for `check --cases`")
     _add_reproducers_option(command)

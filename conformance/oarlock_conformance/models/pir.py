@@ -49,7 +49,8 @@ class Pir:
         for op in _main_block(self._document)["ops"]:
             kind = _type_of(op)
             if kind == "builtin.parameter" and not op["OA"][0]:  # a state, which no file holds
-                self.wiring.values[value := self._value(op["O"], op["A"][3])].dtype = ""
+                value = self._value(op["O"], op["A"][3])
+                self.wiring.values[value].dtype = ""
                 self.wiring.nodes.append(Node(kind, op["A"][3], [], [value], is_glue=True))
                 self._ops.append([op])
             elif kind == "builtin.parameter":
@@ -78,7 +79,8 @@ class Pir:
         read = [each["%"] for part in [op, *inner] for each in part.get("I", [])]
         inputs = [self._numbers[id_] for id_ in dict.fromkeys(read) if id_ in self._numbers]
         outputs = [self._value(result) for result in op["O"] if result["%"]]
-        if kind in UNPACKING and not nodes[maker := self._makers[inputs[0]]].is_glue:
+        if kind in UNPACKING and not nodes[self._makers[inputs[0]]].is_glue:
+            maker = self._makers[inputs[0]]
             nodes[maker].outputs += outputs
             self._ops[maker].append(op)
             self._makers.update(dict.fromkeys(outputs, maker))

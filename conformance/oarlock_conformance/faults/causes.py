@@ -28,7 +28,8 @@ def comparable(passing: Sequence[Result], failing: Group) -> Group:
 
 def split_by_cause(results: Group, passing: Group) -> list[Group]:
     """Wrong results all look alike. They are apart if two traits or more each always fail."""
-    parts, left = [], results
+    parts: list[Group] = []
+    left = results
     while left and results[0].verdict == "wrong-result" and not results[0].alone:
         if _is_explained(left, passing):
             return [*parts, left]

@@ -346,5 +346,7 @@ def test_fuzzing_finds_a_fault_of_two_nodes_and_steers_round_one_of_one(command)
     assert int(re.search(r"in tile, (\d+) case", run.out)[1]) <= 12
     saved = "check", PLANTED, "--cases", "found.toml", "--op", "transpose"
     for planted in ("transpose-after-reshape", ""):
+        # The real converter has faults of its own, which end in errors.
         faults = command(*saved, planted=planted).faults
-        assert any(len(each["nodes"]) == 2 for each in faults) == bool(planted)
+        wrong = [len(each["nodes"]) for each in faults if each["verdict"] == "wrong-result"]
+        assert wrong == [2] * bool(planted)

@@ -103,6 +103,8 @@ def _run(model: Path, feed: dict[str, Any]) -> Any:
             declared = [(list(each.shape), dtype_name(each.dtype)) for each in saved.outputs]
     except PaddleRefusalError as error:
         return str(error), error.category  # the error itself cannot be pickled
+    except ValueError as error:  # an output's size is impossible; a user's run raises this too
+        return str(error), None
     except MemoryError:
         raise NotImplementedError("Paddle runs out of memory on the model") from None
     if any(each is None for each in outputs):

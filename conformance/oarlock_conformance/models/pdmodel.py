@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,15 +9,7 @@ from typing import Any
 from paddle.base.proto.framework_pb2 import AttrType, OpDesc, ProgramDesc
 
 from oarlock_conformance.models.parameters import DTYPE_NAMES
-from oarlock_conformance.models.wiring import (
-    CHOOSERS,
-    MAX_PLAIN_CONSTANT,
-    Cut,
-    Node,
-    Value,
-    Wiring,
-    choice_of,
-)
+from oarlock_conformance.models.wiring import CHOOSERS, Cut, Node, Value, Wiring, choice_of
 
 DENSE, FEED, FETCH = 7, 9, 10  # kinds of variable, whose names differ between releases
 SCALARS = {AttrType.INT: "i", AttrType.LONG: "l", AttrType.FLOAT: "f", AttrType.BOOLEAN: "b"}
@@ -78,8 +69,7 @@ class Pdmodel:
         attrs = {a.name: getattr(a, SCALARS[a.type]) for a in op.attrs if a.type in SCALARS}
         if op.type in ("fill_constant", "assign_value") and not inputs:
             value = self.wiring.values[outputs[0]]
-            is_long = "int" not in value.dtype and math.prod(value.shape) > MAX_PLAIN_CONSTANT
-            node.holds_data = op.type == "assign_value" and is_long
+            node.holds_data = op.type == "assign_value" and value.may_be_weights
             node.is_glue = not node.holds_data
         is_unscaled = op.type == "scale" and (attrs.get("scale"), attrs.get("bias")) == (1, 0)
         node.is_identity = op.type == "assign" or (is_unscaled and len(inputs) == 1)

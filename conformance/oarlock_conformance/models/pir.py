@@ -5,21 +5,12 @@ from __future__ import annotations
 import copy
 import itertools
 import json
-import math
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from oarlock_conformance.models.wiring import (
-    CHOOSERS,
-    MAX_PLAIN_CONSTANT,
-    Cut,
-    Node,
-    Value,
-    Wiring,
-    choice_of,
-)
+from oarlock_conformance.models.wiring import CHOOSERS, Cut, Node, Value, Wiring, choice_of
 
 Json = dict[str, Any]
 DIALECTS = {"0": "builtin", "1": "pd_op", "2": "cf"}
@@ -92,10 +83,7 @@ class Pir:
         node.inner = [*map(_type_of, inner)]
         self._counts.update([kind, *node.inner])
         if kind == "pd_op.assign_value":
-            value = self.wiring.values[outputs[0]]
-            node.holds_data = (
-                "int" not in value.dtype and math.prod(value.shape) > MAX_PLAIN_CONSTANT
-            )
+            node.holds_data = self.wiring.values[outputs[0]].may_be_weights
         node.is_glue = kind in GLUE + UNPACKING and not node.holds_data
         node.overwrites = inputs if inner or kind.endswith("_") else []
         is_unscaled = kind == "pd_op.scale" and (self._constant(inputs[-1]), attrs["bias"]) == (

@@ -5,6 +5,7 @@ A variable that is written twice is two values. These travel to the runner as pl
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Optional
@@ -25,6 +26,10 @@ class Value:
     name: str
     dtype: str  # "" for what is no plain tensor, and so can be neither fed nor fetched
     shape: list[int]  # as declared
+
+    @property
+    def may_be_weights(self) -> bool:
+        return "int" not in self.dtype and math.prod(self.shape) > MAX_PLAIN_CONSTANT
 
 
 @dataclass

@@ -175,10 +175,7 @@ class _Torch(_Adapter):
 
 class _Paddle(_Adapter):
     def _replacements(self) -> dict[str, str]:
-        return {
-            "_device": f"_device = {self.device or 'cpu'!a}",
-            "reading_results": READING_RESULTS,
-        }
+        return super()._replacements() | {"_device": f"_device = {self.device or 'cpu'!a}"}
 
     def setup(self) -> list[str]:
         self.script.add_import("import paddle")

@@ -41,7 +41,7 @@ def death_in(message: str) -> str:
 
 def gist(message: str) -> str:
     """On one line, and short."""
-    text = " ".join(WHEREABOUTS.sub("", COLOUR.sub("", message)).split())
+    text = _own_words(message)
     half = MAX_WORDS // 2
     return text if len(text) <= MAX_WORDS else f"{text[:half]} ... {text[-half:]}"
 
@@ -49,5 +49,9 @@ def gist(message: str) -> str:
 @lru_cache(2**12)
 def without_numbers(message: str) -> str:
     """What stays the same from one input to the next."""
-    text = " ".join(WHEREABOUTS.sub("", COLOUR.sub("", message)).split())
+    text = _own_words(message)
     return NUMBERS.sub("#", NUMBERS.sub("#", NUMBER.sub("#", DTYPE.sub("#", text))))
+
+
+def _own_words(message: str) -> str:
+    return " ".join(WHEREABOUTS.sub("", COLOUR.sub("", message)).split())

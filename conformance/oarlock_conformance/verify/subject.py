@@ -42,11 +42,11 @@ class UsersModel:
         """Both sides get a copy, so that nothing can change or add to the user's files."""
         self._sides, self.files = sides, files
         folder = sides.new_folder()
-        self._copy = folder / f"model{files.program.suffix}"
+        self.path = folder / f"model{files.program.suffix}"
         with writing(folder):
-            shutil.copyfile(files.program, self._copy)
+            shutil.copyfile(files.program, self.path)
         try:
-            sides.ask_paddle("describe", model=str(self._copy), file=str(folder / "wiring"))
+            sides.ask_paddle("describe", model=str(self.path), file=str(folder / "wiring"))
         except PaddleError as error:
             raise UsageError(f"{files.program} cannot be read as a Paddle model: {error}") from None
         self.graph = Graph(msgspec.json.decode((folder / "wiring").read_bytes(), type=Wiring))
@@ -60,7 +60,7 @@ class UsersModel:
         self._stored = self._read_parameters(self._named(wiring.parameters))
         if self._stored:
             with writing(folder):
-                shutil.copyfile(files.params, self._copy.with_suffix(PARAMETERS))
+                shutil.copyfile(files.params, self.path.with_suffix(PARAMETERS))
 
     def _read_parameters(self, named: dict[str, int]) -> dict[int, Tensor]:
         program, params = self.files
@@ -98,14 +98,10 @@ class UsersModel:
             for each in values
         ]
 
-    @property
-    def path(self) -> Path:
-        return self._copy
-
     def whole(self, runs: Sequence[Run]) -> Subject:
         wiring = self.graph.wiring
         names = self._named(wiring.inputs), self._named(wiring.parameters)
-        return Subject(self._copy, self.graph.whole, runs, *names)
+        return Subject(self.path, self.graph.whole, runs, *names)
 
     def run_on(self, feed: Feed) -> Run:
         given = {value: feed[self.graph.values[value].name] for value in self.graph.wiring.inputs}
@@ -131,8 +127,8 @@ class UsersModel:
         shapes |= {str(v): list(runs[0](v).shape) for v in fixed if v not in self._stored}
         cut = Cut(part.nodes, [*fed.values()], [*parameters.values()], part.outputs, shapes)
         with self._sides.scratch() as folder:
-            path = folder / self._copy.name
-            self._sides.ask_paddle("cut", model=str(self._copy), part=asdict(cut), file=str(path))
+            path = folder / self.path.name
+            self._sides.ask_paddle("cut", model=str(self.path), part=asdict(cut), file=str(path))
             if parameters:
                 tensors = {name: runs[0](value) for name, value in parameters.items()}
                 write_parameters(path.with_suffix(PARAMETERS), tensors)

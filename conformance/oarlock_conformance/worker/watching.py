@@ -10,23 +10,28 @@ from oarlock_conformance.worker.layouts import buffer_of, offset_of
 from oarlock_conformance.worker.wire import arrays_in, encode
 
 
-class Surroundings:
-    """What lies around and between the items of a call's arguments."""
-
-    def __init__(self, args: dict[str, Any]) -> None:
-        self._args = args
+class _Watched:
+    def __init__(self, words: str, held: dict[str, Any]) -> None:
+        self._words, self._held = words, held
         self._before = self._read()
 
     def changed(self) -> list[str]:
-        return [
-            f"the memory around {name}"
-            for name, now in self._read().items()
-            if now != self._before[name]
-        ]
+        now = self._read()
+        return [f"{self._words} {name}" for name in now if now[name] != self._before[name]]
+
+    def _read(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+
+class Surroundings(_Watched):
+    """What lies around and between the items of a call's arguments."""
+
+    def __init__(self, args: dict[str, Any]) -> None:
+        super().__init__("the memory around", args)
 
     def _read(self) -> dict[str, bytes]:
         copies: dict[int, tuple[str, Any]] = {}
-        for name, value in self._args.items():
+        for name, value in self._held.items():
             for array in arrays_in(value):
                 if (buffer := buffer_of(array)) is not None and array.size:
                     _, copy = copies.setdefault(id(buffer), (name, np.array(buffer)))
@@ -39,19 +44,11 @@ class Surroundings:
         return contents
 
 
-class Kept:
+class Kept(_Watched):
     """A call's arguments and its result, which the caller still holds."""
 
     def __init__(self, args: dict[str, Any], result: Any) -> None:
-        self._held = {**args, "result": result}
-        self._before = self._read()
-
-    def changed(self) -> list[str]:
-        return [
-            f"the earlier call's {name}"
-            for name, now in self._read().items()
-            if now != self._before[name]
-        ]
+        super().__init__("the earlier call's", {**args, "result": result})
 
     def _read(self) -> dict[str, Any]:
         return {name: encode(_as_it_is_now(value)) for name, value in self._held.items()}

@@ -32,10 +32,11 @@ RESULT_TYPES = {
     tuple[tuple[int, ...], str, str]: "VarDesc",
     NoReturn: "NoReturn",
 }
+WITHOUT_LOD = {Tensor | Ragged: Tensor, list[Tensor | Ragged]: list[Tensor]}
 OWN_KEYWORDS = {"out": "NDArray[Any] | None", "profile": "str"}
 STUB_IMPORTS = {
     "collections.abc": ["Sequence"],
-    "typing": ["Any", "NoReturn"],
+    "typing": ["Any", "NoReturn", "overload"],
     "numpy.typing": ["ArrayLike", "NDArray"],
     "oarlock._values": ["Integer", "Integers", "LoDTensor", "Ragged", "VarDesc"],
 }
@@ -100,14 +101,22 @@ def _stubs(functions: list[Function]) -> str:
 
 
 def _stub(function: Function) -> str:
-    signature = inspect.signature(function)
-    types = {name: argument.stub for name, argument in roles_in(function).items()} | OWN_KEYWORDS
+    """A dense operator gives a plain tensor for a plain one, and may give a LoDTensor for one."""
+    roles, result = roles_in(function), inspect.signature(function).return_annotation
+    types = {name: argument.stub for name, argument in roles.items()} | OWN_KEYWORDS
+    ragged = {n: a.stub.replace("ArrayLike", "LoDTensor") for n, a in roles.items() if a.takes_lod}
+    if not ragged or result not in WITHOUT_LOD:
+        return _definition(function, types, RESULT_TYPES[result])
+    overloads = [(types | ragged, "Any"), (types, RESULT_TYPES[WITHOUT_LOD[result]])]
+    return "\n".join(f"@overload\n{_definition(function, *each)}" for each in overloads)
+
+
+def _definition(function: Function, types: dict[str, str], result: str) -> str:
     parts: list[str] = []
-    for name, each in signature.parameters.items():
+    for name, each in inspect.signature(function).parameters.items():
         parts += ["*"] * (each.kind == each.KEYWORD_ONLY and "*" not in parts)
         default = "" if each.default is each.empty else f" = {each.default!r}"
         parts.append(f"{name}: {types[name]}{default}")
-    result = RESULT_TYPES[signature.return_annotation]
     return f"def {function.__name__}({', '.join(parts)}) -> {result}: ..."
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from oarlock._core.arguments import as_tensor, join_numbers
-from oarlock._core.errors import OperatorError, refusal
+from oarlock._core.errors import OperatorError, UnimplementedError, refusal
 
 Offsets = NDArray[np.int64]
 Batch = tuple[NDArray[Any], tuple[Offsets, ...]]
@@ -59,14 +59,26 @@ def divided(data: Any, lod: Sequence[Any]) -> Batch:
     rows = as_rows("data", data)
     given = [[]] if lod is None or len(lod) == 0 else lod
     levels = [_as_array(f"lod[{i}]", level) for i, level in enumerate(given)]
-    count, counted = len(rows), "rows"
-    for i, level in reversed([*enumerate(levels)]):
-        if not _divides(level, count):
-            fault = f"must rise from 0 to the {count} {counted}"
-            raise malformed(f"lod[{i}] is {level}, but {fault}")
-        count, counted = len(level) - 1, f"sequences of lod[{i}]"
+    if fault := _why_undivided(levels, len(rows)):
+        raise malformed(fault)
     rows = rows[:, 0] if rows.shape[1:] == (1,) else rows
     return rows, tuple(level.astype(np.int64) for level in levels)
+
+
+def merged_lod(
+    op: str, xs: Sequence[NDArray[Any]], lods: Sequence[Sequence[Offsets]]
+) -> tuple[Offsets, ...]:
+    """That of these batches end to end. It has no levels if one of them has none."""
+    for n, lod in enumerate(lods, 1):
+        if not lod:
+            return ()
+        if len(lod) != len(lods[0]):
+            detail = f"input {n} has {len(lod)} levels of LoD, but input 1 has {len(lods[0])}"
+            raise refusal(op, "levels_match", detail, UnimplementedError)
+    for n, (x, lod) in enumerate(zip(xs, lods), 1):
+        if fault := _why_undivided(lod, len(x)):
+            raise refusal(op, "lod_divides", f"in input {n}, {fault}")
+    return tuple(offsets_of(np.concatenate([*map(np.diff, levels)])) for levels in zip(*lods))
 
 
 def offsets_of(lengths: Any) -> Offsets:
@@ -116,6 +128,15 @@ def _check_alike(tensors: dict[object, NDArray[Any]]) -> None:
                 f"sequence {at} has {tensor.dtype} rows of shape {tensor.shape[1:]}, but sequence "
                 f"{first_at} has {first.dtype} rows of shape {first.shape[1:]}"
             )
+
+
+def _why_undivided(levels: Sequence[NDArray[Any]], rows: int) -> str | None:
+    count, counted = rows, "rows"
+    for i, level in reversed([*enumerate(levels)]):
+        if not _divides(level, count):
+            return f"lod[{i}] is {level}, but must rise from 0 to the {count} {counted}"
+        count, counted = len(level) - 1, f"sequences of lod[{i}]"
+    return None
 
 
 def _divides(offsets: NDArray[Any], count: int) -> bool:

@@ -98,7 +98,8 @@ def test_statuses(oarlock):
 
 def test_the_report_has_its_faults_as_a_check_does(oarlock, backend, tmp_path):
     port = backend("if x.dtype == 'int32': raise ValueError(f'no int32 of {x.shape}')")
-    assert oarlock("fuzz", port, "--examples", 100, "--json", "f.json").status == 1
+    # Enough that any seed draws int32: what one gives depends on how the package is installed.
+    assert oarlock("fuzz", port, "--examples", 600, "--json", "f.json").status == 1
     report = json.loads((tmp_path / "f.json").read_bytes())
     (fault,) = report["faults"]
     assert (report["passed"], "only int32" in fault["summary"]) == (False, True)

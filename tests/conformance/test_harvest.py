@@ -18,7 +18,7 @@ from oarlock_conformance.harvest.model import find_model
 from oarlock_conformance.harvest.privacy import generated_index
 from oarlock_conformance.harvest.table import Table
 from oarlock_conformance.harvest.trace import Node, Recorded, Trace
-from oarlock_conformance.worker.wire import DTYPES, decode, dtype_named
+from oarlock_conformance.worker.wire import DTYPES, FLOAT8, decode, dtype_named
 
 X = Input("x", [-1, 3], "float32")
 
@@ -171,7 +171,9 @@ def transposing(name, x):
     return name, "transpose2", {"axis": [1, 0]}, x, x.T
 
 
-@pytest.mark.parametrize("dtype", [each for each in DTYPES if each != "uint16"])  # bfloat16's name
+@pytest.mark.parametrize(
+    "dtype", [each for each in DTYPES if each not in ("uint16", *FLOAT8)]
+)  # bfloat16's name
 def test_generated_values_show_a_misplaced_item(dtype, harvest):
     dtype = dtype_named(dtype)
     _, cases = harvest(*(transposing(str(n), np.zeros((n, 2), dtype)) for n in (2, 1100)))

@@ -60,7 +60,10 @@ def test_a_lod_tensor_is_never_read_as_a_list(module, op):
     args = decode({"map": plainest_case(op).args})
     for name, value in args.items():
         if not isinstance(value, tuple | str):
-            for wrong in (batch, [batch], [tuple(batch)]):
+            wrongs = [batch, [batch], [tuple(batch)]]
+            if name == OPERATORS[op].lod_argument:
+                wrongs = wrongs[:1] if isinstance(value, list) else wrongs[1:]
+            for wrong in wrongs:
                 refusal = outcome(module, op, args | {name: wrong})
                 assert refusal in ("call.argument_form", "expand_v2.shape_valid")
 
@@ -68,8 +71,15 @@ def test_a_lod_tensor_is_never_read_as_a_list(module, op):
 @on_both
 def test_windows_are_not_looked_up_with_their_offsets(module):
     windows = module.sequence_enumerate(LoDTensor.from_sequences([[7]]), 2)
-    with pytest.raises(module.InvalidArgumentError, match="ids is a LoDTensor"):
-        module.embedding(windows, np.ones((8, 3)))
+    rows, lod = module.embedding(windows, np.arange(8.0)[:, None])
+    assert (rows.tolist(), lod[0].tolist()) == ([[[7], [0]]], [0, 1])
+
+
+@on_both
+def test_a_batch_is_looked_up_and_pooled(module):
+    batch, weight = LoDTensor.from_sequences([[1, 2], [], [3]]), np.arange(8.0).reshape(4, 2)
+    pooled = module.sequence_pool(module.embedding(batch, weight), "SUM")
+    assert pooled.tolist() == [[[6, 8]], [[0, 0]], [[6, 7]]]
 
 
 @pytest.mark.parametrize("op", RUNNABLE)

@@ -25,7 +25,7 @@ PYTHON_ONLY = (
     "for_profile",
     "has_masked_item",
     "_leaves_of",
-    "_is_lod_tensor",
+    "is_lod_tensor",
     "_with_exact_integers",
 )
 

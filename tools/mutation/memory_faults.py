@@ -9,7 +9,7 @@ import numpy as np
 
 from oarlock_conformance.cases.calls import each_tensor
 from oarlock_conformance.worker.layouts import Buffer, buffer_of, offset_of
-from oarlock_conformance.worker.wire import Tensor, arrays_in, encode, is_ragged
+from oarlock_conformance.worker.wire import Tensor, arrays_in, encode, has_lod
 from tools.mutation.subject import RESULT, Fault, Subject
 from tools.ops import Function, refusing
 
@@ -76,9 +76,10 @@ def state_faults(subject: Subject) -> Iterator[Fault]:
         keys["everything but dtypes"] = partial(_without, seen=lambda x: x.astype(complex).tolist())
     for name in subject.data:
         keys[f"everything but the items of {name}"] = partial(_without_items_of, name)
-    if any(is_ragged(value) for name in subject.tensors for value in subject.values[name]):
-        keys["everything but the LoD"] = lambda args: encode(
-            [v[0] if is_ragged(v) else v for v in args.values()]
+    lod_shows_in = [RESULT] if subject.operator.lod_argument else subject.tensors
+    if any(has_lod(value) for name in lod_shows_in for value in subject.values[name]):
+        keys["everything but the LoD"] = lambda args: (
+            encode(arrays_in(args, with_lod=False)) + [v for v in args.values() if not arrays_in(v)]
         )
     for words, key in keys.items():
         state: dict[Any, Any] = {}

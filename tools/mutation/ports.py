@@ -13,6 +13,7 @@ from oarlock_reference.catalogue import OPERATORS
 from tools.in_process import ask
 from tools.mutation.input_faults import check_faults, repeat_faults
 from tools.mutation.memory_faults import state_faults, view_faults
+from tools.mutation.pair_faults import lod_faults, pair_faults
 from tools.mutation.score import CAUGHT, SURVIVED, cost_of, fails_plainly
 from tools.mutation.size_faults import offset_faults, size_faults
 from tools.mutation.subject import Fault, Subject, function_name, plain_cases
@@ -24,6 +25,7 @@ KINDS = [
     *(size_faults, offset_faults),
     *(repeat_faults, check_faults),
     *(view_faults, state_faults),
+    *(pair_faults, lod_faults),
 ]
 
 

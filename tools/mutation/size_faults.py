@@ -53,7 +53,9 @@ def _sizes_of(subject: Subject, name: str) -> Iterator[tuple[str, Function]]:
                 yield f"{axis} axis", partial(_zeros_along, axis)
         if name != RESULT and all(tensor.dtype.kind == "i" for tensor in subject.held(name)):
             yield "value", _clamped
-        if name != RESULT and any(map(is_ragged, subject.values[name])):
+        if name not in (RESULT, subject.operator.lod_argument) and any(
+            map(is_ragged, subject.values[name])
+        ):
             yield "sequence count", _zeros_in_late_sequences
             yield "sequence length", _zeros_late_in_sequences
 

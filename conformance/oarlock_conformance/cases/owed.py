@@ -5,6 +5,7 @@ from typing import Any
 from oarlock_conformance.cases.records import own_arguments
 from oarlock_conformance.worker.wire import arrays_in
 from oarlock_reference.catalogue import OPERATORS
+from oarlock_reference.spec import Operator
 
 
 def is_owed(op: str, profile: str, args: dict[str, Any], result: Any) -> bool:
@@ -13,3 +14,14 @@ def is_owed(op: str, profile: str, args: dict[str, Any], result: Any) -> bool:
     main = arrays_in(args.get(OPERATORS[op].main_argument), with_lod=False)
     rank = max((each.ndim for each in main + arrays_in(result, with_lod=False)), default=0)
     return all(OPERATORS[op].owed_under(profile).covers(each.dtype.name, rank) for each in main)
+
+
+def levels_of(operator: Operator, dtype: str) -> dict[str, Any]:
+    """The fields of a valid row of this dtype and a usual rank, whose result is the reference's."""
+    levels = {
+        str(profile): "required" if dtype in operator.owed_under(profile).dtypes else "safety"
+        for profile in operator.profiles
+    }
+    first, *later = levels
+    anew = {"result": "reference"} if operator.graph_profile else {}  # its function has changed
+    return {"level": levels[first], "profiles": {p: {"level": levels[p]} | anew for p in later}}

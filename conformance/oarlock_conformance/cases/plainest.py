@@ -20,7 +20,7 @@ def plainest_case(op: str, as_node: bool = False) -> Case:
     operator = OPERATORS[op]
     function = operator.functions[-1]
     if as_node and operator.executable:
-        call, args = "run_op", _node(operator, operator.plainest)
+        call, args = "run_op", node_call(operator, operator.plainest)
     else:
         keywords = keywords_of(function)
         call = function.__name__
@@ -42,7 +42,7 @@ def plainest_case(op: str, as_node: bool = False) -> Case:
     )
 
 
-def _node(operator: Operator, arguments: Mapping[str, Any]) -> dict[str, Any]:
+def node_call(operator: Operator, arguments: Mapping[str, Any]) -> dict[str, Any]:
     own = {name: value for name, value in arguments.items() if name not in operator.arguments}
     fed = {name: value for name, value in arguments.items() if name not in own}
     inputs, attrs = node_of(plain_records()[operator.name], fed)

@@ -19,6 +19,8 @@ from oarlock_conformance.cases.calls import (
     roomy_call,
     with_counted_data,
 )
+from oarlock_conformance.cases.lod_rows import lod_rows
+from oarlock_conformance.cases.together import together_rows
 from oarlock_conformance.cases.values import as_written
 from oarlock_conformance.worker.layouts import VIEWS
 from oarlock_conformance.worker.slots import Named
@@ -36,7 +38,8 @@ def situation_rows(op: str, written: Sequence[Named], may_overwrite: Sequence[st
     rows = [*_views(operator, args), *_overlaps(operator, args, may_overwrite)]
     rows += _second_calls(operator, args, written)
     later = {str(profile): {"result": "reference"} for profile in operator.profiles[1:]}
-    return [row | {"result": "reference", "profiles": later} for row in rows]
+    rows = [row | {"result": "reference", "profiles": later} for row in rows]
+    return rows + lod_rows(operator) + together_rows(op)
 
 
 def _written(encoded: Named) -> Named:

@@ -8,15 +8,16 @@ import numpy as np
 
 from oarlock_conformance.cases.budget import Budget
 from oarlock_conformance.cases.case import keywords_of, reference_for
+from oarlock_conformance.cases.owed import levels_of
 from oarlock_conformance.cases.values import Reader, as_written
 from oarlock_conformance.files import Strict, UsageError
 from oarlock_conformance.worker.slots import Named, as_list
-from oarlock_conformance.worker.wire import DTYPES, arrays_in, decode, encode
+from oarlock_conformance.worker.wire import DTYPES, NARROW_FLOATS, arrays_in, decode, encode
 from oarlock_reference.catalogue import OPERATORS
 from oarlock_reference.spec import Operator
 from oarlock_reference.spec.owed import USUAL
 
-SELDOM_HELD = [dtype for dtype in DTYPES if dtype not in (*USUAL, "bfloat16")]
+SELDOM_HELD = [dtype for dtype in DTYPES if dtype not in (*USUAL, *NARROW_FLOATS)]
 KEEP_BITS = "The extremes, -0.0, an infinity and both kinds of NaN keep their bits."
 # For an operator that moves items: each case's dtype, its reason, and the items.
 EXTREMES = {
@@ -71,7 +72,7 @@ def _row(operator: Operator, name: str, args: Named, dtypes: list[str]) -> Named
     if name in EXTREMES:
         dtype, why, words = EXTREMES[name]
         filled = _filled(operator, args, dtype, words.split())
-        return {"why": why, "args": filled} | _levels(operator, dtype)
+        return {"why": why, "args": filled} | levels_of(operator, dtype)
     if name == "other-dtypes":
         why = "Devices may decline the dtypes that models seldom hold."
         others = [dtype for dtype in SELDOM_HELD if dtype not in operator.owed.dtypes]
@@ -116,15 +117,6 @@ def _filled(
         for name, value in args.items()
         if name in operator.having("data")
     }
-
-
-def _levels(operator: Operator, dtype: str) -> Named:
-    levels = {
-        str(profile): "required" if dtype in operator.owed_under(profile).dtypes else "safety"
-        for profile in operator.profiles
-    }
-    first, *later = levels
-    return {"level": levels[first], "profiles": {each: {"level": levels[each]} for each in later}}
 
 
 def _plainest(operator: Operator) -> Named:

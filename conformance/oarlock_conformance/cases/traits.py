@@ -106,6 +106,7 @@ def _of_tensors(name: str, value: Any, is_main: bool) -> Iterator[Trait]:
     tensors = arrays_in(value, with_lod=False)
     of = "of" if is_main else f"with {name} of"
     if is_ragged(value):
+        yield Trait(1.8, "with a LoD")
         yield Trait(4, f"with a LoD of {len(value[1])} levels")
         for level in value[1][:1]:
             if np.ndim(level) == 1 and len(level) > 1 and set(map(type, level)) == {int}:

@@ -11,7 +11,15 @@ from oarlock_conformance.cases.budget import COPY_COST, VALUE_COST, Budget, chec
 from oarlock_conformance.cases.items import Natural, TensorFields, items_of
 from oarlock_conformance.files import Strict, UsageError, at
 from oarlock_conformance.worker.layouts import LAYOUTS
-from oarlock_conformance.worker.wire import DTYPES, cycled, decode, dtype_named, encode, tensors_in
+from oarlock_conformance.worker.wire import (
+    DTYPES,
+    NARROW_FLOATS,
+    cycled,
+    decode,
+    dtype_named,
+    encode,
+    tensors_in,
+)
 
 PERIOD = 251  # of the long tensors that the fuzzer makes, which are then short to write
 
@@ -205,7 +213,12 @@ def as_written(value: Any) -> Any:
     period = tensor.reshape(-1)[:PERIOD]
     if tensor.size > PERIOD and cycled(period, tensor.size).tobytes() == tensor.tobytes():
         tensor, fields["cycle"] = period, True
-    if tensor.dtype.kind in "cV" or tensor.dtype == np.uint64 or np.isnan(tensor).any():
+    if (
+        tensor.dtype.kind == "c"
+        or value["dtype"] in NARROW_FLOATS
+        or tensor.dtype == np.uint64
+        or np.isnan(tensor).any()
+    ):
         words = [int.from_bytes(item.tobytes(), "little") for item in tensor.reshape(-1, 1)]
         return fields | {"bits": [hex(word) for word in words]}
     if "cycle" not in fields:

@@ -19,6 +19,7 @@ from oarlock_conformance.cases.case import Case, Expectation, Outcome, level_of,
 from oarlock_conformance.cases.owed import is_owed
 from oarlock_conformance.fuzz.nodes import as_graph
 from oarlock_conformance.fuzz.parts import Call, Draw, position
+from oarlock_conformance.fuzz.variations import with_any_dtype, with_lod
 from oarlock_conformance.ops import declared_for
 from oarlock_conformance.worker.layouts import VIEWS
 from oarlock_conformance.worker.wire import decode, encode, tensors_in
@@ -37,6 +38,8 @@ def cases_of(draw: Draw, op: str, layouts: Sequence[str] = COMMON_LAYOUTS) -> Ca
     strategy = declared_for(op, "fuzz", "calls")
     assert strategy, f"{op} has no fuzz.py"
     call: Call = draw(strategy())
+    if OPERATORS[op].executable and call.natural is None and not call.function:
+        call = with_lod(draw, OPERATORS[op], with_any_dtype(draw, OPERATORS[op], call))
     if OPERATORS[op].executable and draw(st.integers(0, 4)) == 4:
         call = as_graph(draw, OPERATORS[op], call)
     args = {name: encode(value) for name, value in call.args.items()}

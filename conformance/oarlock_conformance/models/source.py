@@ -15,7 +15,7 @@ from oarlock_conformance.adapters.paddle.public import BUILDERS, KNOWN_SIZES, Ca
 from oarlock_conformance.adapters.paddle.spelling import Named
 from oarlock_conformance.worker.load import RECORDS
 from oarlock_conformance.worker.slots import arguments_of, as_list, having, is_overfull
-from oarlock_conformance.worker.wire import arrays_in
+from oarlock_conformance.worker.wire import arrays_in, has_lod
 
 TENSOR_ROLES = ("data", "index", "mask")  # always inputs of a model, where sizes may be constants
 
@@ -38,6 +38,8 @@ def source_of(
     op: str, arguments: Named, dynamic: bool, fed: str | None, declared: Named | None = None
 ) -> Source | None:
     """`fed` is the dtype in which sizes are fed. None if that form would only repeat another."""
+    if has_lod(arguments):
+        raise NotImplementedError("a model is fed no LoD")
     tensors = having(RECORDS[op], *TENSOR_ROLES)
     if fed and not any(arrays_in(arguments[name]) for name in arguments if name not in tensors):
         arguments = arguments | {name: _fed(arguments[name], fed) for name in _sizes(op, arguments)}

@@ -18,7 +18,7 @@ def table_of(op: str) -> Path:
 
 
 def module_of(op: str, name: str) -> ModuleType | None:
-    """The `fuzz`, `bench` or `freedom` module of the operator or its family, if there is one."""
+    """Such as `fuzz` or `bench`: that module of the operator or its family, if there is one."""
     folder = folder_of(op)
     exists = (folder / f"{name}.py").exists()
     return import_module(f"{__name__}.{folder.name}.{name}") if exists else None

@@ -8,7 +8,14 @@ import numpy as np
 
 from oarlock_conformance.reproducers.standalone import Standalone
 from oarlock_conformance.worker.layouts import LAYOUTS
-from oarlock_conformance.worker.wire import Tensor, decode, dtype_named, encode, tensors_in
+from oarlock_conformance.worker.wire import (
+    NARROW_FLOATS,
+    Tensor,
+    decode,
+    dtype_named,
+    encode,
+    tensors_in,
+)
 
 MAX_LISTED = 256  # items
 MAX_ENTRIES = 16  # of a list of tensors
@@ -59,10 +66,10 @@ class Literals:
         return f"np.array([{listed}], {words.dtype.name!r}).view({dtype}){reshape}"
 
     def dtype(self, name: str) -> str:
-        if name != "bfloat16":
+        if name not in NARROW_FLOATS:
             return repr(name)
         self._script.add_import("import ml_dtypes")
-        return "ml_dtypes.bfloat16"
+        return f"ml_dtypes.{name}"
 
     def packed(self, content: bytes) -> str:
         self._script.add_import("import base64")

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, cast
 
 from oarlock_conformance.cases.case import Case, Expectation
+from oarlock_conformance.cases.records import own_arguments
 from oarlock_conformance.run.compare import Aspect, difference
 from oarlock_conformance.run.freedoms import is_allowed
 from oarlock_conformance.run.protocol import Reply
-from oarlock_conformance.worker.wire import Tensor, decode
+from oarlock_conformance.worker.slots import as_list
+from oarlock_conformance.worker.wire import Tensor, decode, is_ragged
+from oarlock_reference.catalogue import OPERATORS
 
 Verdict = Literal[
     "pass",
@@ -99,6 +102,8 @@ def _judge_result(case: Case, expected: Expectation, value: Any, strict: bool) -
         args = decode({"map": case.args})
         return not case.large and is_allowed(case.op, args, wanted, found, strict)
 
+    if OPERATORS[case.op].lod_argument and not strict:
+        value = _without_stale_lod(value, case)
     results = [decode(outcome.result) for outcome in expected.outcomes if not outcome.error]
     if not results:
         return Judgement("missed-error", "it returned a result for input that it must refuse")
@@ -108,6 +113,19 @@ def _judge_result(case: Case, expected: Expectation, value: Any, strict: bool) -
             "wrong-result", first.text, first.aspect, first.items, first.also_in_values
         )
     return Judgement("pass")
+
+
+def _without_stale_lod(value: Any, case: Case) -> Any:
+    """Paddle leaves the input's LoD on some results whose rows it no longer counts."""
+    if isinstance(value, dict):
+        return {slot: _without_stale_lod(each, case) for slot, each in value.items()}
+    if is_ragged(value):
+        args = own_arguments(case.op, decode({"map": case.args}))
+        for given in as_list(args.get(OPERATORS[case.op].lod_argument or ""))[:1]:
+            is_stale = is_ragged(given) and given[0].shape[:1] != value[0].shape[:1]
+            if is_stale and not difference(given[1], value[1]):
+                return value[0]
+    return value
 
 
 def _judge_refusal(expected: Expectation, reply: Reply, strict: bool) -> Judgement:

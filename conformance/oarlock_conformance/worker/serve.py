@@ -22,7 +22,7 @@ from oarlock_conformance.worker.offer import (
     model_formats,
 )
 from oarlock_conformance.worker.watching import Kept, Surroundings
-from oarlock_conformance.worker.wire import PROTOCOL, decode, encode
+from oarlock_conformance.worker.wire import PROTOCOL, decode, encode, has_lod
 
 # Running out of stack or memory is no refusal, whatever REFUSALS says. The last is a RuntimeError
 # in torch.
@@ -84,6 +84,8 @@ def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
         args = decode({"map": request["args"]})  # in one call, since two may be one object
     except NotImplementedError as error:  # a dtype that this Python lacks
         return {"id": request["id"], "status": "unsupported", "message": _text(error)}
+    if not getattr(backend, "TAKES_LOD", True) and has_lod(args):
+        return {"id": request["id"], "status": "unsupported", "message": "the backend has no LoD"}
     before = {name: encode(value) for name, value in args.items()}
     surroundings = Surroundings(args)
     try:

@@ -17,9 +17,14 @@ Tensor = NDArray[Any]
 Tensors = tuple[Tensor, ...]
 
 PROTOCOL = 1
+FLOAT8 = ("float8_e4m3fn", "float8_e5m2")
+NARROW_FLOATS = ("bfloat16", *FLOAT8)  # which NumPy has from ml_dtypes
 DTYPES = (
     *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
-    *("float16", "bfloat16", "float32", "float64", "complex64", "complex128"),
+    *("float16", "bfloat16", "float32", "float64", "complex64", "complex128", *FLOAT8),
+)
+PADDLE_DTYPES = tuple(
+    each for each in DTYPES if each not in ("uint16", "uint32", "uint64", *FLOAT8)
 )
 SAFE_INTEGER = 2**53 - 1  # JavaScript rounds larger numbers as it parses them
 MAX_TENSOR_BYTES = 2**24  # no case has more, and a wrong result of gigabytes must not be copied
@@ -100,6 +105,13 @@ def is_ragged(value: Any) -> bool:
     return is_pair and isinstance(value[0], np.ndarray) and isinstance(value[1], (list, tuple))
 
 
+def has_lod(value: Any) -> bool:
+    """Whether there is such a pair anywhere in a value that is decoded."""
+    if isinstance(value, dict):
+        value = [*value.values()]
+    return is_ragged(value) or (isinstance(value, list) and any(map(has_lod, value)))
+
+
 def arrays_in(value: Any, with_lod: bool = True) -> list[Tensor]:
     """Those of a value that is decoded. The levels of a LoD may be arrays too."""
     if isinstance(value, dict):
@@ -115,11 +127,11 @@ def arrays_in(value: Any, with_lod: bool = True) -> list[Tensor]:
 def dtype_named(name: str) -> np.dtype[Any]:
     if name not in DTYPES:
         raise ValueError(f"unknown dtype {name!r}")
-    if name == "bfloat16":
+    if name in NARROW_FLOATS:
         try:
             import_module("ml_dtypes")  # it teaches NumPy the name
         except ModuleNotFoundError:
-            raise NotImplementedError("bfloat16 needs ml_dtypes in the backend's Python") from None
+            raise NotImplementedError(f"{name} needs ml_dtypes in the backend's Python") from None
     return np.dtype(name)
 
 

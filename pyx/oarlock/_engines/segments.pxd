@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t
 from oarlock._core.memory cimport Buffer
 
 
-cdef tuple as_batch(str op, x, bint holds_ids)
+cdef tuple as_batch(str op, x, bint holds_ids, str name=*)
 cdef lod_tensor(cnp.ndarray data, tuple lod)
 cdef int check_ids(str op, cnp.ndarray data) except -1
 cdef int check_lod_given(str op, tuple lod, kind=*) except -1

@@ -51,7 +51,7 @@ cdef struct PadJob:
     Locality locality
 
 
-cdef tuple as_batch(str op, x, bint holds_ids):
+cdef tuple as_batch(str op, x, bint holds_ids, str name="x"):
     """Reads a ragged argument: its data, a copy of its LoD, and the arrays `out` may not overlap.
 
     x: a LoDTensor, a pair, a tensor of Paddle's, or anything else as data with no LoD.
@@ -61,7 +61,7 @@ cdef tuple as_batch(str op, x, bint holds_ids):
         given_data, given_lod = x
     else:
         given_data, given_lod = x, None if cnp.PyArray_Check(x) else lod_of(x)
-    data = as_indices(op, "x", given_data) if holds_ids else as_tensor(op, "x", given_data)
+    data = as_indices(op, name, given_data) if holds_ids else as_tensor(op, name, given_data)
     cdef tuple levels = as_levels(op, given_lod)
     return data, copy_levels(op, levels), (data,) + levels
 

@@ -1,12 +1,21 @@
 # `python -m tools.derive` writes this file from the reference's records.
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, overload
 
 from numpy.typing import ArrayLike, NDArray
 
-from oarlock._values import Integer
+from oarlock._values import Integer, LoDTensor
 
+@overload
+def concat(
+    xs: Sequence[LoDTensor],
+    axis: Integer = 0,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> Any: ...
+@overload
 def concat(
     xs: Sequence[ArrayLike],
     axis: Integer = 0,

@@ -6,6 +6,7 @@ from oarlock._core.arguments cimport as_indices, as_integer, as_profile, as_tens
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, is_signed, shape_of
 from oarlock._engines.indices cimport NO_PADDING, BadIndex, Lookup, describe
+from oarlock._engines.lod cimport has_lod, passing_lod
 from oarlock._engines.rows cimport take_rows
 
 from oarlock._core.errors import UnimplementedError, refusal, wrong_integers
@@ -24,6 +25,8 @@ def embedding(ids, weight, padding_idx=-1, *, out=None, profile="original"):
     [[5, 6], [0, 0]]
     """
     as_profile(OP, profile)
+    if has_lod(ids):
+        return passing_lod(OP, embedding, (ids, weight, padding_idx), out, profile)
     cdef cnp.ndarray indices = as_indices(OP, "ids", ids), table = as_tensor(OP, "weight", weight)
     cdef Lookup lookup = Lookup(0, 1, False, NO_PADDING)
     if padding_idx is not None:

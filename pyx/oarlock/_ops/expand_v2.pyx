@@ -6,6 +6,7 @@ from oarlock._core.arguments cimport as_profile, as_tensor
 from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
 from oarlock._core.tensors cimport MAX_RANK, broadcast_strides, dtype_of, shape_of, size_of
+from oarlock._engines.lod cimport has_lod, passing_lod
 from oarlock._engines.strided cimport copy_view, native, packed, restrided
 
 from oarlock._core.errors import refusal
@@ -25,6 +26,8 @@ def expand_v2(x, shape, *, out=None, profile="original"):
     [[1, 1, 1], [2, 2, 2]]
     """
     release = as_profile(OP, profile)
+    if has_lod(x):
+        return passing_lod(OP, expand_v2, (x, shape), out, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes sizes = as_sizes(OP, "shape", shape, "shape_valid")
     resolve(source, sizes, release)

@@ -7,6 +7,7 @@ from oarlock._core.arguments cimport as_indices, as_integer, as_tensor, follows_
 from oarlock._core.sizes cimport axis_among
 from oarlock._core.tensors cimport shape_of, size_of
 from oarlock._engines.indices cimport NO_PADDING, Lookup
+from oarlock._engines.lod cimport has_lod, passing_lod
 from oarlock._engines.rows cimport gathered
 
 from oarlock._core.errors import OutOfRangeError, refusal
@@ -26,6 +27,8 @@ def gather(x, index, axis=0, *, out=None, profile="original"):
     [[5, 6], [1, 2], [5, 6]]
     """
     cdef bint is_from_3_3 = follows_3_3(OP, profile)
+    if has_lod(x):
+        return passing_lod(OP, gather, (x, index, axis), out, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x), indices = as_indices(OP, "index", index)
     cdef int64_t given_axis = as_integer(OP, "axis", 0 if axis is None else axis)
     cdef Py_ssize_t width = indices.shape[1] if indices.ndim == 2 else 1

@@ -1,9 +1,16 @@
 # `python -m tools.derive` writes this file from the reference's records.
 
-from typing import Any
+from typing import Any, overload
 
 from numpy.typing import ArrayLike, NDArray
 
+from oarlock._values import LoDTensor
+
+@overload
+def gather_nd(
+    x: LoDTensor, index: ArrayLike, *, out: NDArray[Any] | None = None, profile: str = "original"
+) -> Any: ...
+@overload
 def gather_nd(
     x: ArrayLike, index: ArrayLike, *, out: NDArray[Any] | None = None, profile: str = "original"
 ) -> NDArray[Any]: ...

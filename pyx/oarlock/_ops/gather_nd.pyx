@@ -4,6 +4,7 @@ cimport numpy as cnp
 
 from oarlock._core.arguments cimport as_indices, as_tensor, follows_3_3
 from oarlock._engines.indices cimport NO_PADDING, Lookup
+from oarlock._engines.lod cimport has_lod, passing_lod
 from oarlock._engines.rows cimport gathered
 
 from oarlock._core.errors import InvalidArgumentError, refusal
@@ -22,6 +23,8 @@ def gather_nd(x, index, *, out=None, profile="original"):
     [5, 2]
     """
     cdef bint from_end = follows_3_3(OP, profile)
+    if has_lod(x):
+        return passing_lod(OP, gather_nd, (x, index), out, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x), indices = as_indices(OP, "index", index)
     if indices.ndim == 0:
         raise refusal(OP, "index_rank", "index has rank 0, but needs an axis for its tuples")

@@ -7,6 +7,7 @@ from oarlock._core.arguments cimport as_indices, as_integer, as_tensor, follows_
 from oarlock._core.sizes cimport axis_among
 from oarlock._core.tensors cimport shape_of
 from oarlock._engines.indices cimport NO_PADDING, Lookup
+from oarlock._engines.lod cimport has_lod, passing_lod
 from oarlock._engines.rows cimport gathered
 
 from oarlock._core.errors import InvalidArgumentError, OutOfRangeError, refusal
@@ -26,6 +27,8 @@ def index_select(x, index, axis=0, *, out=None, profile="original"):
     [[3, 1], [6, 4]]
     """
     cdef bint is_from_3_3 = follows_3_3(OP, profile)
+    if has_lod(x):
+        return passing_lod(OP, index_select, (x, index, axis), out, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x), indices = as_indices(OP, "index", index)
     cdef int64_t given_axis = as_integer(OP, "axis", axis)
     cdef int along = axis_among(OP, "axis", given_axis, source.ndim, OutOfRangeError)

@@ -1,11 +1,21 @@
 # `python -m tools.derive` writes this file from the reference's records.
 
-from typing import Any
+from typing import Any, overload
 
 from numpy.typing import ArrayLike, NDArray
 
-from oarlock._values import Integer, Integers
+from oarlock._values import Integer, Integers, LoDTensor
 
+@overload
+def flatten(
+    x: LoDTensor,
+    start_axis: Integer = 0,
+    stop_axis: Integer = -1,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> Any: ...
+@overload
 def flatten(
     x: ArrayLike,
     start_axis: Integer = 0,
@@ -14,9 +24,23 @@ def flatten(
     out: NDArray[Any] | None = None,
     profile: str = "original",
 ) -> NDArray[Any]: ...
+@overload
+def reshape(
+    x: LoDTensor, shape: Integers, *, out: NDArray[Any] | None = None, profile: str = "original"
+) -> Any: ...
+@overload
 def reshape(
     x: ArrayLike, shape: Integers, *, out: NDArray[Any] | None = None, profile: str = "original"
 ) -> NDArray[Any]: ...
+@overload
+def squeeze(
+    x: LoDTensor,
+    axes: Integers | None = (),
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> Any: ...
+@overload
 def squeeze(
     x: ArrayLike,
     axes: Integers | None = (),
@@ -24,6 +48,11 @@ def squeeze(
     out: NDArray[Any] | None = None,
     profile: str = "original",
 ) -> NDArray[Any]: ...
+@overload
+def unsqueeze(
+    x: LoDTensor, axes: Integers, *, out: NDArray[Any] | None = None, profile: str = "original"
+) -> Any: ...
+@overload
 def unsqueeze(
     x: ArrayLike, axes: Integers, *, out: NDArray[Any] | None = None, profile: str = "original"
 ) -> NDArray[Any]: ...

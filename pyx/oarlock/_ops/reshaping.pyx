@@ -8,6 +8,7 @@ from oarlock._core.memory cimport mul_overflows
 from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, axis_among, listed, with_entries
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, shape_of, size_of
+from oarlock._engines.lod cimport has_lod, passing_lod
 from oarlock._engines.strided cimport copy_between, native, restrided, view_of
 
 from oarlock._core.errors import InvalidArgumentError, refusal
@@ -25,6 +26,8 @@ def reshape(x, shape, *, out=None, profile="original"):
     [[1, 2, 3, 4], [5, 6, 7, 8]]
     """
     cdef bint is_from_3_3 = follows_3_3("reshape", profile)
+    if has_lod(x):
+        return passing_lod("reshape", reshape, (x, shape), out, profile)
     cdef cnp.ndarray source = as_tensor("reshape", "x", x)
     cdef Sizes sizes = as_sizes("reshape", "shape", listed(shape))
     if size_of(source) or is_from_3_3:
@@ -41,6 +44,8 @@ def flatten(x, start_axis=0, stop_axis=-1, *, out=None, profile="original"):
     [[1, 2], [3, 4], [5, 6], [7, 8]]
     """
     as_profile("flatten", profile)
+    if has_lod(x):
+        return passing_lod("flatten", flatten, (x, start_axis, stop_axis), out, profile)
     cdef cnp.ndarray source = as_tensor("flatten", "x", x)
     cdef int64_t start = as_integer("flatten", "start_axis", start_axis)
     cdef int64_t stop = as_integer("flatten", "stop_axis", stop_axis)
@@ -66,6 +71,8 @@ def squeeze(x, axes=(), *, out=None, profile="original"):
     [[1], [2]]
     """
     as_profile("squeeze", profile)
+    if has_lod(x):
+        return passing_lod("squeeze", squeeze, (x, axes), out, profile)
     cdef cnp.ndarray source = as_tensor("squeeze", "x", x)
     cdef Sizes given = as_sizes("squeeze", "axes", () if axes is None else listed(axes))
     cdef uint64_t named = 0  # a bit an axis
@@ -87,6 +94,8 @@ def unsqueeze(x, axes, *, out=None, profile="original"):
     (1, 2, 3, 1)
     """
     as_profile("unsqueeze", profile)
+    if has_lod(x):
+        return passing_lod("unsqueeze", unsqueeze, (x, axes), out, profile)
     cdef cnp.ndarray source = as_tensor("unsqueeze", "x", x)
     cdef Sizes given = as_sizes("unsqueeze", "axes", listed(axes))
     cdef cnp.npy_intp[MAX_RANK] shape

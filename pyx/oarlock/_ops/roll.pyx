@@ -6,6 +6,7 @@ from oarlock._core.arguments cimport as_profile, as_tensor
 from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, listed, with_entries
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, size_of
+from oarlock._engines.lod cimport has_lod, passing_lod
 from oarlock._engines.strided cimport (
     CopyJob,
     View,
@@ -40,6 +41,8 @@ def roll(x, shifts, axis=(), *, out=None, profile="original"):
     [[3, 1, 2], [6, 4, 5]]
     """
     as_profile(OP, profile)
+    if has_lod(x):
+        return passing_lod(OP, roll, (x, shifts, axis), out, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes steps = as_sizes(OP, "shifts", listed(shifts))
     cdef Sizes axes = as_sizes(OP, "axis", () if axis is None else listed(axis))

@@ -9,6 +9,7 @@ from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, same_dtype, shape_of, size_of
 from oarlock._core.threads cimport exceeds_cache
+from oarlock._engines.lod cimport has_lod, split_lod
 from oarlock._engines.strided cimport (
     CopyJob,
     View,
@@ -64,6 +65,8 @@ def set_value(
     [[8, 2, 8], [9, 5, 9]]
     """
     cdef bint like_python = follows_3_3(OP, profile)
+    if has_lod(x):
+        x, _ = split_lod(OP, "x", x, out)
     cdef cnp.ndarray source = as_tensor(OP, "x", x), update = as_tensor(OP, "value", value)
     if update is not value and type(value) in (bool, int, float, complex):
         update = constant_tensor(OP, update.reshape(1), [], dtype_of(source))
@@ -92,7 +95,7 @@ def _node(x, value=None, values=None, shape=(), **others):
     """With no ValueTensor, the node holds the value as a flat list and a shape."""
     cdef Sizes sizes
     if value is None:
-        x, values = as_tensor(OP, "x", x), as_tensor(OP, "values", values)
+        x, values = split_lod(OP, "x", x, None)[0], as_tensor(OP, "values", values)
         sizes = as_sizes(OP, "shape", shape)
         value = constant_tensor(OP, values, [sizes.at[i] for i in range(sizes.count)], dtype_of(x))
     return set_value(x, value, **others)

@@ -6,6 +6,7 @@ from libc.stdint cimport INT32_MAX
 from oarlock._core.arguments cimport as_tensor, follows_3_3
 from oarlock._core.memory cimport any_int32, any_int64
 from oarlock._core.results cimport new_result
+from oarlock._engines.lod cimport has_lod, split_lod
 
 import numpy as np
 
@@ -25,6 +26,8 @@ def shape(x, *, out=None, profile="original"):
     array([2, 3], dtype=int32)
     """
     cdef bint wide = follows_3_3(OP, profile)
+    if has_lod(x):
+        x, _ = split_lod(OP, "x", x, out)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef cnp.npy_intp rank = source.ndim, axis
     for axis in range(rank):

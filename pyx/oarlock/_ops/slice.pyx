@@ -5,6 +5,7 @@ from libc.stdint cimport int64_t, uint64_t
 
 from oarlock._core.arguments cimport as_tensor, follows_3_3
 from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
+from oarlock._engines.lod cimport has_lod, split_lod, with_lod
 from oarlock._engines.windows cimport (
     REVERSED_ONCE_CLAMPED,
     Window,
@@ -33,6 +34,9 @@ def slice(x, axes, starts, ends, decrease_axis=(), *, out=None, profile="origina
     [5, 6]
     """
     cdef bint allows_reversed = follows_3_3(OP, profile)
+    cdef tuple lod = None
+    if has_lod(x):
+        x, lod = split_lod(OP, "x", x, out)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes along = as_sizes(OP, "axes", axes)
     cdef Sizes start = as_sizes(OP, "starts", starts), end = as_sizes(OP, "ends", ends)
@@ -55,4 +59,6 @@ def slice(x, axes, starts, ends, decrease_axis=(), *, out=None, profile="origina
                 raise reversed_bounds(start, end, i, 1, source.shape[axis])
     check_decreased(decreased, &window)
     inputs = None if out is None else with_entries((source, axes, starts, ends, decrease_axis))
-    return copy_window(OP, source, &window, dropped, out, inputs)
+    result = copy_window(OP, source, &window, dropped, out, inputs)
+    # Paddle looks only at the first of the axes.
+    return with_lod(result, source, lod) if lod and along.count and along.at[0] else result

@@ -8,6 +8,7 @@ from oarlock._core.memory cimport add_overflows
 from oarlock._core.results cimport new_piece
 from oarlock._core.sizes cimport Sizes, as_sizes, axis_among
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, size_of
+from oarlock._engines.lod cimport has_lod, split_lod, with_lod
 from oarlock._engines.strided cimport copy_pieces, native
 
 from oarlock._core.errors import refusal
@@ -30,6 +31,9 @@ def split(x, num_or_sections, axis=0, *, profile="original"):
     [[1], [2, 3, 4], [5, 6]]
     """
     as_profile(OP, profile)
+    cdef tuple lod = None
+    if has_lod(x):
+        x, lod = split_lod(OP, "x", x, None)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes sections = None
     cdef Py_ssize_t count, i
@@ -56,6 +60,8 @@ def split(x, num_or_sections, axis=0, *, profile="original"):
             shape[along] = sections.at[i]
         pieces[i] = new_piece(source.ndim, shape, dtype, whole_size)
     copy_pieces(native(source), tuple(pieces), along, False, False)
+    if lod and along:
+        return [with_lod(piece, source, tuple([level.copy() for level in lod])) for piece in pieces]
     return pieces
 
 

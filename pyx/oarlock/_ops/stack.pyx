@@ -14,6 +14,7 @@ from oarlock._core.tensors cimport (
     shape_of,
     size_of,
 )
+from oarlock._engines.lod cimport any_has_lod, split_lods, with_lod
 from oarlock._engines.strided cimport (
     CopyJob,
     add_copy,
@@ -39,6 +40,9 @@ def stack(xs, axis=0, *, out=None, profile="original"):
     [[1, 3, 5], [2, 4, 6]]
     """
     release = as_profile(OP, profile)
+    if any_has_lod(xs):
+        data, lods = split_lods(OP, xs, out)
+        return with_lod(stack(data, axis, out=out, profile=profile), data[0], lods[0])
     cdef tuple inputs = as_tensors(OP, xs)
     cdef int along = check(inputs, as_integer(OP, "axis", axis), release), dim
     cdef cnp.ndarray first = <cnp.ndarray>inputs[0]

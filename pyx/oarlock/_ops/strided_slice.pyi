@@ -1,11 +1,23 @@
 # `python -m tools.derive` writes this file from the reference's records.
 
-from typing import Any
+from typing import Any, overload
 
 from numpy.typing import ArrayLike, NDArray
 
-from oarlock._values import Integers
+from oarlock._values import Integers, LoDTensor
 
+@overload
+def strided_slice(
+    x: LoDTensor,
+    axes: Integers,
+    starts: Integers,
+    ends: Integers,
+    strides: Integers,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> Any: ...
+@overload
 def strided_slice(
     x: ArrayLike,
     axes: Integers,

@@ -5,6 +5,7 @@ from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
 from oarlock._core.arguments cimport as_tensor, follows_3_3
 from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
+from oarlock._engines.lod cimport has_lod, passing_lod, split_lod, with_lod
 from oarlock._engines.windows cimport (
     REVERSED_ONCE_WRAPPED,
     Window,
@@ -32,6 +33,8 @@ def strided_slice(x, axes, starts, ends, strides, *, out=None, profile="original
     [4, 2, 0]
     """
     cdef bint like_python = follows_3_3(OP, profile)
+    if has_lod(x):
+        return passing_lod(OP, strided_slice, (x, axes, starts, ends, strides), out, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes along = as_sizes(OP, "axes", axes), start = as_sizes(OP, "starts", starts)
     cdef Sizes end = as_sizes(OP, "ends", ends), step = as_sizes(OP, "strides", strides)
@@ -44,6 +47,9 @@ def strided_slice(x, axes, starts, ends, strides, *, out=None, profile="original
 def _node(x, axes, starts, ends, strides, decrease_axis, profile):
     """A node may also drop axes, though it keeps one."""
     cdef bint like_python = follows_3_3(OP, profile)
+    if has_lod(x):
+        data, lod = split_lod(OP, "x", x, None)
+        return with_lod(_node(data, axes, starts, ends, strides, decrease_axis, profile), data, lod)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes along = as_sizes(OP, "axes", axes), start = as_sizes(OP, "starts", starts)
     cdef Sizes end = as_sizes(OP, "ends", ends), step = as_sizes(OP, "strides", strides)

@@ -8,6 +8,7 @@ from oarlock._core.memory cimport mul_overflows
 from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, listed, with_entries
 from oarlock._core.tensors cimport MAX_RANK, broadcast_strides, dtype_of, size_of
+from oarlock._engines.lod cimport has_lod, passing_lod
 from oarlock._engines.strided cimport copy_between, native, packed, restrided
 
 from oarlock._core.profiles import PADDLE_3_3
@@ -24,6 +25,8 @@ def tile(x, repeat_times, *, out=None, profile="original"):
     [[1, 2, 1, 2, 1, 2], [1, 2, 1, 2, 1, 2]]
     """
     release = as_profile(OP, profile)
+    if has_lod(x):
+        return passing_lod(OP, tile, (x, repeat_times), out, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes repeats = as_sizes(OP, "repeat_times", listed(repeat_times))
     cdef Py_ssize_t rank = max(repeats.count, source.ndim), axis, own, i

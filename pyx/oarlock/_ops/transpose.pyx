@@ -7,6 +7,7 @@ from oarlock._core.arguments cimport as_integers, as_profile, as_tensor
 from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, size_of
+from oarlock._engines.lod cimport has_lod, split_lod
 from oarlock._engines.strided cimport copy_view, native, restrided
 
 from oarlock._core.errors import refusal
@@ -23,6 +24,8 @@ def transpose(x, perm, *, out=None, profile="original"):
     [[[1, 4]], [[2, 5]], [[3, 6]]]
     """
     as_profile(OP, profile)
+    if has_lod(x):
+        x, _ = split_lod(OP, "x", x, out)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes order = as_order(perm)
     cdef int rank = source.ndim, axis, i

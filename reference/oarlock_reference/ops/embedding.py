@@ -17,9 +17,11 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.owed import Owed
 from oarlock_reference.spec.plainest import int64, matrix
-from oarlock_reference.spec.roles import Data, Index, Padding
+from oarlock_reference.spec.ragged import Ragged
+from oarlock_reference.spec.roles import Data, Ids, Padding
 
 OP = "embedding"
 NO_PADDING = -1
@@ -38,15 +40,15 @@ TRAINING_ATTRIBUTES = (
 
 
 def embedding(
-    ids: Index,
+    ids: Ids,
     weight: Data,
     padding_idx: Padding = -1,
     *,
     out: Tensor | None = None,
     profile: str = "original",
-) -> Tensor:
+) -> Tensor | Ragged:
     OPERATOR.read_profile(profile)
-    ids = as_indices(OP, "ids", ids)
+    ids, lod = tensor_and_lod(OP, "ids", ids, out, as_indices)
     weight = as_tensor(OP, "weight", weight)
     padding_idx = as_integer(OP, "padding_idx", NO_PADDING if padding_idx is None else padding_idx)
 
@@ -65,7 +67,7 @@ def embedding(
             raise ID_IN_RANGE.broken(f"ids{list(at)} is {row}, and weight has {rows} rows")
         for column in range(width):
             result[*at, column] = zero if is_padding else weight[row, column]
-    return result
+    return with_lod(result, ids, lod)
 
 
 OPERATOR = Operator(

@@ -10,15 +10,16 @@ from oarlock_reference.spec import (
     Rule,
     Tensor,
     as_sizes,
-    as_tensor,
     dtype_of,
     indices,
     new_result,
     repeated_indices,
 )
+from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.owed import Owed
 from oarlock_reference.spec.plainest import matrix
-from oarlock_reference.spec.roles import Data, Sizes
+from oarlock_reference.spec.ragged import Ragged
+from oarlock_reference.spec.roles import Rows, Sizes
 from oarlock_reference.spec.slicing import parts_of
 
 OP = "expand_v2"
@@ -45,10 +46,10 @@ RANK_POSITIVE = Rule(
 
 
 def expand_v2(
-    x: Data, shape: Sizes, *, out: Tensor | None = None, profile: str = "original"
-) -> Tensor:
+    x: Rows, shape: Sizes, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor | Ragged:
     profile = OPERATOR.read_profile(profile)
-    x = as_tensor(OP, "x", x)
+    x, lod = tensor_and_lod(OP, "x", x, out)
     sizes = as_sizes(OP, "shape", shape, SHAPE_VALID)
 
     new_axes = len(sizes) - x.ndim
@@ -74,7 +75,7 @@ def expand_v2(
 
     for index, source in zip(indices(sizes), repeated_indices(x.shape, sizes)):
         result[index] = x[source]
-    return result
+    return with_lod(result, x, lod)
 
 
 OPERATOR = Operator(

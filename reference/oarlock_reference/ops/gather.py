@@ -11,13 +11,14 @@ from oarlock_reference.spec import (
     Tensor,
     as_indices,
     as_integer,
-    as_tensor,
     dtype_of,
     indices,
     new_result,
 )
+from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.plainest import int64, matrix
-from oarlock_reference.spec.roles import Data, Index, OptionalAxis
+from oarlock_reference.spec.ragged import Ragged
+from oarlock_reference.spec.roles import Index, OptionalAxis, Rows
 from oarlock_reference.spec.taking import IndexRules
 
 OP = "gather"
@@ -33,15 +34,15 @@ INDEX_RULES = IndexRules(OP, OutOfRangeError)
 
 
 def gather(
-    x: Data,
+    x: Rows,
     index: Index,
     axis: OptionalAxis = 0,
     *,
     out: Tensor | None = None,
     profile: str = "original",
-) -> Tensor:
+) -> Tensor | Ragged:
     profile = OPERATOR.read_profile(profile)
-    x = as_tensor(OP, "x", x)
+    x, lod = tensor_and_lod(OP, "x", x, out)
     index = as_indices(OP, "index", index)
     axis = as_integer(OP, "axis", 0 if axis is None else axis)
 
@@ -62,7 +63,7 @@ def gather(
     for at in indices(shape):
         place = places[at[axis] if taken else 0]
         result[at] = x[*at[:axis], place, *at[axis + len(taken) :]]
-    return result
+    return with_lod(result, x, lod)
 
 
 OPERATOR = Operator(

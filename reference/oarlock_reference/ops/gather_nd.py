@@ -7,14 +7,15 @@ from oarlock_reference.spec import (
     Rule,
     Tensor,
     as_indices,
-    as_tensor,
     dtype_of,
     indices,
     new_result,
 )
 from oarlock_reference.spec.errors import InvalidArgumentError
+from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.plainest import int64, matrix
-from oarlock_reference.spec.roles import Data, Index
+from oarlock_reference.spec.ragged import Ragged
+from oarlock_reference.spec.roles import Index, Rows
 from oarlock_reference.spec.taking import IndexRules
 
 OP = "gather_nd"
@@ -26,10 +27,10 @@ INDEX_RULES = IndexRules(OP, InvalidArgumentError)
 
 
 def gather_nd(
-    x: Data, index: Index, *, out: Tensor | None = None, profile: str = "original"
-) -> Tensor:
+    x: Rows, index: Index, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor | Ragged:
     profile = OPERATOR.read_profile(profile)
-    x = as_tensor(OP, "x", x)
+    x, lod = tensor_and_lod(OP, "x", x, out)
     index = as_indices(OP, "index", index)
 
     if index.ndim == 0:
@@ -42,13 +43,13 @@ def gather_nd(
     result = new_result(OP, (*tuples_shape, *slice_shape), dtype_of(x), out, [x, index])
     places = INDEX_RULES.read(index, x.shape[:depth], result, profile)
     if result.size == 0:  # there may be more empty tuples than a loop could count
-        return result
+        return with_lod(result, x, lod)
 
     for n, outer in enumerate(indices(tuples_shape)):
         source = places[n * depth : (n + 1) * depth]
         for inner in indices(slice_shape):
             result[*outer, *inner] = x[*source, *inner]
-    return result
+    return with_lod(result, x, lod)
 
 
 OPERATOR = Operator(

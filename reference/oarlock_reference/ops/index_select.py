@@ -11,14 +11,15 @@ from oarlock_reference.spec import (
     Tensor,
     as_indices,
     as_integer,
-    as_tensor,
     dtype_of,
     indices,
     new_result,
 )
 from oarlock_reference.spec.errors import InvalidArgumentError
+from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.plainest import int64, matrix
-from oarlock_reference.spec.roles import Axis, Data, Index
+from oarlock_reference.spec.ragged import Ragged
+from oarlock_reference.spec.roles import Axis, Index, Rows
 from oarlock_reference.spec.taking import IndexRules
 
 OP = "index_select"
@@ -33,10 +34,10 @@ INDEX_RULES = IndexRules(OP, InvalidArgumentError, if_empty="source")
 
 
 def index_select(
-    x: Data, index: Index, axis: Axis = 0, *, out: Tensor | None = None, profile: str = "original"
-) -> Tensor:
+    x: Rows, index: Index, axis: Axis = 0, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor | Ragged:
     profile = OPERATOR.read_profile(profile)
-    x = as_tensor(OP, "x", x)
+    x, lod = tensor_and_lod(OP, "x", x, out)
     index = as_indices(OP, "index", index)
     axis = as_integer(OP, "axis", axis)
 
@@ -54,7 +55,7 @@ def index_select(
 
     for at in indices(shape):
         result[at] = x[*at[:axis], places[at[axis]], *at[axis + 1 :]]
-    return result
+    return with_lod(result, x, lod)
 
 
 OPERATOR = Operator(

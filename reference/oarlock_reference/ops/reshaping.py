@@ -17,7 +17,6 @@ from oarlock_reference.spec import (
     Tensor,
     as_integer,
     as_sizes,
-    as_tensor,
     check_rank,
     dtype_of,
     indices,
@@ -25,9 +24,11 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.errors import InvalidArgumentError
+from oarlock_reference.spec.lod import Lod, tensor_and_lod, with_lod
 from oarlock_reference.spec.owed import NUMBERS, Owed
 from oarlock_reference.spec.plainest import matrix
-from oarlock_reference.spec.roles import Axes, Axis, Data, OptionalAxes, Sizes
+from oarlock_reference.spec.ragged import Ragged
+from oarlock_reference.spec.roles import Axes, Axis, OptionalAxes, Rows, Sizes
 from oarlock_reference.spec.slicing import parts_of
 
 ONE_INFERRED = Rule("reshape.one_inferred", "source", "At most one size is -1.")
@@ -80,26 +81,26 @@ INSERTED_IN_RANGE = Rule(
 
 
 def reshape(
-    x: Data, shape: Sizes, *, out: Tensor | None = None, profile: str = "original"
-) -> Tensor:
+    x: Rows, shape: Sizes, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor | Ragged:
     """reshape gives a tensor's items another shape, in which 0 copies a size and -1 infers one."""
     profile = RESHAPE.read_profile(profile)
-    x = as_tensor("reshape", "x", x)
+    x, lod = tensor_and_lod("reshape", "x", x, out)
     sizes = as_sizes("reshape", "shape", listed(shape))
-    return _reshaped("reshape", x, _resolved(x, sizes, profile), out, shape)
+    return _reshaped("reshape", x, lod, _resolved(x, sizes, profile), out, shape)
 
 
 def flatten(
-    x: Data,
+    x: Rows,
     start_axis: Axis = 0,
     stop_axis: Axis = -1,
     *,
     out: Tensor | None = None,
     profile: str = "original",
-) -> Tensor:
+) -> Tensor | Ragged:
     """flatten merges a run of axes into one."""
     FLATTEN.read_profile(profile)
-    x = as_tensor("flatten", "x", x)
+    x, lod = tensor_and_lod("flatten", "x", x, out)
     start_axis = as_integer("flatten", "start_axis", start_axis)
     stop_axis = as_integer("flatten", "stop_axis", stop_axis)
 
@@ -115,16 +116,16 @@ def flatten(
             f"start_axis is {start_axis} and stop_axis is {stop_axis}, and x has rank {rank}"
         )
     return _reshaped(
-        "flatten", x, (*own[:first], math.prod(own[first : last + 1]), *own[last + 1 :]), out
+        "flatten", x, lod, (*own[:first], math.prod(own[first : last + 1]), *own[last + 1 :]), out
     )
 
 
 def squeeze(
-    x: Data, axes: OptionalAxes = (), *, out: Tensor | None = None, profile: str = "original"
-) -> Tensor:
+    x: Rows, axes: OptionalAxes = (), *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor | Ragged:
     """squeeze removes axes of size 1: those that are named, or else all."""
     SQUEEZE.read_profile(profile)
-    x = as_tensor("squeeze", "x", x)
+    x, lod = tensor_and_lod("squeeze", "x", x, out)
     given = as_sizes("squeeze", "axes", () if axes is None else listed(axes))
 
     rank = max(x.ndim, 1)
@@ -133,15 +134,15 @@ def squeeze(
             raise SQUEEZED_IN_RANGE.broken(f"axes[{position}] is {axis}, and x has rank {x.ndim}")
     named = {axis % rank for axis in given} if given else range(rank)
     sizes = [size for axis, size in enumerate(x.shape) if size != 1 or axis not in named]
-    return _reshaped("squeeze", x, sizes, out, axes)
+    return _reshaped("squeeze", x, lod, sizes, out, axes)
 
 
 def unsqueeze(
-    x: Data, axes: Axes, *, out: Tensor | None = None, profile: str = "original"
-) -> Tensor:
+    x: Rows, axes: Axes, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor | Ragged:
     """unsqueeze inserts axes of size 1, one at a time."""
     UNSQUEEZE.read_profile(profile)
-    x = as_tensor("unsqueeze", "x", x)
+    x, lod = tensor_and_lod("unsqueeze", "x", x, out)
     given = as_sizes("unsqueeze", "axes", listed(axes))
 
     for position, axis in enumerate(given):
@@ -154,15 +155,17 @@ def unsqueeze(
     sizes = list(x.shape)
     for axis in given:
         sizes.insert(axis % (len(sizes) + 1), 1)
-    return _reshaped("unsqueeze", x, sizes, out, axes)
+    return _reshaped("unsqueeze", x, lod, sizes, out, axes)
 
 
-def _reshaped(op: str, x: Tensor, sizes: Sequence[int], out: Any, argument: Any = ()) -> Tensor:
+def _reshaped(
+    op: str, x: Tensor, lod: Lod, sizes: Sequence[int], out: Any, argument: Any = ()
+) -> Tensor | Ragged:
     """The items of `x` in C order, under these sizes. `out` may not overlap `argument` either."""
     result = new_result(op, sizes, dtype_of(x), out, [x, *parts_of(argument)])
     for index, source in zip(indices(sizes), indices(x.shape)):
         result[index] = x[source]
-    return result
+    return with_lod(result, x, lod)
 
 
 def _resolved(x: Tensor, given: list[int], profile: Profile) -> list[int]:

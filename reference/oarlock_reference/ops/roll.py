@@ -12,14 +12,15 @@ from oarlock_reference.spec import (
     Rule,
     Tensor,
     as_sizes,
-    as_tensor,
     dtype_of,
     listed,
     new_result,
 )
+from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.owed import NUMBERS, Owed
 from oarlock_reference.spec.plainest import matrix
-from oarlock_reference.spec.roles import Data, OptionalAxes, Shifts
+from oarlock_reference.spec.ragged import Ragged
+from oarlock_reference.spec.roles import OptionalAxes, Rows, Shifts
 from oarlock_reference.spec.slicing import parts_of
 
 OP = "roll"
@@ -32,15 +33,15 @@ AXIS_IN_RANGE = Rule(
 
 
 def roll(
-    x: Data,
+    x: Rows,
     shifts: Shifts,
     axis: OptionalAxes = (),
     *,
     out: Tensor | None = None,
     profile: str = "original",
-) -> Tensor:
+) -> Tensor | Ragged:
     OPERATOR.read_profile(profile)
-    x = as_tensor(OP, "x", x)
+    x, lod = tensor_and_lod(OP, "x", x, out)
     inputs = [x, *parts_of(shifts, axis)]
     shifts = as_sizes(OP, "shifts", listed(shifts))
     axes = as_sizes(OP, "axis", () if axis is None else listed(axis))
@@ -61,7 +62,7 @@ def roll(
         places = [[(i + total) % size for i in range(size)] for total, size in zip(totals, x.shape)]
         for target, item in zip(product(*places), x.flat):
             result[target] = item
-    return result
+    return with_lod(result, x, lod)
 
 
 OPERATOR = Operator(

@@ -23,8 +23,9 @@ from oarlock_reference.spec import (
     new_result,
     repeated_indices,
 )
+from oarlock_reference.spec.lod import tensor_and_lod
 from oarlock_reference.spec.plainest import matrix
-from oarlock_reference.spec.roles import Axes, Data, Ends, Sizes, Starts
+from oarlock_reference.spec.roles import Axes, Data, Ends, Rows, Sizes, Starts
 from oarlock_reference.spec.slicing import (
     check_decreased,
     check_lengths,
@@ -71,7 +72,7 @@ OLDER_VALUES = [f"{kind}_values" for kind in ("bool", "int32", "int64", "fp16", 
 
 
 def set_value(
-    x: Data,
+    x: Rows,
     value: Data,
     axes: Axes,
     starts: Starts,
@@ -84,7 +85,7 @@ def set_value(
     profile: str = "original",
 ) -> Tensor:
     profile = OPERATOR.read_profile(profile)
-    x = as_tensor(OP, "x", x)
+    x, _ = tensor_and_lod(OP, "x", x, out)
     if type(value) in (bool, int, float, complex):
         value = _constant(dtype_of(x), [value], ())
     value = as_tensor(OP, "value", value)
@@ -166,10 +167,10 @@ def _target_shape(sizes: list[int], decrease_axes: list[int], none_axes: list[in
 
 
 def _node(
-    x: Data, value: Data = None, values: Data = None, shape: Sizes = (), **others: Any
+    x: Rows, value: Data = None, values: Data = None, shape: Sizes = (), **others: Any
 ) -> Tensor:
     if value is None:
-        value = _constant(dtype_of(as_tensor(OP, "x", x)), values, shape)
+        value = _constant(dtype_of(tensor_and_lod(OP, "x", x, None)[0]), values, shape)
     return set_value(x, value, **others)
 
 

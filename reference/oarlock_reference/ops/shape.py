@@ -8,13 +8,13 @@ from oarlock_reference.spec import (
     Operator,
     Rule,
     Tensor,
-    as_tensor,
     fits,
     new_result,
 )
+from oarlock_reference.spec.lod import tensor_and_lod
 from oarlock_reference.spec.owed import NUMBERS, Owed
 from oarlock_reference.spec.plainest import matrix
-from oarlock_reference.spec.roles import Data
+from oarlock_reference.spec.roles import Rows
 
 OP = "shape"
 SIZE_FITS = Rule(
@@ -22,9 +22,9 @@ SIZE_FITS = Rule(
 )
 
 
-def shape(x: Data, *, out: Tensor | None = None, profile: str = "original") -> Tensor:
+def shape(x: Rows, *, out: Tensor | None = None, profile: str = "original") -> Tensor:
     profile = OPERATOR.read_profile(profile)
-    x = as_tensor(OP, "x", x)
+    x, _ = tensor_and_lod(OP, "x", x, out)
 
     bits = 64 if profile >= PADDLE_3_3 else 32
     for axis, size in enumerate(x.shape):

@@ -9,13 +9,14 @@ from oarlock_reference.spec import (
     Rule,
     Tensor,
     as_sizes,
-    as_tensor,
     dtype_of,
     indices,
     new_result,
 )
+from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.plainest import matrix
-from oarlock_reference.spec.roles import Axes, Data, Ends, Starts
+from oarlock_reference.spec.ragged import Ragged
+from oarlock_reference.spec.roles import Axes, Ends, Rows, Starts
 from oarlock_reference.spec.slicing import (
     check_decreased,
     check_lengths,
@@ -46,7 +47,7 @@ DECREASE_SIZE_ONE = Rule(
 
 
 def slice(
-    x: Data,
+    x: Rows,
     axes: Axes,
     starts: Starts,
     ends: Ends,
@@ -54,9 +55,9 @@ def slice(
     *,
     out: Tensor | None = None,
     profile: str = "original",
-) -> Tensor:
+) -> Tensor | Ragged:
     profile = OPERATOR.read_profile(profile)
-    x = as_tensor(OP, "x", x)
+    x, lod = tensor_and_lod(OP, "x", x, out)
     inputs = [x, *parts_of(axes, starts, ends, decrease_axis)]
     axes = as_sizes(OP, "axes", axes)
     starts = as_sizes(OP, "starts", starts)
@@ -88,7 +89,7 @@ def slice(
     result = new_result(OP, shape, dtype_of(x), out, inputs)
     for target, source in zip(indices(shape), indices_among(selected)):
         result[target] = x[source]
-    return result
+    return with_lod(result, x, lod) if any(axes[:1]) else result  # Paddle looks only at the first
 
 
 OPERATOR = Operator(

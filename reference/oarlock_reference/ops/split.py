@@ -12,14 +12,15 @@ from oarlock_reference.spec import (
     Tensor,
     as_integer,
     as_sizes,
-    as_tensor,
     dtype_of,
     indices,
     new_result,
     spend,
 )
+from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.plainest import matrix
-from oarlock_reference.spec.roles import Axis, Data, Sizes
+from oarlock_reference.spec.ragged import Ragged
+from oarlock_reference.spec.roles import Axis, Rows, Sizes
 
 OP = "split"
 MAX_EMPTY_PIECES = 2**20  # no memory bounds their number, as that of `x` does for other pieces
@@ -48,10 +49,10 @@ SUM_MATCHES = Rule(
 
 
 def split(
-    x: Data, num_or_sections: Sizes, axis: Axis = 0, *, profile: str = "original"
-) -> list[Tensor]:
+    x: Rows, num_or_sections: Sizes, axis: Axis = 0, *, profile: str = "original"
+) -> list[Tensor | Ragged]:
     OPERATOR.read_profile(profile)
-    x = as_tensor(OP, "x", x)
+    x, lod = tensor_and_lod(OP, "x", x, None)
     cut = _as_count_or_sections(num_or_sections)
     axis = as_integer(OP, "axis", axis)
 
@@ -67,7 +68,7 @@ def split(
         piece = new_result(OP, (*x.shape[:axis], size, *x.shape[axis + 1 :]), dtype_of(x), None, [])
         for at in indices(piece.shape):
             piece[at] = x[*at[:axis], start + at[axis], *at[axis + 1 :]]
-        pieces.append(piece)
+        pieces.append(with_lod(piece, x, lod) if axis else piece)
         start += size
     return pieces
 

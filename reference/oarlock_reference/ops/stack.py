@@ -10,14 +10,14 @@ from oarlock_reference.spec import (
     Rule,
     Tensor,
     as_integer,
-    as_list,
-    as_tensor,
     dtype_of,
     indices,
     new_result,
 )
+from oarlock_reference.spec.lod import tensors_and_lods, with_lod
 from oarlock_reference.spec.plainest import matrix
-from oarlock_reference.spec.roles import Axis, DataList
+from oarlock_reference.spec.ragged import Ragged
+from oarlock_reference.spec.roles import Axis, RowsList
 
 OP = "stack"
 INPUTS_GIVEN = Rule(f"{OP}.inputs_given", "source", "There is at least one input.")
@@ -32,10 +32,10 @@ NOT_EMPTY = Rule(
 
 
 def stack(
-    xs: DataList, axis: Axis = 0, *, out: Tensor | None = None, profile: str = "original"
-) -> Tensor:
+    xs: RowsList, axis: Axis = 0, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor | Ragged:
     profile = OPERATOR.read_profile(profile)
-    xs = [as_tensor(OP, f"input {n}", x) for n, x in enumerate(as_list(OP, "xs", xs), 1)]
+    xs, lods = tensors_and_lods(OP, xs, out)
     axis = as_integer(OP, "axis", axis)
 
     if not xs:
@@ -59,7 +59,7 @@ def stack(
     for position, x in enumerate(xs):
         for at in indices(x.shape):
             result[*at[:axis], position, *at[axis:]] = x[at]
-    return result
+    return with_lod(result, xs[0], lods[0])
 
 
 OPERATOR = Operator(

@@ -1,5 +1,7 @@
 """strided_slice copies evenly spaced items along some axes, forwards or backwards."""
 
+import numpy as np
+
 from oarlock_reference.spec import (
     PADDLE_3_3,
     Attribute,
@@ -9,13 +11,14 @@ from oarlock_reference.spec import (
     Rule,
     Tensor,
     as_sizes,
-    as_tensor,
     dtype_of,
     indices,
     new_result,
 )
+from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.plainest import matrix
-from oarlock_reference.spec.roles import Axes, Data, Ends, Sizes, Starts
+from oarlock_reference.spec.ragged import Ragged
+from oarlock_reference.spec.roles import Axes, Ends, Rows, Sizes, Starts
 from oarlock_reference.spec.slicing import (
     check_decreased,
     check_lengths,
@@ -49,7 +52,7 @@ DECREASE_SIZE_ONE = Rule(
 
 
 def strided_slice(
-    x: Data,
+    x: Rows,
     axes: Axes,
     starts: Starts,
     ends: Ends,
@@ -57,9 +60,9 @@ def strided_slice(
     *,
     out: Tensor | None = None,
     profile: str = "original",
-) -> Tensor:
+) -> Tensor | Ragged:
     profile = OPERATOR.read_profile(profile)
-    x = as_tensor(OP, "x", x)
+    x, lod = tensor_and_lod(OP, "x", x, out)
     inputs = [x, *parts_of(axes, starts, ends, strides)]
     axes = as_sizes(OP, "axes", axes)
     starts = as_sizes(OP, "starts", starts)
@@ -88,19 +91,19 @@ def strided_slice(
     result = new_result(OP, shape, dtype_of(x), out, inputs)
     for target, source in zip(indices(shape), indices_among(selected)):
         result[target] = x[source]
-    return result
+    return with_lod(result, x, lod)
 
 
 def _node(
-    x: Data,
+    x: Rows,
     axes: Axes,
     starts: Starts,
     ends: Ends,
     strides: Sizes,
     decrease_axis: Axes,
     profile: str,
-) -> Tensor:
-    x = as_tensor(OP, "x", x)
+) -> Tensor | Ragged:
+    x, lod = tensor_and_lod(OP, "x", x, None)
     axes = as_sizes(OP, "axes", axes)
     starts = as_sizes(OP, "starts", starts)
     ends = as_sizes(OP, "ends", ends)
@@ -112,13 +115,13 @@ def _node(
         # A graph writes x[i] as the slice from i to i + 1, even where i turns out to be -1.
         if (start, end, stride) == (-1, 0, 1) and axis in decreased:
             ends[i] = 2**63 - 1
-    result = strided_slice(x, axes, starts, ends, strides, profile=profile)
+    result = np.asarray(strided_slice(x, axes, starts, ends, strides, profile=profile))
     if not decrease_axis:
-        return result
+        return with_lod(result, x, lod)
     selected = [range(size) for size in result.shape]
     check_decreased("decrease_axis", decrease_axis, selected, DECREASE_IN_RANGE, DECREASE_SIZE_ONE)
     shape = [size for axis, size in enumerate(result.shape) if axis not in decreased]
-    return result.reshape(shape or [1])  # where slice would give rank 0
+    return with_lod(result.reshape(shape or [1]), x, lod)  # where slice would give rank 0
 
 
 OPERATOR = Operator(

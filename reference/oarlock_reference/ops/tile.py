@@ -9,16 +9,17 @@ from oarlock_reference.spec import (
     Rule,
     Tensor,
     as_sizes,
-    as_tensor,
     dtype_of,
     indices,
     listed,
     new_result,
     repeated_indices,
 )
+from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.owed import NUMBERS, Owed
 from oarlock_reference.spec.plainest import matrix
-from oarlock_reference.spec.roles import Data, Sizes
+from oarlock_reference.spec.ragged import Ragged
+from oarlock_reference.spec.roles import Rows, Sizes
 from oarlock_reference.spec.slicing import parts_of
 
 OP = "tile"
@@ -29,10 +30,10 @@ REPEAT_NOT_ZERO = Rule(
 
 
 def tile(
-    x: Data, repeat_times: Sizes, *, out: Tensor | None = None, profile: str = "original"
-) -> Tensor:
+    x: Rows, repeat_times: Sizes, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor | Ragged:
     profile = OPERATOR.read_profile(profile)
-    x = as_tensor(OP, "x", x)
+    x, lod = tensor_and_lod(OP, "x", x, out)
     repeats = as_sizes(OP, "repeat_times", listed(repeat_times))
 
     for i, repeat in enumerate(repeats):
@@ -47,7 +48,7 @@ def tile(
 
     for index, source in zip(indices(shape), repeated_indices(x.shape, shape)):
         result[index] = x[source]
-    return result
+    return with_lod(result, x, lod)
 
 
 OPERATOR = Operator(

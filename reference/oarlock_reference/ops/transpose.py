@@ -9,13 +9,13 @@ from oarlock_reference.spec import (
     Rule,
     Tensor,
     as_integers,
-    as_tensor,
     dtype_of,
     indices,
     new_result,
 )
+from oarlock_reference.spec.lod import tensor_and_lod
 from oarlock_reference.spec.plainest import matrix
-from oarlock_reference.spec.roles import Axes, Data
+from oarlock_reference.spec.roles import Axes, Rows
 
 OP = "transpose"
 PERM_WITHIN_RANK = Rule(
@@ -29,10 +29,10 @@ PERM_COVERS_RANK = Rule(f"{OP}.perm_covers_rank", "guard", "`perm` names every a
 
 
 def transpose(
-    x: Data, perm: Axes, *, out: Tensor | None = None, profile: str = "original"
+    x: Rows, perm: Axes, *, out: Tensor | None = None, profile: str = "original"
 ) -> Tensor:
     OPERATOR.read_profile(profile)
-    x = as_tensor(OP, "x", x)
+    x, _ = tensor_and_lod(OP, "x", x, out)
     given = as_integers(OP, "perm", perm)
 
     if len(given) > x.ndim:

@@ -42,7 +42,7 @@ def has_masked_item(value: Any) -> bool:
 
 def _leaves_of(op: str, name: str, value: Any) -> Iterator[Any]:
     """The numbers and arrays in nested lists."""
-    if _is_lod_tensor(value):
+    if is_lod_tensor(value):
         raise ARGUMENT_FORM.broken(f"{name} is a LoDTensor, not a plain tensor", op)
     if isinstance(value, list | tuple):
         for entry in value:
@@ -51,7 +51,7 @@ def _leaves_of(op: str, name: str, value: Any) -> Iterator[Any]:
         yield value
 
 
-def _is_lod_tensor(value: Any) -> bool:
+def is_lod_tensor(value: Any) -> bool:
     match value:
         case tuple((np.ndarray(), [list() | tuple() | np.ndarray(), *_])):
             return True

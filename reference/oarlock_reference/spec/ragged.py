@@ -18,10 +18,12 @@ class Batch(NamedTuple):
     held: list[Any]  # the caller's own arrays, which `out` may not overlap
 
 
-def as_batch(op: str, x: Any, read_data: Callable[[str, str, Any], Tensor]) -> Batch:
+def as_batch(
+    op: str, x: Any, read_data: Callable[[str, str, Any], Tensor], name: str = "x"
+) -> Batch:
     """A pair is data and a LoD. Anything else is data with no levels."""
     data, given_lod = x if isinstance(x, tuple) and len(x) == 2 else (x, None)
-    data = read_data(op, "x", data)
+    data = read_data(op, name, data)
     levels = _as_levels(op, given_lod)
     lod = [as_integers(op, f"lod[{i}]", level) for i, level in enumerate(levels)]
     return Batch(data, lod, [data, *levels])

@@ -106,6 +106,11 @@ class Operator(NamedTuple):
         """The one whose dtype and rank say whether a call is owed."""
         return (self.having("data") or self.having("index"))[0]
 
+    @property
+    def lod_argument(self) -> str | None:
+        """Of a dense operator, the one that may be a LoDTensor."""
+        return next((name for name, each in self.arguments.items() if each.takes_lod), None)
+
     def owed_under(self, profile: str) -> Owed:
         changes = [since for since in self.owed_from if since <= profile]
         return self.owed_from[max(changes)] if changes else self.owed

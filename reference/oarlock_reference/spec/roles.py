@@ -11,12 +11,16 @@ class Argument(NamedTuple):
     role: Role
     stub: str  # its type in the kernels' stubs
     meaning: Literal["start", "end", "shift", "padding"] | None = None
+    takes_lod: bool = False  # a dense operator's argument that may be a LoDTensor
 
 
 Data = Annotated[Any, Argument("data", "ArrayLike")]
 DataList = Annotated[Any, Argument("data", "Sequence[ArrayLike]")]
 RaggedData = Annotated[Any, Argument("data", "Ragged")]
 Index = Annotated[Any, Argument("index", "ArrayLike")]
+Rows = Annotated[Any, Argument("data", "ArrayLike", takes_lod=True)]
+RowsList = Annotated[Any, Argument("data", "Sequence[ArrayLike]", takes_lod=True)]
+Ids = Annotated[Any, Argument("index", "ArrayLike", takes_lod=True)]
 Mask = Annotated[Any, Argument("mask", "ArrayLike")]
 
 Size = Annotated[Any, Argument("sizes", "Integer")]

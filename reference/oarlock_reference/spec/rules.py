@@ -64,8 +64,8 @@ KNOWN_NAME = Rule("call.known_name", "guard", "`run_op` has no unknown slot or a
 ARGUMENT_FORM = Rule(
     "call.argument_form",
     "guard",
-    "A tensor is rectangular, is no LoDTensor, and holds no objects, masked items or integers "
-    "that its dtype would round; an integer is no float or bool and fits "
+    "A tensor is rectangular, is a LoDTensor only where one is taken, and holds no objects, masked "
+    "items or integers that its dtype would round; an integer is no float or bool and fits "
     "64 bits; sizes are one integer array, or a sequence of integers and one-item integer arrays; "
     "a LoD is levels of integers; a VarDesc is well formed; a profile is known.",
 )

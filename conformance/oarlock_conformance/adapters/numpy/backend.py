@@ -8,6 +8,7 @@ from oarlock_conformance.adapters.sizes import as_ints, as_subscript, is_count, 
 
 __version__ = np.__version__
 REFUSALS = (ValueError, TypeError, ArithmeticError, IndexError)
+TAKES_LOD = False
 
 
 def expand_v2(x: Any, shape: Any) -> Any:

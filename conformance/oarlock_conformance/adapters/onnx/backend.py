@@ -17,6 +17,7 @@ from oarlock_conformance.adapters.sizes import (
 __version__ = models.VERSIONS["onnxruntime"]
 VERSIONS = models.VERSIONS
 REFUSALS = models.REFUSALS
+TAKES_LOD = False
 
 
 def expand_v2(x: Any, shape: Any) -> Any:

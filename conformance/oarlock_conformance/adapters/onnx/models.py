@@ -21,6 +21,7 @@ from oarlock_conformance.adapters.arrays import (
     require_contiguous,
 )
 from oarlock_conformance.adapters.errors import memory_errors
+from oarlock_conformance.worker.wire import FLOAT8
 
 OPSET = 13
 VERSIONS = {"onnx": onnx.__version__, "onnxruntime": onnxruntime.__version__}
@@ -102,6 +103,8 @@ def run(model: bytes | str, feed: dict[str, Any]) -> list[Any]:
 
 
 def _type_of(array: Any) -> Any:
+    if array.dtype.name in FLOAT8:
+        raise NotImplementedError(f"opset {OPSET} has no float8")
     if is_bfloat16(array):
         return onnx.TensorProto.BFLOAT16
     return onnx.helper.np_dtype_to_tensor_dtype(array.dtype)

@@ -19,6 +19,7 @@ from oarlock_conformance.adapters.sizes import (
 
 __version__ = models.VERSION
 REFUSALS = models.REFUSALS
+TAKES_LOD = False
 MODELS: dict[str, Callable[..., FedModel]] = {}  # of one output, for the benchmark
 
 

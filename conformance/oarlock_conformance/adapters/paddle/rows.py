@@ -9,6 +9,7 @@ from paddle import _C_ops
 
 from oarlock_conformance.adapters.paddle.spelling import Named, spelt
 from oarlock_conformance.adapters.sizes import MAX_OUTPUTS
+from oarlock_conformance.worker.wire import arrays_in
 
 
 @spelt(
@@ -17,6 +18,7 @@ from oarlock_conformance.adapters.sizes import MAX_OUTPUTS
         "axis is expected": "axis_in_range",
         r"shape of input\[": "same_rank",
         r"dimension of input\[": "same_dims",
+        "lod level of all": "levels_match",
     }
 )
 def concat(xs: Any, axis: int = 0) -> Any:
@@ -43,7 +45,8 @@ def stack(xs: Any, axis: int = 0) -> Any:
 
 def _split_attributes(arguments: Named) -> Named:
     """As Paddle's Python function writes them: a count in `num`, and an axis from the left."""
-    count, axis, rank = arguments["num_or_sections"], arguments["axis"], arguments["x"].ndim
+    count, axis = arguments["num_or_sections"], arguments["axis"]
+    rank = arrays_in(arguments["x"])[0].ndim
     attrs: Named = {"num": count, "sections": []} if isinstance(count, int) else {}
     if isinstance(axis, int) and -rank <= axis < 0:
         attrs["axis"] = axis + rank

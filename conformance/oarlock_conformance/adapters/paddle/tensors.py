@@ -20,11 +20,7 @@ from oarlock_conformance.adapters.arrays import (
 )
 from oarlock_conformance.adapters.paddle.device import place, require_kernel
 from oarlock_conformance.adapters.paddle.errors import reading_results
-
-PADDLE_DTYPES = (
-    *("bool", "int8", "int16", "int32", "int64", "uint8"),
-    *("bfloat16", "float16", "float32", "float64", "complex64", "complex128"),
-)
+from oarlock_conformance.worker.wire import FLOAT8, PADDLE_DTYPES, dtype_named
 
 
 class Tensors:
@@ -54,7 +50,7 @@ class Tensors:
                 show_changes(array, _array_of(tensor))
 
     def _new_tensor(self, value: Any) -> Any:
-        data, lod = data_and_lod(value)
+        data, lod = data_and_lod(value, eagerly=True)
         if not data.flags.c_contiguous:
             require_kernel("contiguous", [data])  # it is this kernel that reads the strides
         if owns_its_memory(data):
@@ -69,18 +65,27 @@ class Tensors:
         return tensor
 
     def _copy(self, array: Any) -> Any:
-        tensor = paddle.to_tensor(as_bits(np.asarray(array)))
+        items = np.asarray(array)
+        tensor = _float8(items) if items.dtype.name in FLOAT8 else paddle.to_tensor(as_bits(items))
         self._copies.append((array, tensor))
         return tensor
+
+
+def _float8(array: Any) -> Any:
+    """Paddle takes no such array, but can view bytes as one."""
+    try:
+        return paddle.to_tensor(array.view(np.int8)).view(getattr(paddle, array.dtype.name))
+    except Exception:
+        raise NotImplementedError(f"Paddle makes no {array.dtype} tensor here") from None
 
 
 def is_tensor(value: Any) -> bool:
     return isinstance(value, (np.ndarray, tuple))
 
 
-def data_and_lod(value: Any) -> tuple[Any, Any]:
+def data_and_lod(value: Any, eagerly: bool = False) -> tuple[Any, Any]:
     data, lod = value if isinstance(value, tuple) else (value, [])
-    if data.dtype.name not in PADDLE_DTYPES:  # it would take uint16 for bfloat16
+    if data.dtype.name not in PADDLE_DTYPES + FLOAT8 * eagerly:  # it takes uint16 for bfloat16
         raise NotImplementedError(f"Paddle has no {data.dtype} tensors")
     return data, lod
 
@@ -100,6 +105,8 @@ def value_of(result: Any) -> Any:
 def _array_of(tensor: Any) -> Any:
     with reading_results():
         array = tensor.numpy() if isinstance(tensor, paddle.Tensor) else np.array(tensor)
+    if isinstance(tensor, paddle.Tensor) and (name := str(tensor.dtype).split(".")[1]) in FLOAT8:
+        return array.view(dtype_named(name))
     return as_bfloat16(array) if array.dtype == np.uint16 else array
 
 

@@ -13,6 +13,7 @@ from oarlock_conformance.adapters.torch.calls import ToTensor, on_torch
 
 __version__ = torch.__version__
 REFUSALS = (ValueError, RuntimeError, TypeError, IndexError)
+TAKES_LOD = False
 use_device = calls.use_device
 
 

@@ -12,9 +12,7 @@ import numpy as np
 import torch
 
 from oarlock_conformance.adapters.arrays import (
-    as_bfloat16,
     copied,
-    is_bfloat16,
     once_each,
     owns_its_memory,
     show_changes,
@@ -22,6 +20,7 @@ from oarlock_conformance.adapters.arrays import (
 )
 from oarlock_conformance.adapters.errors import DeviceError, memory_errors, opening
 from oarlock_conformance.adapters.torch.device import Watch, require_alive
+from oarlock_conformance.worker.wire import NARROW_FLOATS, dtype_named
 
 DEVICE_ERROR = re.compile(r"\b(CUDA|HIP|XPU|MPS) (driver )?error")
 NO_KERNEL = re.compile(r"not implemented for '\w+'|Required aspect \w+ is not supported")
@@ -118,8 +117,8 @@ def _copy(array: Any, copies: list[tuple[Any, Any]]) -> Any:
     flat = array.reshape(-1)
     # NumPy calls an array of one item or none contiguous, whatever its stride.
     items = flat.copy() if flat.size < 2 else flat
-    if is_bfloat16(array):
-        on_host = torch.from_numpy(items.view(np.int16)).view(torch.bfloat16)
+    if (name := array.dtype.name) in NARROW_FLOATS:
+        on_host = torch.from_numpy(items.view(f"i{items.itemsize}")).view(getattr(torch, name))
     else:
         on_host = torch.from_numpy(items)
     try:
@@ -132,6 +131,7 @@ def _copy(array: Any, copies: list[tuple[Any, Any]]) -> Any:
 
 def _array_of(tensor: Any) -> Any:
     on_host = tensor.cpu()
-    if on_host.dtype == torch.bfloat16:
-        return as_bfloat16(on_host.view(torch.int16).numpy())
+    if (name := str(on_host.dtype).removeprefix("torch.")) in NARROW_FLOATS:
+        bits = on_host.view(torch.int16 if name == "bfloat16" else torch.int8)
+        return bits.numpy().view(dtype_named(name))
     return on_host.numpy()

@@ -26,7 +26,13 @@ LAYERS = [
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 BESIDE_THE_BACKEND = ("worker", "adapters", "models")
-PART_OF_OPERATOR_FILE = {"freedom": "run", "fuzz": "fuzz", "bench": "bench", "__init__": "ops"}
+PART_OF_OPERATOR_FILE = {
+    "sized": "cases",
+    "freedom": "run",
+    "fuzz": "fuzz",
+    "bench": "bench",
+    "__init__": "ops",
+}
 
 
 def imports_in(path):

@@ -43,6 +43,7 @@ def graph_table(operator: Operator) -> str:
     if not operator.executable:
         return f"{heading} `run_op` refuses it."
     forms = {"tensor": "", "list": " list", "integer": " of one item", "unused": ", not computed"}
+    forms["shape"] = ", empty, of the sizes 0 and then those of"
 
     def fed(argument: str | None) -> str:
         return f"`{argument}`" if argument else "not read"

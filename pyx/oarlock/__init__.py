@@ -15,38 +15,59 @@ from oarlock._core.errors import (
 from oarlock._core.graph import run_op
 from oarlock._core.profiles import PROFILES
 from oarlock._core.threads import get_num_threads, set_num_threads
+from oarlock._ops.along_axis import (
+    index_sample,
+    put_along_axis,
+    take_along_axis,
+    take_along_axis_grad,
+)
 from oarlock._ops.assign_pos import assign_pos
 from oarlock._ops.concat import concat
 from oarlock._ops.concat_grad import concat_grad
 from oarlock._ops.concat_p import concat_p, infer_concat_p
-from oarlock._ops.embedding import embedding
+from oarlock._ops.embedding import embedding, embedding_grad
 from oarlock._ops.expand_v2 import expand_v2
 from oarlock._ops.expand_v2_grad import expand_v2_grad
-from oarlock._ops.gather import gather
-from oarlock._ops.gather_nd import gather_nd
+from oarlock._ops.fused_embedding_seq_pool import fused_embedding_seq_pool
+from oarlock._ops.gather import gather, gather_grad
+from oarlock._ops.gather_nd import gather_nd, gather_nd_grad
 from oarlock._ops.gather_tree import gather_tree
 from oarlock._ops.gather_tree_with_end import gather_tree_with_end
 from oarlock._ops.hash import hash as hash
-from oarlock._ops.index_select import index_select
+from oarlock._ops.index_put import index_put
+from oarlock._ops.index_select import index_select, index_select_grad
 from oarlock._ops.limit_by_capacity import limit_by_capacity
 from oarlock._ops.number_count import number_count
 from oarlock._ops.prune_gate_by_capacity import prune_gate_by_capacity
 from oarlock._ops.random_routing import random_routing
-from oarlock._ops.reshaping import flatten, reshape, squeeze, unsqueeze
-from oarlock._ops.roll import roll
+from oarlock._ops.reshaping import (
+    flatten,
+    flatten_grad,
+    reshape,
+    reshape_grad,
+    squeeze,
+    squeeze_grad,
+    unsqueeze,
+    unsqueeze_grad,
+)
+from oarlock._ops.roll import roll, roll_grad
+from oarlock._ops.scatter import scatter
+from oarlock._ops.scatter_nd_add import scatter_nd_add
 from oarlock._ops.sequence_enumerate import sequence_enumerate
 from oarlock._ops.sequence_erase import sequence_erase
 from oarlock._ops.sequence_pad import sequence_pad
 from oarlock._ops.sequence_pool import sequence_pool
 from oarlock._ops.sequence_unpad import sequence_unpad
-from oarlock._ops.set_value import set_value
+from oarlock._ops.set_value import set_value, set_value_grad
 from oarlock._ops.shape import shape
 from oarlock._ops.slice import slice as slice
+from oarlock._ops.slice import slice_grad
 from oarlock._ops.split import split
-from oarlock._ops.stack import stack
-from oarlock._ops.strided_slice import strided_slice
-from oarlock._ops.tile import tile
-from oarlock._ops.transpose import transpose
+from oarlock._ops.stack import stack, stack_grad
+from oarlock._ops.strided_slice import strided_slice, strided_slice_grad
+from oarlock._ops.tile import tile, tile_grad
+from oarlock._ops.transpose import transpose, transpose_grad
+from oarlock._ops.views import as_strided, strided_copy
 from oarlock._values import LoDTensor, VarDesc
 
 __version__ = "0.3.0"
@@ -61,29 +82,43 @@ __all__ = [
     "OutOfRangeError",
     "UnimplementedError",
     "VarDesc",
+    "as_strided",
     "assign_pos",
     "concat",
     "concat_grad",
     "concat_p",
     "embedding",
+    "embedding_grad",
     "expand_v2",
     "expand_v2_grad",
     "flatten",
+    "flatten_grad",
     "for_profile",
+    "fused_embedding_seq_pool",
     "gather",
+    "gather_grad",
     "gather_nd",
+    "gather_nd_grad",
     "gather_tree",
     "gather_tree_with_end",
     "get_num_threads",
+    "index_put",
+    "index_sample",
     "index_select",
+    "index_select_grad",
     "infer_concat_p",
     "limit_by_capacity",
     "number_count",
     "prune_gate_by_capacity",
+    "put_along_axis",
     "random_routing",
     "reshape",
+    "reshape_grad",
     "roll",
+    "roll_grad",
     "run_op",
+    "scatter",
+    "scatter_nd_add",
     "sequence_enumerate",
     "sequence_erase",
     "sequence_pad",
@@ -91,14 +126,25 @@ __all__ = [
     "sequence_unpad",
     "set_num_threads",
     "set_value",
+    "set_value_grad",
     "shape",
+    "slice_grad",
     "split",
     "squeeze",
+    "squeeze_grad",
     "stack",
+    "stack_grad",
+    "strided_copy",
     "strided_slice",
+    "strided_slice_grad",
+    "take_along_axis",
+    "take_along_axis_grad",
     "tile",
+    "tile_grad",
     "transpose",
+    "transpose_grad",
     "unsqueeze",
+    "unsqueeze_grad",
 ]
 
 with suppress(ImportError):  # threadpoolctl is optional

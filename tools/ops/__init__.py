@@ -1,12 +1,13 @@
 """What the tools cannot derive about an operator: the `NOTES` of `NAME.py`, if there is one."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
 from oarlock_conformance.worker.wire import Tensor
+from oarlock_reference.catalogue import OPERATORS
 
 Function = Callable[..., Any]
 
@@ -28,9 +29,15 @@ class Notes:
 
 
 def notes_of(op: str) -> Notes:
+    """A gradient reads none of its forward operator's data, and has that one's bounds."""
     module = f"{__name__}.{op}"
     notes: Notes = import_module(module).NOTES if find_spec(module) else Notes()
-    return notes
+    if not OPERATORS[op].is_adjoint:
+        return notes
+    forward = OPERATORS[str(OPERATORS[op].gradient_of)]
+    unread = [name for name in forward.having("data") if name in forward.plainest]
+    bounded = [each.replace("the result", "out_grad") for each in notes_of(forward.name).bounded]
+    return replace(notes, unread=unread, bounded=[*bounded, *notes.bounded])
 
 
 class PortRefusal(Exception):

@@ -26,7 +26,9 @@ def view_of(array: Any) -> View:
     spans = [(size - 1) * stride for size, stride in zip(array.shape, strides)]
     lowest = array[tuple(slice(-1, None) if span < 0 else slice(1) for span in spans)]
     length = sum(map(abs, spans)) + 1
-    buffer = np.lib.stride_tricks.as_strided(as_bits(lowest), [length], [array.itemsize])
+    buffer = np.lib.stride_tricks.as_strided(
+        lowest.view(f"V{array.itemsize}"), [length], [array.itemsize]
+    )
     return View(buffer.view(array.dtype), strides, -sum(span for span in spans if span < 0))
 
 

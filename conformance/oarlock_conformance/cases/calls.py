@@ -140,6 +140,8 @@ def other_values(value: Any, words: Sequence[str] = ()) -> Iterator[Any]:
         yield from (each_tensor(change, value) for change in changes)
     elif isinstance(value, str):
         yield from words
+    elif isinstance(value, bool):
+        yield not value
     elif isinstance(value, list | tuple):
         yield list(value[::-1])
         for at, entry in enumerate(value):

@@ -16,9 +16,10 @@ from oarlock_conformance.cases.case import (
     reference_for,
 )
 from oarlock_conformance.cases.outputs import flat_outputs
+from oarlock_conformance.cases.writes import Freedom
 from oarlock_conformance.describe import describe
 from oarlock_conformance.files import UsageError, at
-from oarlock_conformance.ops import module_of
+from oarlock_conformance.ops import declared_for
 from oarlock_conformance.worker.wire import Tensor, decode, encode
 from oarlock_reference import PROFILES, OperatorError
 from oarlock_reference.catalogue import OPERATORS
@@ -46,6 +47,11 @@ class Node(NamedTuple):
             self.op, getattr(reference_for(profile), self.op)(**self.arguments(values))
         )
 
+    def has_one_result(self, values: dict[str, Tensor]) -> bool:
+        """Of a valid node. Later nodes would hide which of several results it gave."""
+        freedom = _freedom_of(self.op)
+        return not freedom or bool(freedom.leaves_one_result(self.arguments(values)))
+
 
 class Graph(NamedTuple):
     feed: dict[str, Tensor]
@@ -63,6 +69,10 @@ class Graph(NamedTuple):
             if len(results := node.results(values, profile)) != len(node.out):
                 raise UsageError(
                     f"{node.op} gives {len(results)} tensors, and `out` names {len(node.out)}"
+                )
+            if not node.has_one_result(values):
+                raise UsageError(
+                    f"{node.op} writes a place twice, so it has no single right result"
                 )
             values.update(zip(node.out, results))
         return values
@@ -142,7 +152,7 @@ def _read_node(fields: dict[str, Any], names: list[str]) -> Node:
     if not isinstance(op, str) or not out or not isinstance(out, str | list):
         raise UsageError("it needs `op`, and `out` to name its results")
     check_operators([op])
-    if not OPERATORS[op].executable or module_of(op, "freedom"):
+    if not OPERATORS[op].executable or not isinstance(_freedom_of(op), Freedom | None):
         raise UsageError(f"{op} has no single right result, so it cannot be in a graph")
     try:
         inspect.signature(OPERATORS[op].functions[0]).bind(**fields)
@@ -154,6 +164,10 @@ def _read_node(fields: dict[str, Any], names: list[str]) -> Node:
     if missing := [name for name in node.inputs if name not in names]:
         raise UsageError(f"{missing[0]!r} is neither in `args` nor the result of an earlier node")
     return node
+
+
+def _freedom_of(op: str) -> Any:
+    return declared_for(op, "freedom", "allows")
 
 
 def _define(name: Any, names: list[str]) -> None:

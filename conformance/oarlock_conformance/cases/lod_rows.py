@@ -46,7 +46,10 @@ def _call(operator: Operator, axis: int, levels: int) -> Named:
         middle = min(1 + number, len(tensor))
         return tensor, [[0, 2, 3], [0, middle, middle, len(tensor)]][-levels:]
 
-    args, name = values_of(sized_call(operator.name, SHAPE, axis), "float32"), operator.lod_argument
+    args, name = (
+        values_of(operator.name, sized_call(operator.name, SHAPE, axis), "float32"),
+        operator.lod_argument,
+    )
     assert name
     batches = [with_lod(*each) for each in enumerate(as_list(args[name]))]
     return args | {name: batches if isinstance(args[name], list) else batches[0]}

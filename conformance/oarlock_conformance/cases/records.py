@@ -15,6 +15,7 @@ def plain_records() -> dict[str, Any]:
         name: {
             "functions": {each.__name__: keywords_of(each) for each in operator.functions},
             "roles": {name: argument.role for name, argument in operator.arguments.items()},
+            "lod_argument": operator.lod_argument,
             "gradient_of": operator.gradient_of,
             "graph_type": operator.graph_type,
             "inputs": [_plain(slot) for slot in operator.inputs],

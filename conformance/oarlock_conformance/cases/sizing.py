@@ -1,7 +1,8 @@
 """What an operator's `sized.py` is written with: a valid call for any shape and axis.
 
 Its `call(shape, axis)` gives arguments as a table writes them. The axis may be negative. `RANKS`
-lists the ranks that it takes, if those are not 1 to 5.
+lists the ranks that it takes, if those are not 1 to 5. `HAS_FLOAT8` says that Paddle 3.3 has
+such a kernel for the CPU.
 """
 
 import itertools
@@ -16,6 +17,7 @@ from oarlock_conformance.worker.wire import dtype_named
 
 SUMMABLE = 7  # 36 items below this have an exact sum in bfloat16
 COMPLEX_PERIOD = 37
+FITTING = "fitting"  # stands for an `out_grad` of the forward result's shape
 
 
 def data(shape: Sequence[int], below: int | None = None) -> Named:

@@ -1,5 +1,6 @@
 """Turns case tables into cases. docs/cases.md describes the format."""
 
+import copy
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -11,6 +12,7 @@ import msgspec
 from oarlock_conformance.cases.budget import Budget
 from oarlock_conformance.cases.case import GRAPH, Case, Expectation, Outcome, Outline
 from oarlock_conformance.cases.editions import edition_of
+from oarlock_conformance.cases.gradient_rows import gradient_rows, with_fitting_gradient
 from oarlock_conformance.cases.graphs import read_graph
 from oarlock_conformance.cases.outcomes import Results, stated_in
 from oarlock_conformance.cases.rows import Row, Variant, check_row, row_on_rung, variants_of
@@ -104,6 +106,8 @@ class Table:
         row = row_on_rung(row, variant.rung)
         reader = Reader(budget, *variant[:3], is_large=row.large)
         args = reader.read_named(row.args, "args.")
+        if self._is_built_in:
+            args = with_fitting_gradient(op, args, reader)
         check_overlaps(args)
         common: dict[str, Any] = {"edition": self._edition_of(case_id), "forms": row.forms}
         if row.nodes:
@@ -165,9 +169,18 @@ def built_in_case(op: str, case_id: str) -> Case | None:
 
 
 @cache
+def _built_in_document(op: str) -> BuiltInDocument:
+    return read_toml(table_of(op), BuiltInDocument)
+
+
+@cache
 def _built_in_table(op: str) -> dict[str, Outline]:
-    document = read_toml(path := table_of(op), BuiltInDocument)
+    path, operator = table_of(op), OPERATORS[op]
+    document = copy.copy(_built_in_document(op))
     with at(path):
+        document.case = list(document.case)
+        if operator.is_adjoint:
+            document.case += gradient_rows(operator, _built_in_document(operator.gradient_of).case)
         document.case[:0] = [row for stock in document.stock for row in stock_rows(op, stock)]
         document.case += situation_rows(op, document.case, document.may_overwrite)
     outlines: dict[str, Outline] = {}

@@ -12,9 +12,11 @@ from typing import Any
 
 from oarlock_conformance.cases.budget import Budget
 from oarlock_conformance.cases.case import reference_for
+from oarlock_conformance.cases.gradient_rows import with_fitting_gradient
 from oarlock_conformance.cases.owed import levels_of
-from oarlock_conformance.cases.sizing import with_items
+from oarlock_conformance.cases.sizing import FITTING, with_items
 from oarlock_conformance.cases.values import Reader
+from oarlock_conformance.files import UsageError
 from oarlock_conformance.ops import declared_for
 from oarlock_conformance.worker.slots import Named, as_list
 from oarlock_conformance.worker.wire import FLOAT8, PADDLE_DTYPES, decode
@@ -24,7 +26,6 @@ from oarlock_reference.spec import Operator
 
 LEVELS = 5  # of each feature but the dtype. It is a prime, and no fewer than those features.
 LAYOUTS = ("contiguous", "strided", "transposed", "reversed", "item-aligned")
-WITH_FLOAT8 = ("concat", "concat_grad", "reshape", "transpose")  # Paddle 3.3 has such CPU kernels
 
 
 def _tiny(rank: int) -> list[int]:
@@ -73,13 +74,15 @@ def together_rows(op: str) -> list[Named]:
 
 
 def sized_call(op: str, shape: Sequence[int], axis: int) -> Named:
+    if OPERATORS[op].is_adjoint:
+        return sized_call(_forward(op), shape, axis) | {"out_grad": FITTING}
     call = declared_for(op, "sized", "call")
     args: Named = call(list(shape), axis) if _takes_axis(op) else call(list(shape))
     return args
 
 
 def ranks_of(op: str) -> Sequence[int]:
-    return declared_for(op, "sized", "RANKS") or range(1, LEVELS + 1)
+    return declared_for(_forward(op), "sized", "RANKS") or range(1, LEVELS + 1)
 
 
 @cache
@@ -89,28 +92,35 @@ def dtypes_of(op: str) -> list[str]:
     if not operator.having("data"):
         return list(operator.owed.dtypes)
     args = sized_call(op, _tiny(ranks_of(op)[0]), 0)
-    dtypes = [*PADDLE_DTYPES, *FLOAT8 * (op in WITH_FLOAT8)]
+    dtypes = [*PADDLE_DTYPES, *FLOAT8 * bool(declared_for(op, "sized", "HAS_FLOAT8"))]
     return [dtype for dtype in dtypes if _is_valid(op, args, dtype)]
 
 
 @cache
 def _takes_axis(op: str) -> bool:
-    return "axis" in inspect.signature(declared_for(op, "sized", "call")).parameters
+    return "axis" in inspect.signature(declared_for(_forward(op), "sized", "call")).parameters
+
+
+def _forward(op: str) -> str:
+    """The operator whose calls it has: itself, unless it is the gradient of another."""
+    return str(OPERATORS[op].gradient_of) if OPERATORS[op].is_adjoint else op
 
 
 def _cycled(levels: Sequence[Any], number: int) -> Any:
     return levels[number % len(levels)]
 
 
-def values_of(args: Named, dtype: str) -> Named:
-    values: Named = decode({"map": Reader(Budget(), dtype).read_named(with_items(args, dtype))})
+def values_of(op: str, args: Named, dtype: str) -> Named:
+    reader = Reader(Budget(), dtype)
+    read = with_fitting_gradient(op, reader.read_named(with_items(args, dtype)), reader)
+    values: Named = decode({"map": read})
     return values
 
 
 def _is_valid(op: str, args: Named, dtype: str) -> bool:
     try:
-        getattr(reference_for("original"), op)(**values_of(args, dtype))
-    except OperatorError:
+        getattr(reference_for("original"), op)(**values_of(op, args, dtype))
+    except (OperatorError, UsageError):  # the second, if the dtype cannot hold an index
         return False
     return True
 
@@ -146,7 +156,8 @@ def _in_form(operator: Operator, shape: list[int], axis: int, form: str) -> Name
 def _with_int32_indices(operator: Operator, args: Named) -> Iterator[tuple[str, Any]]:
     for name in operator.having("index"):
         tensors = [
-            each | {"dtype": "int32"} if "dtype" in each else each for each in as_list(args[name])
+            each | {"dtype": "int32"} if each.get("dtype") == "int64" else each
+            for each in as_list(args[name])
         ]
         yield name, tensors if isinstance(args[name], list) else tensors[0]
 

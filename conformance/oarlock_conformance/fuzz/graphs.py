@@ -11,14 +11,16 @@ from typing import Any
 import numpy as np
 
 from oarlock_conformance.adapters.paddle.public import BUILDERS
+from oarlock_conformance.cases.calls import each_tensor
 from oarlock_conformance.cases.case import GRAPH, keywords_of
 from oarlock_conformance.cases.graphs import Graph, Node
 from oarlock_conformance.cases.owed import is_owed
 from oarlock_conformance.cases.tables import built_in_outlines
+from oarlock_conformance.cases.together import sized_call, values_of
 from oarlock_conformance.worker.wire import Tensor
 from oarlock_reference import OperatorError
 from oarlock_reference.catalogue import OPERATORS
-from oarlock_reference.spec import work_limit
+from oarlock_reference.spec import Job, work_limit
 
 NODES = (2, 8)
 SIZES = (1, 2, 2, 3, 3, 4, 6)
@@ -74,7 +76,8 @@ class _Builder:
             plain = OPERATORS[op].plainest[OPERATORS[op].main_argument]
             if proposal >= PROPOSALS - FRESH and isinstance(plain, np.ndarray):
                 x = self._new_input(plain.dtype, plain.shape)
-            node = Node(op, self._arguments(op, x), [])
+            is_late = proposal >= PROPOSALS // 2 and OPERATORS[op].job == Job.WRITE
+            node = Node(op, self._sized(op, x) if is_late else self._arguments(op, x), [])
             try:
                 with work_limit(8 * MAX_ITEMS):
                     results = node.results(self.values, self._profile)
@@ -94,6 +97,8 @@ class _Builder:
     def _is_wanted(self, node: Node, results: Sequence[Tensor]) -> bool:
         """Empty tensors are left to the tables, since few converters get past one."""
         if not results or not all(0 < each.size <= MAX_ITEMS for each in results):
+            return False
+        if not node.has_one_result(self.values):
             return False
         arguments = node.arguments(self.values)
         try:
@@ -116,16 +121,30 @@ class _Builder:
             if name == operator.main_argument:
                 args[name] = self._several(x) if is_list else x
             elif role in ("data", "index", "mask"):
-                args[name] = self._companion(role, self.values[x])
+                companion = self._companion(role, self.values[x])
+                args[name] = [companion] if is_list else companion
             elif role == "axis":
                 args[name] = self._axes(self.values[x].ndim, is_list)
             elif role == "sizes":
                 length = next((len(each) for each in args.values() if isinstance(each, list)), None)
                 can_be_fed = any(slot.argument == name for slot in operator.inputs)
                 args[name] = self._sizes(list(self.values[x].shape), is_list, length, can_be_fed)
-            else:
+            elif not isinstance(plain, str):  # which would be the name of a tensor
                 args[name] = plain
         return args
+
+    def _sized(self, op: str, x: str) -> dict[str, Any]:
+        """For an operator whose tensors must fit each other more closely than chance has them."""
+        shape, dtype = self.values[x].shape or (1,), self.values[x].dtype.name
+        call = values_of(op, sized_call(op, shape, self._random.randrange(len(shape))), dtype)
+
+        def named(tensor: Tensor) -> Any:
+            self.values[name := self._new_input(tensor.dtype, tensor.shape)] = tensor
+            return name
+
+        return {
+            name: x if name == "x" else each_tensor(named, value) for name, value in call.items()
+        }
 
     def _new_input(self, dtype: Any, shape: Sequence[int], below: int = 0) -> str:
         """Its items differ from those of every other input, unless they must be `below` a bound."""

@@ -12,15 +12,17 @@ from oarlock_conformance.cases.together import dtypes_of
 from oarlock_conformance.fuzz.parts import Call, Draw, position
 from oarlock_conformance.worker.slots import as_list
 from oarlock_conformance.worker.wire import arrays_in
+from oarlock_reference import RULES
 from oarlock_reference.spec import Operator
 
 
 def with_any_dtype(draw: Draw, operator: Operator, call: Call) -> Call:
-    """Only where items are moved, as by an operator that takes bools. A sum would round."""
+    """Only for an operator that takes bools and has no rule on dtypes. A sum would round."""
     data = {name: call.args[name] for name in operator.having("data") if name in call.args}
     dtypes = dtypes_of(operator.name)
     is_alike = len({each.dtype for each in arrays_in(data, with_lod=False)}) == 1
-    if "bool" not in dtypes or not is_alike or draw(st.integers(0, 5)) < 5:
+    moves = "bool" in dtypes and f"{operator.name}.dtype" not in RULES
+    if not moves or not is_alike or draw(st.integers(0, 5)) < 5:
         return call
     cast = methodcaller("astype", draw(st.sampled_from(dtypes)))
     with np.errstate(all="ignore"):

@@ -1,7 +1,7 @@
 """Replaces what a call's indices and bounds would tell of the model's input or its parameters."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,8 +27,21 @@ def anonymised(call: Call) -> Call:
             raise NotImplementedError(f"its {name} cannot be replaced, and needs --real-indices")
         padding = int(args[meant["padding"]]) if "padding" in meant else -1
         sizes = operator.indexed_sizes(args)
-        changed[name] = generated_index(args[name], sizes, None if padding == -1 else padding)
+        if isinstance(args[name], list):
+            changed[name] = [*_generated_by_axis(args[name], sizes)]
+        else:
+            changed[name] = generated_index(args[name], sizes, None if padding == -1 else padding)
     return call._replace(args=call.args | changed)
+
+
+def _generated_by_axis(indices: list[Tensor], sizes: Sequence[int]) -> Iterator[Tensor]:
+    """A mask keeps only the number of items that it has set."""
+    for index in indices:
+        if index.dtype == bool:
+            yield np.random.default_rng(0).permutation(np.sort(index, None)).reshape(index.shape)
+        else:
+            yield generated_index(index, sizes[:1], None)
+        sizes = sizes[index.ndim if index.dtype == bool else 1 :]
 
 
 def generated_index(real: Tensor, sizes: Sequence[int], padding: int | None) -> Tensor:

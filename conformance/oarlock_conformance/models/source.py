@@ -161,7 +161,7 @@ def _text(value: Any, names: dict[int, str]) -> str:
         return f"[{joined(value)}]"
     if isinstance(value, np.ndarray):
         return names[id(value)]
-    if value is None or isinstance(value, int):
+    if value is None or isinstance(value, (int, str)):
         return repr(value)
     if isinstance(value, (float, complex)):
         return repr(value) if cmath.isfinite(value) else f'{type(value).__name__}("{value}")'

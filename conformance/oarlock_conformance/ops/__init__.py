@@ -9,7 +9,9 @@ from oarlock_reference.catalogue import OPERATORS
 
 
 def folder_of(op: str) -> Path:
-    return Path(__file__).with_name(OPERATORS[op].family)
+    """The gradients that follow from their forward operators share one."""
+    operator = OPERATORS[op]
+    return Path(__file__).with_name("gradients" if operator.is_adjoint else operator.family)
 
 
 def table_of(op: str) -> Path:
@@ -27,4 +29,4 @@ def module_of(op: str, name: str) -> ModuleType | None:
 def declared_for(op: str, module: str, name: str) -> Any:
     """What a module has under this name, or None. A family's has a dict of those, by member."""
     declared = getattr(module_of(op, module), name, None)
-    return declared[op] if isinstance(declared, dict) else declared
+    return declared.get(op) if isinstance(declared, dict) else declared

@@ -12,7 +12,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from oarlock_conformance.worker.load import LoadError, load_backend
+from oarlock_conformance.worker.load import RECORDS, LoadError, load_backend
 from oarlock_conformance.worker.model_runs import ModelRuns
 from oarlock_conformance.worker.offer import (
     LOAD_MODEL,
@@ -84,7 +84,7 @@ def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
         args = decode({"map": request["args"]})  # in one call, since two may be one object
     except NotImplementedError as error:  # a dtype that this Python lacks
         return {"id": request["id"], "status": "unsupported", "message": _text(error)}
-    if not getattr(backend, "TAKES_LOD", True) and has_lod(args):
+    if not getattr(backend, "TAKES_LOD", True) and _is_dense(request["call"]) and has_lod(args):
         return {"id": request["id"], "status": "unsupported", "message": "the backend has no LoD"}
     before = {name: encode(value) for name, value in args.items()}
     surroundings = Surroundings(args)
@@ -104,6 +104,10 @@ def answer(backend: Any, request: dict[str, Any]) -> dict[str, Any]:
     changed = [name for name, value in args.items() if encode(value) != before[name]]
     changed += surroundings.changed() + (first["kept"].changed() if "kept" in first else [])
     return {"id": request["id"], **reply, "changed": changed}
+
+
+def _is_dense(call: str) -> bool:
+    return call not in RECORDS or bool(RECORDS[call]["lod_argument"])
 
 
 def _load_and_run(backend: Any, loaded: dict[str, Any], model: str, feed: dict[str, Any]) -> Any:

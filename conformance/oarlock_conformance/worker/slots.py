@@ -37,6 +37,8 @@ def places_for(record: Named, argument: str, value: Any) -> list[Place]:
     is_list = isinstance(value, list)
     if attributes and is_list:
         value = [each if arrays_in(each) else np.array([each], np.int32) for each in value]
+    if isinstance(value, np.ndarray) and any(slot["form"] == "shape" for slot in slots):
+        value = np.empty((0, *value.shape), value.dtype)
     return [Place(s["form"], s["name"], value) for s in slots if (s["form"] == "list") == is_list]
 
 
@@ -62,6 +64,8 @@ def arguments_of(record: Named, inputs: Mapping[str, Any], attrs: Mapping[str, A
     for slot in record["inputs"]:
         if tensors := as_list(inputs.get(slot["name"], [])):
             is_list = slot["form"] == "list"
+            if slot["form"] == "shape" and isinstance(empty := tensors[0], np.ndarray):
+                tensors = [np.broadcast_to(np.zeros((), empty.dtype), empty.shape[1:])]
             arguments.setdefault(slot["argument"], tensors if is_list else tensors[0])
     for attribute in record["attributes"]:
         value = attrs.get(attribute["name"], attribute["default"])

@@ -160,6 +160,9 @@ def _contents(op: str, slot: Input, value: Any) -> Any:
             detail = f"the input {slot.name} takes one tensor, not {len(value)}"
             raise refusal(op, "call.argument_form", detail)
         value = value[0]
+    if slot.form == "shape":
+        empty = as_tensor(op, slot.name, value)
+        return np.broadcast_to(np.empty((), empty.dtype), empty.shape[1:])
     return as_tensor(op, slot.name, value) if slot.form == "integer" else value
 
 

@@ -13,7 +13,8 @@ class Input(NamedTuple):
 
     name: str
     argument: str | None  # the function's keyword; None if the slot is accepted and ignored
-    form: Literal["tensor", "list", "integer"] = "tensor"  # an integer comes as a one-item tensor
+    # An integer comes as a one-item tensor, and a shape as an empty one whose first size is 0.
+    form: Literal["tensor", "list", "integer", "shape"] = "tensor"
     required: bool = True
     missing_rule: str | None = None  # replaces call.slot_given
     unless: str | None = None  # an argument: an attribute that feeds it can stand in for the slot

@@ -29,7 +29,9 @@ cdef struct Indices:
     cnp.npy_intp[MAX_RANK] strides
 
 cdef int check_index_dtype(str op, cnp.ndarray index) except -1
+cdef Lookup tuples_lookup(str op, cnp.ndarray x, cnp.ndarray index, bint from_end) except *
 cdef str describe(str name, cnp.ndarray index, BadIndex bad)
+cdef str why_no_row(cnp.ndarray weight, cnp.ndarray ids, BadIndex bad)
 cdef str why_outside(cnp.ndarray x, cnp.ndarray index, Lookup lookup, BadIndex bad)
 
 

@@ -33,3 +33,19 @@ cdef str why_outside(cnp.ndarray x, cnp.ndarray index, Lookup lookup, BadIndex b
         reason = "an index cannot be negative"
         reason += PADDLE_3_3.allows_that * (bad.value >= -x.shape[axis])
     return f"{describe('index', index, bad)}, but {reason}"
+
+
+cdef Lookup tuples_lookup(str op, cnp.ndarray x, cnp.ndarray index, bint from_end) except *:
+    """For an index whose last axis holds tuples, under index_rank and depth_within_rank."""
+    if index.ndim == 0:
+        raise refusal(op, "index_rank", "index has rank 0, but needs an axis for its tuples")
+    cdef Py_ssize_t depth = index.shape[index.ndim - 1]
+    if depth > x.ndim:
+        detail = f"index has tuples of length {depth}, but x has rank {x.ndim}"
+        raise refusal(op, "depth_within_rank", detail)
+    return Lookup(0, depth, from_end, NO_PADDING)
+
+
+cdef str why_no_row(cnp.ndarray weight, cnp.ndarray ids, BadIndex bad):
+    reason = "an id cannot be negative" if bad.value < 0 else f"weight has {len(weight)} rows"
+    return f"{describe('ids', ids, bad)}, but {reason}"

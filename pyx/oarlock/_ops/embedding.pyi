@@ -24,3 +24,12 @@ def embedding(
     out: NDArray[Any] | None = None,
     profile: str = "original",
 ) -> NDArray[Any]: ...
+def embedding_grad(
+    ids: ArrayLike,
+    weight: ArrayLike,
+    out_grad: ArrayLike,
+    padding_idx: Integer | None = -1,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...

@@ -24,3 +24,12 @@ def gather(
     out: NDArray[Any] | None = None,
     profile: str = "original",
 ) -> NDArray[Any]: ...
+def gather_grad(
+    x: ArrayLike,
+    index: ArrayLike,
+    out_grad: ArrayLike,
+    axis: Integer | None = 0,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...

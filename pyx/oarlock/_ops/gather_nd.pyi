@@ -14,3 +14,11 @@ def gather_nd(
 def gather_nd(
     x: ArrayLike, index: ArrayLike, *, out: NDArray[Any] | None = None, profile: str = "original"
 ) -> NDArray[Any]: ...
+def gather_nd_grad(
+    x: ArrayLike,
+    index: ArrayLike,
+    out_grad: ArrayLike,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...

@@ -3,15 +3,17 @@
 cimport numpy as cnp
 
 from oarlock._core.arguments cimport as_indices, as_tensor, follows_3_3
-from oarlock._engines.indices cimport NO_PADDING, Lookup
+from oarlock._core.tensors cimport shape_of
+from oarlock._engines.gradients cimport forward_refusal, rows_gradient
+from oarlock._engines.indices cimport Lookup, tuples_lookup
 from oarlock._engines.lod cimport has_lod, passing_lod
 from oarlock._engines.rows cimport gathered
 
-from oarlock._core.errors import InvalidArgumentError, refusal
+from oarlock._core.errors import InvalidArgumentError, OperatorError
 
 cnp.import_array()
 
-cdef str OP = "gather_nd"
+cdef str OP = "gather_nd", GRAD = "gather_nd_grad"
 
 
 def gather_nd(x, index, *, out=None, profile="original"):
@@ -26,11 +28,23 @@ def gather_nd(x, index, *, out=None, profile="original"):
     if has_lod(x):
         return passing_lod(OP, gather_nd, (x, index), out, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x), indices = as_indices(OP, "index", index)
-    if indices.ndim == 0:
-        raise refusal(OP, "index_rank", "index has rank 0, but needs an axis for its tuples")
+    cdef Lookup lookup = tuples_lookup(OP, source, indices, from_end)
     cdef int rank = indices.ndim - 1
-    if indices.shape[rank] > source.ndim:
-        detail = f"index has tuples of length {indices.shape[rank]}, but x has rank {source.ndim}"
-        raise refusal(OP, "depth_within_rank", detail)
-    cdef Lookup lookup = Lookup(0, indices.shape[rank], from_end, NO_PADDING)
     return gathered(OP, source, indices, lookup, rank, indices.shape, out, InvalidArgumentError)
+
+
+def gather_nd_grad(x, index, out_grad, *, out=None, profile="original"):
+    """Add each slice of `out_grad` to the one that gather_nd took, in zeros shaped like `x`.
+
+    >>> gather_nd_grad([[0, 0], [0, 0]], [[1, 0], [1, 0]], [1, 2]).tolist()
+    [[0, 0], [3, 0]]
+    """
+    cdef bint from_end = follows_3_3(GRAD, profile)
+    cdef cnp.ndarray source = as_tensor(GRAD, "x", x), indices = as_indices(GRAD, "index", index)
+    cdef cnp.ndarray grad = as_tensor(GRAD, "out_grad", out_grad)
+    try:
+        lookup = tuples_lookup(OP, source, indices, from_end)
+    except OperatorError as error:
+        raise forward_refusal(GRAD, error) from None
+    taken = shape_of(indices)[:indices.ndim - 1]
+    return rows_gradient(GRAD, source, indices, lookup, taken, grad, out)

@@ -24,3 +24,12 @@ def index_select(
     out: NDArray[Any] | None = None,
     profile: str = "original",
 ) -> NDArray[Any]: ...
+def index_select_grad(
+    x: ArrayLike,
+    index: ArrayLike,
+    out_grad: ArrayLike,
+    axis: Integer = 0,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...

@@ -24,6 +24,15 @@ def flatten(
     out: NDArray[Any] | None = None,
     profile: str = "original",
 ) -> NDArray[Any]: ...
+def flatten_grad(
+    x: ArrayLike,
+    out_grad: ArrayLike,
+    start_axis: Integer = 0,
+    stop_axis: Integer = -1,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...
 @overload
 def reshape(
     x: LoDTensor, shape: Integers, *, out: NDArray[Any] | None = None, profile: str = "original"
@@ -31,6 +40,14 @@ def reshape(
 @overload
 def reshape(
     x: ArrayLike, shape: Integers, *, out: NDArray[Any] | None = None, profile: str = "original"
+) -> NDArray[Any]: ...
+def reshape_grad(
+    x: ArrayLike,
+    out_grad: ArrayLike,
+    shape: Integers,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
 ) -> NDArray[Any]: ...
 @overload
 def squeeze(
@@ -48,6 +65,14 @@ def squeeze(
     out: NDArray[Any] | None = None,
     profile: str = "original",
 ) -> NDArray[Any]: ...
+def squeeze_grad(
+    x: ArrayLike,
+    out_grad: ArrayLike,
+    axes: Integers | None = (),
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...
 @overload
 def unsqueeze(
     x: LoDTensor, axes: Integers, *, out: NDArray[Any] | None = None, profile: str = "original"
@@ -55,4 +80,12 @@ def unsqueeze(
 @overload
 def unsqueeze(
     x: ArrayLike, axes: Integers, *, out: NDArray[Any] | None = None, profile: str = "original"
+) -> NDArray[Any]: ...
+def unsqueeze_grad(
+    x: ArrayLike,
+    out_grad: ArrayLike,
+    axes: Integers,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
 ) -> NDArray[Any]: ...

@@ -8,6 +8,7 @@ from oarlock._core.memory cimport mul_overflows
 from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, axis_among, listed, with_entries
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, shape_of, size_of
+from oarlock._engines.gradients cimport check_gradient, forward_shape
 from oarlock._engines.lod cimport has_lod, passing_lod
 from oarlock._engines.strided cimport copy_between, native, restrided, view_of
 
@@ -110,6 +111,56 @@ def unsqueeze(x, axes, *, out=None, profile="original"):
             shape[place] = 1
         rank += 1
     return reshaped("unsqueeze", source, rank, shape, out, axes)
+
+
+def reshape_grad(x, out_grad, shape, *, out=None, profile="original"):
+    """Copy `out_grad`, which has the shape of reshape's result, into that of `x`.
+
+    >>> reshape_grad([[0, 0]], [7, 8], [-1]).tolist()
+    [[7, 8]]
+    """
+    return gradient("reshape_grad", reshape, x, out_grad, (shape,), out, profile)
+
+
+def _reshape_grad_node(x, out_grad, shape, profile):
+    """The node is not given a shape that came as a tensor, so its attribute may be stale."""
+    cdef cnp.ndarray grad = as_tensor("reshape_grad", "out_grad", out_grad)
+    return reshape_grad(x, grad, shape_of(grad), profile=PADDLE_3_3.label)  # where 0 is a size
+
+
+def flatten_grad(x, out_grad, start_axis=0, stop_axis=-1, *, out=None, profile="original"):
+    """Copy `out_grad`, which has the shape of flatten's result, into that of `x`.
+
+    >>> flatten_grad([[0, 0]], [7, 8]).tolist()
+    [[7, 8]]
+    """
+    return gradient("flatten_grad", flatten, x, out_grad, (start_axis, stop_axis), out, profile)
+
+
+def squeeze_grad(x, out_grad, axes=(), *, out=None, profile="original"):
+    """Copy `out_grad`, which has the shape of squeeze's result, into that of `x`.
+
+    >>> squeeze_grad([[0, 0]], [7, 8]).tolist()
+    [[7, 8]]
+    """
+    return gradient("squeeze_grad", squeeze, x, out_grad, (axes,), out, profile)
+
+
+def unsqueeze_grad(x, out_grad, axes, *, out=None, profile="original"):
+    """Copy `out_grad`, which has the shape of unsqueeze's result, into that of `x`.
+
+    >>> unsqueeze_grad([[0, 0]], [[[7], [8]]], [2]).tolist()
+    [[7, 8]]
+    """
+    return gradient("unsqueeze_grad", unsqueeze, x, out_grad, (axes,), out, profile)
+
+
+cdef gradient(str op, forward, x, out_grad, tuple arguments, out, profile):
+    as_profile(op, profile)
+    cdef cnp.ndarray source = as_tensor(op, "x", x), grad = as_tensor(op, "out_grad", out_grad)
+    check_gradient(op, source, grad, forward_shape(op, forward, source, arguments, profile), False)
+    others = None if out is None else with_entries((source,) + arguments)
+    return reshaped(op, grad, source.ndim, source.shape, out, others)
 
 
 cdef cnp.ndarray reshaped(

@@ -24,3 +24,12 @@ def roll(
     out: NDArray[Any] | None = None,
     profile: str = "original",
 ) -> NDArray[Any]: ...
+def roll_grad(
+    x: ArrayLike,
+    out_grad: ArrayLike,
+    shifts: Integers,
+    axis: Integers | None = (),
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...

@@ -6,6 +6,7 @@ from oarlock._core.arguments cimport as_profile, as_tensor
 from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, listed, with_entries
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, size_of
+from oarlock._engines.gradients cimport as_ints, check_gradient, forward_shape
 from oarlock._engines.lod cimport has_lod, passing_lod
 from oarlock._engines.strided cimport (
     CopyJob,
@@ -23,7 +24,7 @@ from oarlock._core.errors import OutOfRangeError, refusal
 
 cnp.import_array()
 
-cdef str OP = "roll"
+cdef str OP = "roll", GRAD = "roll_grad"
 
 cdef struct Roll:
     int rank
@@ -56,6 +57,29 @@ def roll(x, shifts, axis=(), *, out=None, profile="original"):
     result = new_result(OP, source.ndim, source.shape, dtype_of(source), out, inputs)
     if nbytes_of(result):
         fill(result, native(source) if axes.count else packed(source), steps, axes, out is not None)
+    return result
+
+
+def roll_grad(x, out_grad, shifts, axis=(), *, out=None, profile="original"):
+    """Roll `out_grad` back by `shifts`.
+
+    >>> roll_grad([0, 0, 0], [7, 8, 9], 1).tolist()
+    [8, 9, 7]
+    """
+    as_profile(GRAD, profile)
+    cdef cnp.ndarray source = as_tensor(GRAD, "x", x), grad = as_tensor(GRAD, "out_grad", out_grad)
+    cdef Sizes steps = as_sizes(GRAD, "shifts", listed(shifts))
+    cdef Sizes axes = as_sizes(GRAD, "axis", () if axis is None else listed(axis))
+    shape = forward_shape(GRAD, roll, source, (as_ints(steps), as_ints(axes)), profile)
+    check_gradient(GRAD, source, grad, shape, False)
+    inputs = None if out is None else with_entries((source, grad, shifts, axis))
+    result = new_result(GRAD, source.ndim, source.shape, dtype_of(source), out, inputs)
+    if nbytes_of(result):
+        for i in range(axes.count):
+            axes.at[i] = axes.axis_at(i, source.ndim)
+        for i in range(steps.count):  # reduced first, since -2**63 has no opposite
+            steps.at[i] = -(steps.at[i] % (grad.shape[axes.at[i]] if axes.count else size_of(grad)))
+        fill(result, native(grad) if axes.count else packed(grad), steps, axes, out is not None)
     return result
 
 

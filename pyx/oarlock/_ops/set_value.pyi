@@ -19,3 +19,16 @@ def set_value(
     out: NDArray[Any] | None = None,
     profile: str = "original",
 ) -> NDArray[Any]: ...
+def set_value_grad(
+    x: ArrayLike,
+    value: ArrayLike,
+    out_grad: ArrayLike,
+    axes: Integers,
+    starts: Integers,
+    ends: Integers,
+    steps: Integers,
+    decrease_axes: Integers = (),
+    none_axes: Integers = (),
+    *,
+    profile: str = "original",
+) -> tuple[NDArray[Any], NDArray[Any]]: ...

@@ -5,11 +5,13 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
 from oarlock._core.arguments cimport as_tensor, follows_3_3
-from oarlock._core.results cimport new_result
+from oarlock._core.results cimport new_array, new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, same_dtype, shape_of, size_of
 from oarlock._core.threads cimport exceeds_cache
+from oarlock._engines.gradients cimport check_gradient, forward_refusal
 from oarlock._engines.lod cimport has_lod, split_lod
+from oarlock._engines.reduce cimport sum_into
 from oarlock._engines.strided cimport (
     CopyJob,
     View,
@@ -29,18 +31,21 @@ from oarlock._engines.windows cimport (
     check_axes,
     check_decreased,
     check_length,
+    copy_window,
     narrow,
     open_window,
     reversed_bounds,
     view_through,
 )
 
+import numpy as np
+
 from oarlock._core.constants import constant_tensor
-from oarlock._core.errors import refusal
+from oarlock._core.errors import OperatorError, refusal
 
 cnp.import_array()
 
-cdef str OP = "set_value"
+cdef str OP = "set_value", GRAD = "set_value_grad"
 
 
 def set_value(
@@ -70,22 +75,11 @@ def set_value(
     cdef cnp.ndarray source = as_tensor(OP, "x", x), update = as_tensor(OP, "value", value)
     if update is not value and type(value) in (bool, int, float, complex):
         update = constant_tensor(OP, update.reshape(1), [], dtype_of(source))
-    cdef Sizes along = as_sizes(OP, "axes", axes), start = as_sizes(OP, "starts", starts)
-    cdef Sizes end = as_sizes(OP, "ends", ends), step = as_sizes(OP, "steps", steps)
-    cdef Sizes decreased = as_sizes(OP, "decrease_axes", decrease_axes)
-    cdef Sizes inserted = as_sizes(OP, "none_axes", none_axes)
     cdef Window window
     cdef int[MAX_RANK] follows
-    choose_window(&window, source, along, start, end, step, like_python)
-    check_decreased(decreased, &window)
-    check_sorted(decreased, inserted)
-    align(update, &window, axis_bits(decreased, window.rank), inserted, follows)
-    if not same_dtype(update, source):
-        raise refusal(OP, "same_dtype", f"value is {update.descr}, but x is {source.descr}")
-
-    inputs = None if out is None else with_entries(
-        (source, update, axes, starts, ends, steps, decrease_axes, none_axes)
-    )
+    cdef tuple arguments = (axes, starts, ends, steps, decrease_axes, none_axes)
+    plan(&window, follows, source, update, arguments, like_python)
+    inputs = None if out is None else with_entries((source, update) + arguments)
     result = new_result(OP, source.ndim, source.shape, dtype_of(source), out, inputs)
     fill(result, source, update, &window, follows, out is not None)
     return result
@@ -99,6 +93,74 @@ def _node(x, value=None, values=None, shape=(), **others):
         sizes = as_sizes(OP, "shape", shape)
         value = constant_tensor(OP, values, [sizes.at[i] for i in range(sizes.count)], dtype_of(x))
     return set_value(x, value, **others)
+
+
+def set_value_grad(
+    x,
+    value,
+    out_grad,
+    axes,
+    starts,
+    ends,
+    steps,
+    decrease_axes=(),
+    none_axes=(),
+    *,
+    profile="original",
+):
+    """The gradients of `x` and `value`: `out_grad` without the slice, and the slice summed.
+
+    >>> [each.tolist() for each in set_value_grad([0, 0, 0], [0], [1, 2, 3], [0], [1], [3], [1])]
+    [[1, 0, 0], [5]]
+    """
+    cdef bint like_python = follows_3_3(GRAD, profile)
+    cdef cnp.ndarray source = as_tensor(GRAD, "x", x), update = as_tensor(GRAD, "value", value)
+    cdef cnp.ndarray grad = as_tensor(GRAD, "out_grad", out_grad)
+    cdef Window window
+    cdef int[MAX_RANK] follows
+    cdef tuple arguments = (axes, starts, ends, steps, decrease_axes, none_axes)
+    try:
+        plan(&window, follows, source, update, arguments, like_python)
+    except OperatorError as error:
+        raise forward_refusal(GRAD, error) from None
+    check_gradient(GRAD, source, grad, shape_of(source), True)
+
+    value_grad = new_array(update.ndim, update.shape, dtype_of(source))
+    kept = [1 if follows[axis] < 0 else window.count[axis] for axis in range(window.rank)]
+    sum_into(value_grad.reshape(kept), copy_window(GRAD, grad, &window, 0, None, None))
+    x_grad = new_array(source.ndim, source.shape, dtype_of(source))
+    for axis in range(window.rank):
+        follows[axis] = -1
+    fill(x_grad, grad, np.zeros((), x_grad.dtype), &window, follows, False)
+    return x_grad, value_grad
+
+
+def _grad_node(out_grad, x=None, **others):
+    """Paddle's node has no input for `x`, whose shape and dtype are those of `out_grad`."""
+    return set_value_grad(out_grad if x is None else x, out_grad=out_grad, **others)
+
+
+cdef int plan(
+    Window* window,
+    int* follows,
+    cnp.ndarray source,
+    cnp.ndarray update,
+    tuple arguments,
+    bint like_python,
+) except -1:
+    """Checks every rule. `window` and `follows` are OUT, as `align` says."""
+    axes, starts, ends, steps, decrease_axes, none_axes = arguments
+    cdef Sizes along = as_sizes(OP, "axes", axes), start = as_sizes(OP, "starts", starts)
+    cdef Sizes end = as_sizes(OP, "ends", ends), step = as_sizes(OP, "steps", steps)
+    cdef Sizes decreased = as_sizes(OP, "decrease_axes", decrease_axes)
+    cdef Sizes inserted = as_sizes(OP, "none_axes", none_axes)
+    choose_window(window, source, along, start, end, step, like_python)
+    check_decreased(decreased, window)
+    check_sorted(decreased, inserted)
+    align(update, window, axis_bits(decreased, window.rank), inserted, follows)
+    if not same_dtype(update, source):
+        raise refusal(OP, "same_dtype", f"value is {update.descr}, but x is {source.descr}")
+    return 0
 
 
 cdef int choose_window(

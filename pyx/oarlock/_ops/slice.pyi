@@ -28,3 +28,14 @@ def slice(
     out: NDArray[Any] | None = None,
     profile: str = "original",
 ) -> NDArray[Any]: ...
+def slice_grad(
+    x: ArrayLike,
+    out_grad: ArrayLike,
+    axes: Integers,
+    starts: Integers,
+    ends: Integers,
+    decrease_axis: Integers = (),
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...

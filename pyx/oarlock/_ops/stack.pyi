@@ -23,3 +23,6 @@ def stack(
     out: NDArray[Any] | None = None,
     profile: str = "original",
 ) -> NDArray[Any]: ...
+def stack_grad(
+    xs: Sequence[ArrayLike], out_grad: ArrayLike, axis: Integer = 0, *, profile: str = "original"
+) -> list[NDArray[Any]]: ...

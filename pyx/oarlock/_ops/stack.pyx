@@ -3,17 +3,19 @@
 cimport numpy as cnp
 from libc.stdint cimport int64_t
 
-from oarlock._core.arguments cimport as_integer, as_profile, as_tensors
-from oarlock._core.results cimport new_result
+from oarlock._core.arguments cimport as_integer, as_profile, as_tensor, as_tensors
+from oarlock._core.results cimport new_piece, new_result
 from oarlock._core.sizes cimport axis_among
 from oarlock._core.tensors cimport (
     MAX_RANK,
     dtype_of,
     is_native_scalar,
+    nbytes_of,
     same_dtype,
     shape_of,
     size_of,
 )
+from oarlock._engines.gradients cimport check_gradient, forward_refusal
 from oarlock._engines.lod cimport any_has_lod, split_lods, with_lod
 from oarlock._engines.strided cimport (
     CopyJob,
@@ -25,12 +27,12 @@ from oarlock._engines.strided cimport (
     view_of,
 )
 
-from oarlock._core.errors import refusal
+from oarlock._core.errors import OperatorError, refusal
 from oarlock._core.profiles import PADDLE_3_3
 
 cnp.import_array()
 
-cdef str OP = "stack"
+cdef str OP = "stack", GRAD = "stack_grad"
 
 
 def stack(xs, axis=0, *, out=None, profile="original"):
@@ -52,8 +54,32 @@ def stack(xs, axis=0, *, out=None, profile="original"):
     shape[along] = len(inputs)
     result = new_result(OP, first.ndim + 1, shape, dtype_of(first), out, inputs)
     if size_of(first):
-        fill(result, inputs, along, out is not None)
+        copy_slices(result, inputs, along, True, out is not None)
     return result
+
+
+def stack_grad(xs, out_grad, axis=0, *, profile="original"):
+    """Cut `out_grad` along `axis` into a list of new arrays, one for each of `xs`.
+
+    >>> [each.tolist() for each in stack_grad([[0], [0]], [[7, 8]], axis=1)]
+    [[7], [8]]
+    """
+    release = as_profile(GRAD, profile)
+    cdef tuple inputs = as_tensors(GRAD, xs)
+    cdef cnp.ndarray grad = as_tensor(GRAD, "out_grad", out_grad)
+    try:
+        along = check(inputs, as_integer(OP, "axis", axis), release)
+    except OperatorError as error:
+        raise forward_refusal(GRAD, error) from None
+    cdef cnp.ndarray first = <cnp.ndarray>inputs[0]
+    shape = shape_of(first)[:along] + (len(inputs),) + shape_of(first)[along:]
+    check_gradient(GRAD, first, grad, shape, False)
+    cdef cnp.dtype dtype = dtype_of(first)
+    cdef Py_ssize_t whole_size = nbytes_of(grad)
+    cdef list pieces = [new_piece(first.ndim, first.shape, dtype, whole_size) for _ in inputs]
+    if size_of(first):
+        copy_slices(native(grad), tuple(pieces), along, False, False)
+    return pieces
 
 
 cdef int check(tuple xs, int64_t axis, release) except -1:
@@ -79,21 +105,23 @@ cdef int check(tuple xs, int64_t axis, release) except -1:
     return along
 
 
-cdef int fill(cnp.ndarray result, tuple xs, int along, bint into_out) except -1:
+cdef int copy_slices(cnp.ndarray whole, tuple xs, int along, bint joining, bint into_out) except -1:
+    """Between each of `xs` and its place along an axis of `whole`."""
     cdef cnp.npy_intp[MAX_RANK] strides
     cdef cnp.ndarray x
     cdef CopyJob job
     cdef Py_ssize_t offset = 0
-    cdef int rank = result.ndim - 1, dim
+    cdef int rank = whole.ndim - 1, dim
     for x in xs:
         if not is_native_scalar(x):
             xs = tuple([native(x) for x in xs])
             break
     for dim in range(rank):
-        strides[dim] = result.strides[dim + (dim >= along)]
+        strides[dim] = whole.strides[dim + (dim >= along)]
     _scratch = start_job(&job, len(xs), rank)
     for x in xs:
-        add_copy(&job, restrided(result, offset, strides), view_of(x, 0), rank, x.shape)
-        offset += result.strides[along]
+        place, own = restrided(whole, offset, strides), view_of(x, 0)
+        add_copy(&job, place if joining else own, own if joining else place, rank, x.shape)
+        offset += whole.strides[along]
     run_job(&job, into_out)
     return 0

@@ -28,3 +28,14 @@ def strided_slice(
     out: NDArray[Any] | None = None,
     profile: str = "original",
 ) -> NDArray[Any]: ...
+def strided_slice_grad(
+    x: ArrayLike,
+    out_grad: ArrayLike,
+    axes: Integers,
+    starts: Integers,
+    ends: Integers,
+    strides: Integers,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...

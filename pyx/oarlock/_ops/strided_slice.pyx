@@ -5,6 +5,12 @@ from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
 from oarlock._core.arguments cimport as_tensor, follows_3_3
 from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
+from oarlock._engines.gradients cimport (
+    check_gradient,
+    forward_refusal,
+    window_gradient,
+    window_shape,
+)
 from oarlock._engines.lod cimport has_lod, passing_lod, split_lod, with_lod
 from oarlock._engines.windows cimport (
     REVERSED_ONCE_WRAPPED,
@@ -19,9 +25,11 @@ from oarlock._engines.windows cimport (
     reversed_bounds,
 )
 
+from oarlock._core.errors import OperatorError
+
 cnp.import_array()
 
-cdef str OP = "strided_slice"
+cdef str OP = "strided_slice", GRAD = "strided_slice_grad"
 
 
 def strided_slice(x, axes, starts, ends, strides, *, out=None, profile="original"):
@@ -60,6 +68,38 @@ def _node(x, axes, starts, ends, strides, decrease_axis, profile):
     check_decreased(decreased, &window)
     result = copy_window(OP, source, &window, dropped, None, ())
     return result.reshape(1).copy() if dropped and not result.ndim else result
+
+
+def strided_slice_grad(x, out_grad, axes, starts, ends, strides, *, out=None, profile="original"):
+    """Zeros shaped like `x`, with the items of `out_grad` where strided_slice took them.
+
+    >>> strided_slice_grad([0, 0, 0, 0], [7, 8], [0], [3], [0], [-2]).tolist()
+    [0, 8, 0, 7]
+    """
+    return gradient(x, out_grad, axes, starts, ends, strides, (), out, profile)
+
+
+def _grad_node(x, out_grad, decrease_axis, profile, **bounds):
+    axes, starts, ends, strides = [bounds[name] for name in ("axes", "starts", "ends", "strides")]
+    return gradient(x, out_grad, axes, starts, ends, strides, decrease_axis, None, profile)
+
+
+cdef gradient(x, out_grad, axes, starts, ends, strides, decrease_axis, out, profile):
+    cdef bint like_python = follows_3_3(GRAD, profile)
+    cdef cnp.ndarray source = as_tensor(GRAD, "x", x), grad = as_tensor(GRAD, "out_grad", out_grad)
+    cdef Sizes along = as_sizes(OP, "axes", axes), start = as_sizes(OP, "starts", starts)
+    cdef Sizes end = as_sizes(OP, "ends", ends), step = as_sizes(OP, "strides", strides)
+    cdef Sizes decreased = as_sizes(OP, "decrease_axis", decrease_axis)
+    cdef uint64_t dropped = axis_bits(decreased, source.ndim)
+    cdef Window window
+    try:
+        choose_window(&window, source, along, start, end, step, dropped, like_python)
+        check_decreased(decreased, &window)
+    except OperatorError as error:
+        raise forward_refusal(GRAD, error) from None
+    shape = window_shape(&window, dropped)
+    check_gradient(GRAD, source, grad, (1,) if dropped and not shape else shape, False)
+    return window_gradient(GRAD, source, &window, dropped, grad, out, (axes, starts, ends, strides))
 
 
 cdef int choose_window(

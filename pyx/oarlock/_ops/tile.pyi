@@ -22,3 +22,11 @@ def tile(
     out: NDArray[Any] | None = None,
     profile: str = "original",
 ) -> NDArray[Any]: ...
+def tile_grad(
+    x: ArrayLike,
+    out_grad: ArrayLike,
+    repeat_times: Integers,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...

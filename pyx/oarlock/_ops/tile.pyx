@@ -8,14 +8,18 @@ from oarlock._core.memory cimport mul_overflows
 from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, listed, with_entries
 from oarlock._core.tensors cimport MAX_RANK, broadcast_strides, dtype_of, size_of
+from oarlock._engines.gradients cimport as_ints, check_gradient, forward_shape
 from oarlock._engines.lod cimport has_lod, passing_lod
+from oarlock._engines.reduce cimport sum_into
 from oarlock._engines.strided cimport copy_between, native, packed, restrided
+
+import numpy as np
 
 from oarlock._core.profiles import PADDLE_3_3
 
 cnp.import_array()
 
-cdef str OP = "tile"
+cdef str OP = "tile", GRAD = "tile_grad"
 
 
 def tile(x, repeat_times, *, out=None, profile="original"):
@@ -51,6 +55,34 @@ def tile(x, repeat_times, *, out=None, profile="original"):
     result = new_result(OP, rank, shape, dtype_of(source), out, inputs)
     if size_of(result):
         fill(result, source, pairs, out is not None)
+    return result
+
+
+def tile_grad(x, out_grad, repeat_times, *, out=None, profile="original"):
+    """Add up the tiles of `out_grad`. Floats are summed in float64, and integers wrap.
+
+    >>> tile_grad([0, 0], [1, 2, 3, 4, 5, 6], [3]).tolist()
+    [9, 12]
+    """
+    as_profile(GRAD, profile)
+    cdef cnp.ndarray source = as_tensor(GRAD, "x", x), grad = as_tensor(GRAD, "out_grad", out_grad)
+    cdef list repeats = as_ints(as_sizes(GRAD, "repeat_times", listed(repeat_times)))
+    check_gradient(GRAD, source, grad, forward_shape(GRAD, tile, source, (repeats,), profile), True)
+    inputs = None if out is None else with_entries((source, grad, repeat_times))
+    result = new_result(GRAD, source.ndim, source.shape, dtype_of(source), out, inputs)
+    if size_of(grad) == 0:
+        sum_into(result, grad)
+        return result
+    cdef list tiled = [], kept = []  # each axis as its repeat and its size in x, without the ones
+    cdef Py_ssize_t own, size
+    for axis in range(grad.ndim):
+        own = axis - (grad.ndim - source.ndim)
+        size = 1 if own < 0 else source.shape[own]
+        for whole, left in [(grad.shape[axis] // size, 1), (size, size)]:
+            if whole > 1:
+                tiled.append(whole)
+                kept.append(left)
+    sum_into(np.asarray(result).reshape(kept), packed(grad).reshape(tiled))
     return result
 
 

@@ -9,3 +9,11 @@ from oarlock._values import Integers
 def transpose(
     x: ArrayLike, perm: Integers, *, out: NDArray[Any] | None = None, profile: str = "original"
 ) -> NDArray[Any]: ...
+def transpose_grad(
+    x: ArrayLike,
+    out_grad: ArrayLike,
+    perm: Integers,
+    *,
+    out: NDArray[Any] | None = None,
+    profile: str = "original",
+) -> NDArray[Any]: ...

@@ -7,6 +7,7 @@ from oarlock._core.arguments cimport as_integers, as_profile, as_tensor
 from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, size_of
+from oarlock._engines.gradients cimport as_ints, check_gradient, forward_shape
 from oarlock._engines.lod cimport has_lod, split_lod
 from oarlock._engines.strided cimport copy_view, native, restrided
 
@@ -14,7 +15,7 @@ from oarlock._core.errors import refusal
 
 cnp.import_array()
 
-cdef str OP = "transpose"
+cdef str OP = "transpose", GRAD = "transpose_grad"
 
 
 def transpose(x, perm, *, out=None, profile="original"):
@@ -51,6 +52,25 @@ def transpose(x, perm, *, out=None, profile="original"):
         strides[i] = source.strides[order.at[i]]
     copy_view(result, restrided(source, 0, strides), out is not None)
     return result
+
+
+def transpose_grad(x, out_grad, perm, *, out=None, profile="original"):
+    """Put the axes of `out_grad` back in the order of those of `x`.
+
+    >>> transpose_grad([[0, 0]], [[7], [8]], [1, 0]).tolist()
+    [[7, 8]]
+    """
+    as_profile(GRAD, profile)
+    cdef cnp.ndarray source = as_tensor(GRAD, "x", x), grad = as_tensor(GRAD, "out_grad", out_grad)
+    cdef list order = as_ints(as_order(perm)), inverse = [0] * source.ndim
+    shape = forward_shape(GRAD, transpose, source, (order,), profile)
+    check_gradient(GRAD, source, grad, shape, False)
+    for place, axis in enumerate(order):
+        inverse[axis % source.ndim] = place
+    if out is not None:
+        inputs = with_entries((source, grad, perm))
+        new_result(GRAD, source.ndim, source.shape, dtype_of(source), out, inputs)
+    return transpose(grad, inverse, out=out)
 
 
 cdef Sizes as_order(perm):

@@ -17,11 +17,12 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.gradients import adjoint, gradient_record
 from oarlock_reference.spec.lod import tensor_and_lod, with_lod
-from oarlock_reference.spec.owed import Owed
+from oarlock_reference.spec.owed import FLOATS, Owed
 from oarlock_reference.spec.plainest import int64, matrix
 from oarlock_reference.spec.ragged import Ragged
-from oarlock_reference.spec.roles import Data, Ids, Padding
+from oarlock_reference.spec.roles import Data, Ids, Index, Padding
 
 OP = "embedding"
 NO_PADDING = -1
@@ -85,3 +86,29 @@ OPERATOR = Operator(
     owed=Owed(("float16", "float32")),
     indexed_sizes=lambda args: args["weight"].shape[:1],
 )
+
+
+def embedding_grad(
+    ids: Index,
+    weight: Data,
+    out_grad: Data,
+    padding_idx: Padding = -1,
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
+) -> Tensor:
+    """embedding_grad adds up the gradients of each id, as a dense table."""
+    (result,) = adjoint(
+        GRADIENT,
+        embedding,
+        out,
+        profile,
+        ids=ids,
+        weight=weight,
+        out_grad=out_grad,
+        padding_idx=padding_idx,
+    )
+    return result
+
+
+GRADIENT = gradient_record(OPERATOR, embedding_grad, sums=True, dtypes=FLOATS)

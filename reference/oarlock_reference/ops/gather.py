@@ -15,10 +15,11 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.gradients import adjoint, gradient_record
 from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.plainest import int64, matrix
 from oarlock_reference.spec.ragged import Ragged
-from oarlock_reference.spec.roles import Index, OptionalAxis, Rows
+from oarlock_reference.spec.roles import Data, Index, OptionalAxis, Rows
 from oarlock_reference.spec.taking import IndexRules
 
 OP = "gather"
@@ -83,3 +84,22 @@ OPERATOR = Operator(
     ),
     indexed_sizes=lambda args: [args["x"].shape[int(args.get("axis", 0))]],
 )
+
+
+def gather_grad(
+    x: Data,
+    index: Index,
+    out_grad: Data,
+    axis: OptionalAxis = 0,
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
+) -> Tensor:
+    """gather_grad adds each slice of a gradient to the slice that gather took."""
+    (result,) = adjoint(
+        GRADIENT, gather, out, profile, x=x, index=index, out_grad=out_grad, axis=axis
+    )
+    return result
+
+
+GRADIENT = gradient_record(OPERATOR, gather_grad, sums=True)

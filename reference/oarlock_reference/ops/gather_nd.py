@@ -12,10 +12,11 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.errors import InvalidArgumentError
+from oarlock_reference.spec.gradients import adjoint, gradient_record
 from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.plainest import int64, matrix
 from oarlock_reference.spec.ragged import Ragged
-from oarlock_reference.spec.roles import Index, Rows
+from oarlock_reference.spec.roles import Data, Index, Rows
 from oarlock_reference.spec.taking import IndexRules
 
 OP = "gather_nd"
@@ -61,3 +62,14 @@ OPERATOR = Operator(
     inputs=(Input("X", "x"), Input("Index", "index")),
     indexed_sizes=lambda args: args["x"].shape[: args["index"].shape[-1]],
 )
+
+
+def gather_nd_grad(
+    x: Data, index: Index, out_grad: Data, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
+    """gather_nd_grad adds each slice of a gradient to the slice that gather_nd took."""
+    (result,) = adjoint(GRADIENT, gather_nd, out, profile, x=x, index=index, out_grad=out_grad)
+    return result
+
+
+GRADIENT = gradient_record(OPERATOR, gather_nd_grad, sums=True)

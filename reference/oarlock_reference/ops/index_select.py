@@ -16,10 +16,11 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.errors import InvalidArgumentError
+from oarlock_reference.spec.gradients import adjoint, gradient_record
 from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.plainest import int64, matrix
 from oarlock_reference.spec.ragged import Ragged
-from oarlock_reference.spec.roles import Axis, Index, Rows
+from oarlock_reference.spec.roles import Axis, Data, Index, Rows
 from oarlock_reference.spec.taking import IndexRules
 
 OP = "index_select"
@@ -68,3 +69,22 @@ OPERATOR = Operator(
     attributes=(Attribute("dim", "axis", required=False),),
     indexed_sizes=lambda args: [args["x"].shape[int(args.get("axis", 0))]],
 )
+
+
+def index_select_grad(
+    x: Data,
+    index: Index,
+    out_grad: Data,
+    axis: Axis = 0,
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
+) -> Tensor:
+    """index_select_grad adds each slice of a gradient to the slice that was selected."""
+    (result,) = adjoint(
+        GRADIENT, index_select, out, profile, x=x, index=index, out_grad=out_grad, axis=axis
+    )
+    return result
+
+
+GRADIENT = gradient_record(OPERATOR, index_select_grad, sums=True)

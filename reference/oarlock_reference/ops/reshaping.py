@@ -17,6 +17,7 @@ from oarlock_reference.spec import (
     Tensor,
     as_integer,
     as_sizes,
+    as_tensor,
     check_rank,
     dtype_of,
     indices,
@@ -24,11 +25,19 @@ from oarlock_reference.spec import (
     new_result,
 )
 from oarlock_reference.spec.errors import InvalidArgumentError
+from oarlock_reference.spec.gradients import adjoint, gradient_record
 from oarlock_reference.spec.lod import Lod, tensor_and_lod, with_lod
-from oarlock_reference.spec.owed import NUMBERS, Owed
+from oarlock_reference.spec.owed import FLOATS, NUMBERS, Owed
 from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.ragged import Ragged
-from oarlock_reference.spec.roles import Axes, Axis, OptionalAxes, Rows, Sizes
+from oarlock_reference.spec.roles import (
+    Axes,
+    Axis,
+    Data,
+    OptionalAxes,
+    Rows,
+    Sizes,
+)
 from oarlock_reference.spec.slicing import parts_of
 
 ONE_INFERRED = Rule("reshape.one_inferred", "source", "At most one size is -1.")
@@ -283,3 +292,80 @@ UNSQUEEZE = Operator(
     owed=Owed((*NUMBERS, "bool")),
     owed_from={PADDLE_3_3: Owed((*NUMBERS, "bool"), max_rank=8)},
 )
+
+
+def reshape_grad(
+    x: Data, out_grad: Data, shape: Sizes, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
+    """reshape_grad gives a gradient the shape of the input."""
+    (result,) = adjoint(RESHAPE_GRAD, reshape, out, profile, x=x, out_grad=out_grad, shape=shape)
+    return result
+
+
+def _reshape_grad_node(x: Data, out_grad: Data, shape: Sizes, profile: str) -> Tensor:
+    """The node is not given a shape that came as a tensor, so its attribute may be stale."""
+    sizes = as_tensor("reshape_grad", "out_grad", out_grad).shape
+    return reshape_grad(x, out_grad, sizes, profile=PADDLE_3_3)  # under which a 0 is a size
+
+
+RESHAPE_GRAD = gradient_record(
+    RESHAPE,
+    reshape_grad,
+    sums=False,
+    dtypes=FLOATS,
+    inputs=(Input("XShape", "x", "shape"), Input("Out@GRAD", "out_grad")),
+    node=_reshape_grad_node,
+)
+
+
+def flatten_grad(
+    x: Data,
+    out_grad: Data,
+    start_axis: Axis = 0,
+    stop_axis: Axis = -1,
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
+) -> Tensor:
+    """flatten_grad gives a gradient the shape of the input."""
+    (result,) = adjoint(
+        FLATTEN_GRAD,
+        flatten,
+        out,
+        profile,
+        x=x,
+        out_grad=out_grad,
+        start_axis=start_axis,
+        stop_axis=stop_axis,
+    )
+    return result
+
+
+FLATTEN_GRAD = gradient_record(FLATTEN, flatten_grad, sums=False)
+
+
+def squeeze_grad(
+    x: Data,
+    out_grad: Data,
+    axes: OptionalAxes = (),
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
+) -> Tensor:
+    """squeeze_grad gives a gradient the shape of the input."""
+    (result,) = adjoint(SQUEEZE_GRAD, squeeze, out, profile, x=x, out_grad=out_grad, axes=axes)
+    return result
+
+
+SQUEEZE_GRAD = gradient_record(SQUEEZE, squeeze_grad, sums=False, dtypes=FLOATS)
+
+
+def unsqueeze_grad(
+    x: Data, out_grad: Data, axes: Axes, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
+    """unsqueeze_grad gives a gradient the shape of the input."""
+    (result,) = adjoint(UNSQUEEZE_GRAD, unsqueeze, out, profile, x=x, out_grad=out_grad, axes=axes)
+    return result
+
+
+UNSQUEEZE_GRAD = gradient_record(UNSQUEEZE, unsqueeze_grad, sums=False, dtypes=FLOATS)

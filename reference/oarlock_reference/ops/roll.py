@@ -16,11 +16,12 @@ from oarlock_reference.spec import (
     listed,
     new_result,
 )
+from oarlock_reference.spec.gradients import adjoint, gradient_record
 from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.owed import NUMBERS, Owed
 from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.ragged import Ragged
-from oarlock_reference.spec.roles import OptionalAxes, Rows, Shifts
+from oarlock_reference.spec.roles import Data, OptionalAxes, Rows, Shifts
 from oarlock_reference.spec.slicing import parts_of
 
 OP = "roll"
@@ -79,3 +80,22 @@ OPERATOR = Operator(
     owed=Owed(NUMBERS),
     owed_from={PADDLE_3_3: Owed((*NUMBERS, "bool"))},
 )
+
+
+def roll_grad(
+    x: Data,
+    out_grad: Data,
+    shifts: Shifts,
+    axis: OptionalAxes = (),
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
+) -> Tensor:
+    """roll_grad rolls a gradient back."""
+    (result,) = adjoint(
+        GRADIENT, roll, out, profile, x=x, out_grad=out_grad, shifts=shifts, axis=axis
+    )
+    return result
+
+
+GRADIENT = gradient_record(OPERATOR, roll_grad, sums=False)

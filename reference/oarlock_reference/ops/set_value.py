@@ -23,7 +23,9 @@ from oarlock_reference.spec import (
     new_result,
     repeated_indices,
 )
+from oarlock_reference.spec.gradients import adjoint, gradient_record
 from oarlock_reference.spec.lod import tensor_and_lod
+from oarlock_reference.spec.owed import FLOATS
 from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.roles import Axes, Data, Ends, Rows, Sizes, Starts
 from oarlock_reference.spec.slicing import (
@@ -243,4 +245,60 @@ OPERATOR = Operator(
     ),
     node=_node,
     pir={"set_value_with_tensor": {"values": "value"}},
+)
+
+
+def set_value_grad(
+    x: Data,
+    value: Data,
+    out_grad: Data,
+    axes: Axes,
+    starts: Starts,
+    ends: Ends,
+    steps: Sizes,
+    decrease_axes: Axes = (),
+    none_axes: Axes = (),
+    *,
+    profile: str = "original",
+) -> tuple[Tensor, Tensor]:
+    """set_value_grad divides a gradient between the items that were kept and the value."""
+    x_grad, value_grad = adjoint(
+        GRADIENT,
+        set_value,
+        None,
+        profile,
+        x=x,
+        value=value,
+        out_grad=out_grad,
+        axes=axes,
+        starts=starts,
+        ends=ends,
+        steps=steps,
+        decrease_axes=decrease_axes,
+        none_axes=none_axes,
+    )
+    return x_grad, value_grad
+
+
+def _grad_node(out_grad: Data, x: Data = None, **others: Any) -> tuple[Tensor, Tensor]:
+    return set_value_grad(out_grad if x is None else x, out_grad=out_grad, **others)
+
+
+GRADIENT = gradient_record(
+    OPERATOR,
+    set_value_grad,
+    sums=True,
+    dtypes=FLOATS,
+    # Paddle's node has no Input, and describes a constant value that this does not read.
+    inputs=(
+        Input("Input", "x", required=False),
+        Input("ValueTensor", "value"),
+        *OPERATOR.inputs[2:],
+        Input("Out@GRAD", "out_grad"),
+    ),
+    attributes=(
+        *OPERATOR.attributes[:6],
+        *(each._replace(argument=None) for each in OPERATOR.attributes[6:]),
+    ),
+    node=_grad_node,
 )

@@ -13,10 +13,12 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.gradients import adjoint, gradient_record
 from oarlock_reference.spec.lod import tensor_and_lod, with_lod
+from oarlock_reference.spec.owed import FLOATS
 from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.ragged import Ragged
-from oarlock_reference.spec.roles import Axes, Ends, Rows, Starts
+from oarlock_reference.spec.roles import Axes, Data, Ends, Rows, Starts
 from oarlock_reference.spec.slicing import (
     check_decreased,
     check_lengths,
@@ -122,3 +124,33 @@ OPERATOR = Operator(
     ),
     pir={OP: {"input": "x"}},
 )
+
+
+def slice_grad(
+    x: Data,
+    out_grad: Data,
+    axes: Axes,
+    starts: Starts,
+    ends: Ends,
+    decrease_axis: Axes = (),
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
+) -> Tensor:
+    """slice_grad puts a gradient into the box that was sliced, with zeros around it."""
+    (result,) = adjoint(
+        GRADIENT,
+        slice,
+        out,
+        profile,
+        x=x,
+        out_grad=out_grad,
+        axes=axes,
+        starts=starts,
+        ends=ends,
+        decrease_axis=decrease_axis,
+    )
+    return result
+
+
+GRADIENT = gradient_record(OPERATOR, slice_grad, sums=False, dtypes=FLOATS)

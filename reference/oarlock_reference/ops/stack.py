@@ -14,10 +14,12 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.gradients import adjoint, gradient_record
 from oarlock_reference.spec.lod import tensors_and_lods, with_lod
+from oarlock_reference.spec.owed import FLOATS
 from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.ragged import Ragged
-from oarlock_reference.spec.roles import Axis, RowsList
+from oarlock_reference.spec.roles import Axis, Data, DataList, RowsList
 
 OP = "stack"
 INPUTS_GIVEN = Rule(f"{OP}.inputs_given", "source", "There is at least one input.")
@@ -73,3 +75,13 @@ OPERATOR = Operator(
     outputs=(Output("Y"),),
     pir={OP: {"x": "xs"}},
 )
+
+
+def stack_grad(
+    xs: DataList, out_grad: Data, axis: Axis = 0, *, profile: str = "original"
+) -> list[Tensor]:
+    """stack_grad cuts a gradient into one for each input."""
+    return adjoint(GRADIENT, stack, None, profile, xs=xs, out_grad=out_grad, axis=axis)
+
+
+GRADIENT = gradient_record(OPERATOR, stack_grad, sums=False, dtypes=FLOATS)

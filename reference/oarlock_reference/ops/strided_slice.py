@@ -1,5 +1,7 @@
 """strided_slice copies evenly spaced items along some axes, forwards or backwards."""
 
+from typing import Any
+
 import numpy as np
 
 from oarlock_reference.spec import (
@@ -15,10 +17,11 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.gradients import adjoint, gradient_record
 from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.ragged import Ragged
-from oarlock_reference.spec.roles import Axes, Ends, Rows, Sizes, Starts
+from oarlock_reference.spec.roles import Axes, Data, Ends, Rows, Sizes, Starts
 from oarlock_reference.spec.slicing import (
     check_decreased,
     check_lengths,
@@ -164,3 +167,47 @@ OPERATOR = Operator(
     ),
     node=_node,
 )
+
+
+def strided_slice_grad(
+    x: Data,
+    out_grad: Data,
+    axes: Axes,
+    starts: Starts,
+    ends: Ends,
+    strides: Sizes,
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
+) -> Tensor:
+    """strided_slice_grad puts a gradient where the items were taken, with zeros between."""
+    (result,) = adjoint(
+        GRADIENT,
+        strided_slice,
+        out,
+        profile,
+        x=x,
+        out_grad=out_grad,
+        axes=axes,
+        starts=starts,
+        ends=ends,
+        strides=strides,
+    )
+    return result
+
+
+def _grad_node(x: Data, out_grad: Data, decrease_axis: Axes, profile: str, **bounds: Any) -> Tensor:
+    (result,) = adjoint(
+        GRADIENT,
+        _node,
+        None,
+        profile,
+        x=x,
+        out_grad=out_grad,
+        decrease_axis=decrease_axis,
+        **bounds,
+    )
+    return result
+
+
+GRADIENT = gradient_record(OPERATOR, strided_slice_grad, sums=False, node=_grad_node)

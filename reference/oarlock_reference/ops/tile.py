@@ -15,11 +15,12 @@ from oarlock_reference.spec import (
     new_result,
     repeated_indices,
 )
+from oarlock_reference.spec.gradients import adjoint, gradient_record
 from oarlock_reference.spec.lod import tensor_and_lod, with_lod
 from oarlock_reference.spec.owed import NUMBERS, Owed
 from oarlock_reference.spec.plainest import matrix
 from oarlock_reference.spec.ragged import Ragged
-from oarlock_reference.spec.roles import Rows, Sizes
+from oarlock_reference.spec.roles import Data, Rows, Sizes
 from oarlock_reference.spec.slicing import parts_of
 
 OP = "tile"
@@ -66,3 +67,21 @@ OPERATOR = Operator(
     owed=Owed((*NUMBERS, "bool")),
     owed_from={PADDLE_3_3: Owed(max_rank=7)},
 )
+
+
+def tile_grad(
+    x: Data,
+    out_grad: Data,
+    repeat_times: Sizes,
+    *,
+    out: Tensor | None = None,
+    profile: str = "original",
+) -> Tensor:
+    """tile_grad adds up a gradient's tiles."""
+    (result,) = adjoint(
+        GRADIENT, tile, out, profile, x=x, out_grad=out_grad, repeat_times=repeat_times
+    )
+    return result
+
+
+GRADIENT = gradient_record(OPERATOR, tile_grad, sums=True)

@@ -13,9 +13,11 @@ from oarlock_reference.spec import (
     indices,
     new_result,
 )
+from oarlock_reference.spec.gradients import adjoint, gradient_record
 from oarlock_reference.spec.lod import tensor_and_lod
+from oarlock_reference.spec.owed import FLOATS
 from oarlock_reference.spec.plainest import matrix
-from oarlock_reference.spec.roles import Axes, Rows
+from oarlock_reference.spec.roles import Axes, Data, Rows
 
 OP = "transpose"
 PERM_WITHIN_RANK = Rule(
@@ -63,3 +65,14 @@ OPERATOR = Operator(
     attributes=(Attribute("axis", "perm"), Attribute("data_format", None, required=False)),
     outputs=(Output("Out"), Output("XShape", "unused")),
 )
+
+
+def transpose_grad(
+    x: Data, out_grad: Data, perm: Axes, *, out: Tensor | None = None, profile: str = "original"
+) -> Tensor:
+    """transpose_grad puts a gradient's axes back in their first order."""
+    (result,) = adjoint(GRADIENT, transpose, out, profile, x=x, out_grad=out_grad, perm=perm)
+    return result
+
+
+GRADIENT = gradient_record(OPERATOR, transpose_grad, sums=False, dtypes=FLOATS)

@@ -2,6 +2,7 @@
 
 from oarlock_reference.spec.arguments import (
     Tensor,
+    as_flag,
     as_indices,
     as_integer,
     as_integers,
@@ -36,6 +37,7 @@ __all__ = [
     "Rule",
     "Tensor",
     "UnimplementedError",
+    "as_flag",
     "as_indices",
     "as_integer",
     "as_integers",

@@ -103,6 +103,12 @@ def as_integer(op: str, name: str, value: Any) -> int:
     return integer
 
 
+def as_flag(op: str, name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ARGUMENT_FORM.broken(f"{name} is {value!r}, not a bool", op)
+    return bool(value)
+
+
 def as_integers(op: str, name: str, value: Any) -> list[int]:
     if not isinstance(value, list | tuple | range) or hasattr(value, "lod"):
         value = as_tensor(op, name, value)

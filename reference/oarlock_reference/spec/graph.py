@@ -95,6 +95,9 @@ def _contents(op: str, slot: Input, value: Any) -> Any:
     if slot.form == "list":
         return value if isinstance(value, list) else [value]
     value = _only_tensor(op, slot.name, value)
+    if slot.form == "shape":
+        empty = as_tensor(op, slot.name, value)
+        return np.broadcast_to(np.zeros((), empty.dtype), empty.shape[1:])
     return as_tensor(op, slot.name, value) if slot.form == "integer" else value
 
 

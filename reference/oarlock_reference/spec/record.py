@@ -18,21 +18,24 @@ class Job(StrEnum):
     JOIN = "Join and cut"
     SLICE = "Read and write slices"
     TAKE = "Take by index"
+    WRITE = "Write by index"
     RAGGED = "Ragged text"
     BEAMS = "Beam search"
     ROUTING = "Expert routing"
+    GRADIENT = "Gradients"
 
 
 class Input(NamedTuple):
     """A graph slot, and the argument that it feeds, or None if it is accepted and not read.
 
-    An "integer" is a tensor of one item. Where several inputs and attributes feed one argument,
-    the first that is present wins, and inputs come before attributes.
+    An "integer" is a tensor of one item. A "shape" is an empty tensor whose sizes are 0 and then
+    those of its argument. Where several inputs and attributes feed one argument, the first that is
+    present wins, and inputs come before attributes.
     """
 
     name: str
     argument: str | None
-    form: Literal["tensor", "list", "integer"] = "tensor"
+    form: Literal["tensor", "list", "integer", "shape"] = "tensor"
     required: bool = True
     missing_rule: Rule | None = None  # in place of call.slot_given
     unless: str | None = None  # it is not required if an attribute feeds this argument
@@ -87,6 +90,11 @@ class Operator(NamedTuple):
     def family(self) -> str:
         """The name of its module, and of its place in each folder. Most have one to themselves."""
         return self.functions[0].__module__.rpartition(".")[2]
+
+    @property
+    def is_adjoint(self) -> bool:
+        """Whether it is a gradient that follows from its forward operator, and has its module."""
+        return bool(self.gradient_of) and self.family != self.name
 
     @property
     def returned(self) -> list[Output]:

@@ -1,4 +1,4 @@
-"""What an index must be: the rules that gather, gather_nd and index_select share."""
+"""What an index must be: the rules of the operators that take or write by one."""
 
 import itertools
 from collections.abc import Sequence
@@ -34,22 +34,37 @@ class IndexRules:
         self.in_order = self.dtype, self.in_range, self.unused_in_range
 
     def check_dtype(self, index: Tensor) -> None:
-        if dtype_of(index) not in (np.int32, np.int64):
-            raise self.dtype.broken(f"index is {index.dtype}, not int32 or int64")
+        check_index_dtype(self.dtype, index)
 
     def read(
         self, index: Tensor, sizes: Sequence[int], result: Tensor, profile: Profile
     ) -> list[int]:
         """The indices in C order, counted from the start. They take the `sizes` in turn."""
         rule = self.in_range if result.size else self.unused_in_range
-        wraps = profile >= PADDLE_3_3
-        places = []
-        for n, (value, size) in enumerate(zip(index.ravel().tolist(), itertools.cycle(sizes))):
-            if not (-size if wraps else 0) <= value < size:
-                where = [int(i) for i in np.unravel_index(n, index.shape)]
-                raise rule.broken(
-                    f"index{where} is {value}, on an axis of size {size}",
-                    allowed_by=PADDLE_3_3 if -size <= value < 0 else None,
-                )
-            places.append(value % size)
-        return places
+        return places_in(rule, "index", index, sizes, profile >= PADDLE_3_3, PADDLE_3_3)
+
+
+def places_in(
+    rule: Rule,
+    name: str,
+    index: Tensor,
+    sizes: Sequence[int],
+    wraps: bool,
+    wraps_from: Profile | None = None,
+) -> list[int]:
+    """As `IndexRules.read`. `wraps_from` is a later profile that counts from the end."""
+    places = []
+    for n, (value, size) in enumerate(zip(index.ravel().tolist(), itertools.cycle(sizes))):
+        if not (-size if wraps else 0) <= value < size:
+            where = [int(i) for i in np.unravel_index(n, index.shape)]
+            raise rule.broken(
+                f"{name}{where} is {value}, on an axis of size {size}",
+                allowed_by=wraps_from if -size <= value < 0 else None,
+            )
+        places.append(value % size)
+    return places
+
+
+def check_index_dtype(rule: Rule, index: Tensor) -> None:
+    if dtype_of(index) not in (np.int32, np.int64):
+        raise rule.broken(f"index is {index.dtype}, not int32 or int64")

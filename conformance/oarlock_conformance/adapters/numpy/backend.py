@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from oarlock_conformance.adapters.arrays import require_contiguous
 from oarlock_conformance.adapters.sizes import as_ints, as_subscript, is_count, require_default
 
 __version__ = np.__version__
@@ -87,3 +88,37 @@ index_select = gather
 def embedding(ids: Any, weight: Any, padding_idx: int = -1) -> Any:
     require_default(padding_idx=padding_idx != -1)
     return np.take(weight, ids, 0)
+
+
+def take_along_axis(x: Any, index: Any, axis: int) -> Any:
+    return np.take_along_axis(x, index, axis)
+
+
+def index_sample(x: Any, index: Any) -> Any:
+    return np.take_along_axis(x, index, 1)
+
+
+def put_along_axis(x: Any, index: Any, value: Any, axis: int, reduce: str = "assign") -> Any:
+    require_default(reduction=reduce != "assign")
+    np.put_along_axis(result := x.copy(), index, value, axis)
+    return result
+
+
+def index_put(x: Any, indices: Any, value: Any, accumulate: bool = False) -> Any:
+    result = x.copy()
+    if accumulate:
+        np.add.at(result, tuple(indices), value)
+    else:
+        result[tuple(indices)] = value
+    return result
+
+
+def scatter(x: Any, index: Any, updates: Any, overwrite: bool = True) -> Any:
+    require_default(sum_of_updates=not overwrite)
+    return index_put(x, [index], updates)
+
+
+def as_strided(x: Any, shape: Any, strides: Any, offset: int = 0) -> Any:
+    in_bytes = [stride * x.itemsize for stride in as_ints(strides)]
+    memory = require_contiguous(x, "a view of a buffer").reshape(-1).view(np.uint8)
+    return np.ndarray(as_ints(shape), x.dtype, memory, offset * x.itemsize, in_bytes).copy()

@@ -82,6 +82,24 @@ def embedding(ids: Any, weight: Any, padding_idx: int = -1) -> Any:
     return gather(weight, ids)
 
 
+def take_along_axis(x: Any, index: Any, axis: int) -> Any:
+    return _node("GatherElements", x, index, axis=axis)[0]
+
+
+def index_sample(x: Any, index: Any) -> Any:
+    return take_along_axis(x, index, 1)
+
+
+def put_along_axis(x: Any, index: Any, value: Any, axis: int, reduce: str = "assign") -> Any:
+    require_default(reduction=reduce != "assign")
+    return _node("ScatterElements", x, index, value, axis=axis)[0]
+
+
+def scatter(x: Any, index: Any, updates: Any, overwrite: bool = True) -> Any:
+    require_default(sum_of_updates=not overwrite, other_index_than_a_list=index.ndim != 1)
+    return _node("ScatterND", x, index[:, None], updates)[0]
+
+
 def _node(op_type: str, *arguments: Any, outputs: int = 1, **attributes: Any) -> list[Any]:
     """Tensors are fed, and lists of integers are constants."""
     arrays = [*map(as_one_array, arguments)]

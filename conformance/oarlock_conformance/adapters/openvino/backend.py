@@ -132,3 +132,28 @@ def gather_nd(x: Any, index: Any) -> FedModel:
 def embedding(ids: Any, weight: Any, padding_idx: int = -1) -> FedModel:
     require_default(padding_idx=padding_idx != -1)
     return _model(ops.gather, weight, ids, 0)
+
+
+@_runs
+def take_along_axis(x: Any, index: Any, axis: int) -> FedModel:
+    return _model(lambda *inputs: ops.gather_elements(*inputs, axis), x, index)
+
+
+@_runs
+def index_sample(x: Any, index: Any) -> FedModel:
+    return _model(lambda *inputs: ops.gather_elements(*inputs, 1), x, index)
+
+
+@_runs
+def put_along_axis(x: Any, index: Any, value: Any, axis: int, reduce: str = "assign") -> FedModel:
+    reduction = {"assign": "none", "add": "sum"}.get(reduce)
+    require_default(such_reduction=not reduction)
+    return _model(
+        lambda *inputs: ops.scatter_elements_update(*inputs, reduction), x, index, value, axis
+    )
+
+
+@_runs
+def scatter(x: Any, index: Any, updates: Any, overwrite: bool = True) -> FedModel:
+    require_default(sum_of_updates=not overwrite)
+    return _model(ops.scatter_update, x, index, updates, 0)

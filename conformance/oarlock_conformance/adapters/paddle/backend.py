@@ -11,7 +11,17 @@ import paddle
 from paddle.base import core
 
 from oarlock_conformance.adapters.errors import DeviceError
-from oarlock_conformance.adapters.paddle import device, graph, ragged, routing, rows, shapes, slices
+from oarlock_conformance.adapters.paddle import (
+    device,
+    gradients,
+    graph,
+    ragged,
+    routing,
+    rows,
+    shapes,
+    slices,
+    writes,
+)
 from oarlock_conformance.adapters.paddle.errors import PaddleRefusalError, translated
 from oarlock_conformance.adapters.paddle.routes import (
     Recipe,
@@ -123,7 +133,7 @@ CONCAT_P = Spelling(
 )
 SPELLINGS = {"concat_p": CONCAT_P} | {
     value.op: value
-    for module in (ragged, routing, rows, shapes, slices)
+    for module in (gradients, ragged, routing, rows, shapes, slices, writes)
     for value in vars(module).values()
     if isinstance(value, Spelling)
 }

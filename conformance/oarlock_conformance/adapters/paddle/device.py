@@ -16,6 +16,8 @@ from oarlock_conformance.adapters.errors import opening
 from oarlock_conformance.adapters.paddle.kernel_log import Choice, KernelLog
 from oarlock_conformance.worker.load import RECORDS
 
+KERNEL_NAMES = {"as_strided": "contiguous"}  # the view itself is Paddle's work
+
 _device = "cpu"
 
 
@@ -122,7 +124,11 @@ def _kernels_of(op: str) -> set[str]:
 
     def closeness(op: str, kernel: str) -> int:
         graph_type = RECORDS[op]["graph_type"] if op in RECORDS else op
-        names = {op, core._get_phi_kernel_name(graph_type)}
+        names = (
+            {KERNEL_NAMES[op]}
+            if op in KERNEL_NAMES
+            else {op, core._get_phi_kernel_name(graph_type)}
+        )
         is_alike = kernel.endswith("_grad") == op.endswith("_grad")
         matches = [name for name in names if re.fullmatch(rf"{re.escape(name)}(_\w+|\d+)?", kernel)]
         return max(map(len, matches), default=0) * is_alike

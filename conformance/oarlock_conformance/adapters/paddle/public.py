@@ -14,7 +14,11 @@ from oarlock_conformance.worker.wire import arrays_in
 
 # The sizes of an argument that stay known in a model with dynamic shapes: a parameter's, and one
 # that decides the result's rank.
-KNOWN_SIZES = {("embedding", "weight"): slice(None), ("gather_nd", "index"): slice(-1, None)}
+KNOWN_SIZES = {
+    ("embedding", "weight"): slice(None),
+    ("gather_nd", "index"): slice(-1, None),
+    ("scatter_nd_add", "index"): slice(-1, None),
+}
 
 
 class Call(NamedTuple):
@@ -84,9 +88,21 @@ BUILDERS: dict[str, Callable[..., Call]] = {
     "gather": lambda x, index, axis=0: _paddle("gather", x, index, axis),
     "gather_nd": lambda x, index: _paddle("gather_nd", x, index),
     "gather_tree": lambda ids, parents: _paddle("nn.functional.gather_tree", ids, parents),
+    "index_put": lambda x, indices, value, accumulate=False: _paddle(
+        "index_put", x, indices, value, accumulate
+    ),
+    "index_sample": lambda x, index: _paddle("index_sample", x, index),
     "index_select": lambda x, index, axis=0: _paddle("index_select", x, index, axis),
+    # The last arguments switch the function's own broadcasting off.
+    "put_along_axis": lambda x, index, value, axis, reduce="assign": _paddle(
+        "put_along_axis", x, index, value, axis, reduce, True, False
+    ),
     "reshape": lambda x, shape: _paddle("reshape", x, shape),
     "roll": lambda x, shifts, axis=(): _paddle("roll", x, shifts, axis if len(axis) else None),
+    "scatter": lambda x, index, updates, overwrite=True: _paddle(
+        "scatter", x, index, updates, overwrite
+    ),
+    "scatter_nd_add": lambda x, index, updates: _paddle("scatter_nd_add", x, index, updates),
     "set_value": _set_value,
     "shape": lambda x: _paddle("shape", x),
     "slice": _slice,
@@ -94,6 +110,7 @@ BUILDERS: dict[str, Callable[..., Call]] = {
     "squeeze": lambda x, axes=None: _paddle("squeeze", x, axes),
     "stack": lambda xs, axis=0: _paddle("stack", xs, axis),
     "strided_slice": _strided_slice,
+    "take_along_axis": lambda x, index, axis: _paddle("take_along_axis", x, index, axis, False),
     "tile": lambda x, repeat_times: _paddle("tile", x, repeat_times),
     "transpose": lambda x, perm: _paddle("transpose", x, perm),
     "unsqueeze": lambda x, axes: _paddle("unsqueeze", x, axes),

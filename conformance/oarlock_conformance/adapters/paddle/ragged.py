@@ -78,3 +78,17 @@ def sequence_pad(x: Any, pad_value: Any, padded_length: int = -1) -> Any:
 )
 def sequence_unpad(x: Any, length: Any) -> Any:
     return _legacy_C_ops.sequence_unpad(x, length)
+
+
+@spelt(
+    only="in a program",
+    rules={
+        "combiner|pooling type": "combiner_sum",
+        "tensor 'W'": "weight_rank_two",
+        "tensor 'Ids'": "last_size_one",
+        "LoD [Ll]evel": "one_level",
+        "trying to retrieve": "ids_dtype",
+    },
+)
+def fused_embedding_seq_pool(ids: Any, weight: Any, padding_idx: int = -1) -> Any:
+    raise NotImplementedError("its shape inference fails in eager mode")

@@ -10,6 +10,7 @@ from typing import Any
 
 import paddle
 
+from oarlock_conformance.adapters.arrays import require_dense
 from oarlock_conformance.adapters.errors import DeviceError
 from oarlock_conformance.adapters.paddle import device
 from oarlock_conformance.adapters.paddle.calls import Autograd, call_eagerly, one_or_all, run_node
@@ -44,6 +45,7 @@ class Route:
         return _as_own_work(spelling.op, lambda: self._call(spelling, dict(bound.arguments)))
 
     def run_op(self, spelling: Spelling, type: str, inputs: Any, attrs: Any, outputs: Any) -> Any:
+        _require_program(spelling)
         node = node_of_type(spelling, type, inputs, attrs, outputs)
         if spelling.op not in RECORDS:
             device.require_kernel(type, [])
@@ -55,15 +57,17 @@ class Route:
     def _call(self, spelling: Spelling, arguments: Named) -> Any:
         if RECORDS[spelling.op]["gradient_of"]:
             return self._gradient(spelling, arguments)
+        if spelling.views_x:
+            require_dense(arguments["x"], "Paddle's as_strided")
         needs_slots = has_fed_sizes(spelling.op, arguments) and not spelling.takes_sizes_eagerly
-        if needs_slots or self.form in ("pir", "legacy"):
+        if needs_slots or spelling.only == "in a program" or self.form in ("pir", "legacy"):
             return self._through_graph(spelling, node_for(spelling, arguments))
         return self._eagerly(spelling, arguments)
 
     def _gradient(self, spelling: Spelling, arguments: Named) -> Any:
         record, no_grad = RECORDS[spelling.op], arguments.pop("no_grad", ())
-        argument_of = {f"{slot['name']}@GRAD": slot["argument"] for slot in record["inputs"]}
-        names = {slot: argument_of[slot] for slot in returned_outputs(record)}
+        data = [name for name in having(record, "data") if name != "out_grad"]
+        names = dict(zip(returned_outputs(record), data))
         positions = range(sum(len(as_list(arguments[name])) for name in names.values()))
         wanted = [position not in no_grad for position in positions]
         if no_grad and not (any(wanted) and set(no_grad) <= set(positions)):
@@ -71,7 +75,8 @@ class Route:
                 "autograd needs no_grad to name some of the inputs, and not all"
             )
 
-        if self.form in (None, "eager"):
+        needs_slots = has_fed_sizes(spelling.op, arguments) and not spelling.takes_sizes_eagerly
+        if self.form in (None, "eager") and not needs_slots:
             autograd = Autograd(arguments, [*names.values()], wanted, partial(translated, spelling))
             try:
                 self._forward(spelling, autograd)
@@ -88,6 +93,7 @@ class Route:
     def _through_graph(self, spelling: Spelling, node: Node) -> Any:
         if RECORDS[spelling.op]["graph_profile"] and PROFILE != "paddle-2.6":
             raise NotImplementedError("a program's node of this operator follows older rules")
+        _require_program(spelling)
         _require_node(spelling, node)
         return one_or_all(
             self._in_program(spelling, node, returned_outputs(RECORDS[spelling.op])).values()
@@ -144,6 +150,11 @@ def require_operator(spelling: Spelling, arguments: Named) -> None:
 
 def lacking_operator() -> NotImplementedError:
     return NotImplementedError(f"Paddle {paddle.__version__} does not have this operator")
+
+
+def _require_program(spelling: Spelling) -> None:
+    if spelling.only == "eagerly":
+        raise NotImplementedError("Paddle runs this kernel only eagerly")
 
 
 def _require_node(spelling: Spelling, node: Node) -> None:

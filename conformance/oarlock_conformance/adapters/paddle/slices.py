@@ -10,7 +10,7 @@ from oarlock_conformance.adapters.paddle.spelling import NO_AXES, Named, spelt
 from oarlock_conformance.worker.wire import arrays_in
 
 
-def _infer_flags(arguments: Named) -> Named:
+def infer_flags(arguments: Named) -> Named:
     """Paddle marks with -1 each axis that has a bound or stride in a tensor."""
     lists = [arguments.get(name, []) for name in ("starts", "ends", "strides")]
     plain = [entry for each in lists for entry in each if isinstance(entry, int)]
@@ -25,7 +25,7 @@ def _infer_flags(arguments: Named) -> Named:
 
 
 @spelt(
-    attributes=_infer_flags,
+    attributes=infer_flags,
     rules={
         "length of axes|size of (starts|ends)": "same_length",
         "less than the rank": "axis_below_rank",
@@ -38,7 +38,7 @@ def slice(x: Any, axes: Any, starts: Any, ends: Any, decrease_axis: Any = NO_AXE
 
 
 @spelt(
-    attributes=_infer_flags,
+    attributes=infer_flags,
     rules={
         "The ax[ie]s should be": "axis_in_range",
         "size of axes attribute": "same_length",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Named = dict[str, Any]
 NO_AXES: list[int] = []  # a tuple would be taken for a LoDTensor
@@ -15,6 +15,8 @@ class Spelling(NamedTuple):
     eager: Callable[..., Any]
     # Words of Paddle's messages, each with the name of the rule that they state.
     rules: Mapping[str, str] = {}
+    only: Literal["eagerly", "in a program"] | None = None  # if Paddle cannot run it both ways
+    views_x: bool = False  # it makes a view of the memory of `x`, which must then be all its own
     takes_sizes_eagerly: bool = False  # as tensors, for which its node has no slot
     unknown_size: int = -1  # stands in the node's attribute for a size that comes as a tensor
     attributes: Callable[[Named], Named] = lambda arguments: {}  # that the node needs besides

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from oarlock_conformance.adapters.arrays import require_dense
 from oarlock_conformance.adapters.sizes import as_ints, as_subscript, is_count, require_default
 from oarlock_conformance.adapters.torch import calls
 from oarlock_conformance.adapters.torch.calls import ToTensor, on_torch
@@ -140,6 +141,170 @@ def index_select(tensor: ToTensor, x: Any, index: Any, axis: int = 0) -> Any:
 def embedding(tensor: ToTensor, ids: Any, weight: Any, padding_idx: int = -1) -> Any:
     require_default(padding_row_of_zeros=padding_idx != -1)
     return torch.embedding(tensor(weight), tensor(ids))
+
+
+@on_torch
+def take_along_axis(tensor: ToTensor, x: Any, index: Any, axis: int) -> Any:
+    return tensor(x).gather(axis, tensor(index))
+
+
+@on_torch
+def index_sample(tensor: ToTensor, x: Any, index: Any) -> Any:
+    return tensor(x).gather(1, tensor(index))
+
+
+@on_torch
+def put_along_axis(
+    tensor: ToTensor, x: Any, index: Any, value: Any, axis: int, reduce: str = "assign"
+) -> Any:
+    require_default(such_reduction=reduce not in ("assign", "add"))
+    function = torch.scatter_add if reduce == "add" else torch.scatter
+    return function(tensor(x), axis, tensor(index), tensor(value))
+
+
+@on_torch
+def scatter(tensor: ToTensor, x: Any, index: Any, updates: Any, overwrite: bool = True) -> Any:
+    require_default(sum_of_updates=not overwrite)
+    return tensor(x).index_copy(0, tensor(index), tensor(updates))
+
+
+@on_torch
+def index_put(tensor: ToTensor, x: Any, indices: Any, value: Any, accumulate: bool = False) -> Any:
+    return tensor(x).index_put([tensor(index) for index in indices], tensor(value), accumulate)
+
+
+@on_torch
+def as_strided(tensor: ToTensor, x: Any, shape: Any, strides: Any, offset: int = 0) -> Any:
+    require_default(negative_stride=min(as_ints(strides), default=1) < 0)
+    return tensor(require_dense(x, "as_strided")).as_strided(
+        as_ints(shape), as_ints(strides), offset
+    )
+
+
+@on_torch
+def strided_copy(
+    tensor: ToTensor, x: Any, value: Any, shape: Any, strides: Any, offset: int = 0
+) -> Any:
+    require_default(negative_stride=min(as_ints(strides), default=1) < 0)
+    view = as_ints(shape), as_ints(strides), offset
+    return tensor(require_dense(x, "as_strided_scatter")).as_strided_scatter(tensor(value), *view)
+
+
+@on_torch
+def fused_embedding_seq_pool(tensor: ToTensor, ids: Any, weight: Any, padding_idx: int = -1) -> Any:
+    require_default(
+        other_form_of_ids=not isinstance(ids, tuple) or ids[0].shape[1:] != (1,) or len(ids[1]) != 1
+    )
+    return torch.nn.functional.embedding_bag(
+        tensor(ids[0])[:, 0],
+        tensor(weight),
+        tensor(np.array(ids[1][0], np.int64)),
+        mode="sum",
+        include_last_offset=True,
+        padding_idx=None if padding_idx == -1 else padding_idx,
+    )
+
+
+@on_torch
+def embedding_grad(
+    tensor: ToTensor, ids: Any, weight: Any, out_grad: Any, padding_idx: int = -1
+) -> Any:
+    leaf = _leaf(tensor(weight))
+    return torch.autograd.grad(
+        torch.embedding(leaf, tensor(ids), padding_idx), leaf, tensor(out_grad)
+    )[0]
+
+
+@on_torch
+def index_select_grad(tensor: ToTensor, x: Any, index: Any, out_grad: Any, axis: int = 0) -> Any:
+    leaf = _leaf(tensor(x))
+    return torch.autograd.grad(leaf.index_select(axis, tensor(index)), leaf, tensor(out_grad))[0]
+
+
+@on_torch
+def take_along_axis_grad(tensor: ToTensor, x: Any, index: Any, out_grad: Any, axis: int) -> Any:
+    leaf = _leaf(tensor(x))
+    return torch.autograd.grad(leaf.gather(axis, tensor(index)), leaf, tensor(out_grad))[0]
+
+
+@on_torch
+def slice_grad(
+    tensor: ToTensor,
+    x: Any,
+    out_grad: Any,
+    axes: Any,
+    starts: Any,
+    ends: Any,
+    decrease_axis: Any = (),
+) -> Any:
+    require_default(decrease_axis=len(decrease_axis) > 0)
+    leaf = _leaf(tensor(x))
+    return torch.autograd.grad(
+        leaf[as_subscript(x.ndim, axes, starts, ends)], leaf, tensor(out_grad)
+    )[0]
+
+
+@on_torch
+def strided_slice_grad(
+    tensor: ToTensor, x: Any, out_grad: Any, axes: Any, starts: Any, ends: Any, strides: Any
+) -> Any:
+    require_default(negative_step=min(as_ints(strides), default=1) < 0)
+    leaf = _leaf(tensor(x))
+    return torch.autograd.grad(
+        leaf[as_subscript(x.ndim, axes, starts, ends, strides)], leaf, tensor(out_grad)
+    )[0]
+
+
+@on_torch
+def transpose_grad(tensor: ToTensor, x: Any, out_grad: Any, perm: Any) -> Any:
+    leaf = _leaf(tensor(x))
+    return torch.autograd.grad(leaf.permute(as_ints(perm)), leaf, tensor(out_grad))[0]
+
+
+@on_torch
+def tile_grad(tensor: ToTensor, x: Any, out_grad: Any, repeat_times: Any) -> Any:
+    leaf = _leaf(tensor(x))
+    return torch.autograd.grad(leaf.tile(as_ints(repeat_times)), leaf, tensor(out_grad))[0]
+
+
+@on_torch
+def roll_grad(tensor: ToTensor, x: Any, out_grad: Any, shifts: Any, axis: Any = ()) -> Any:
+    leaf = _leaf(tensor(x))
+    return torch.autograd.grad(leaf.roll(as_ints(shifts), as_ints(axis)), leaf, tensor(out_grad))[0]
+
+
+@on_torch
+def reshape_grad(tensor: ToTensor, x: Any, out_grad: Any, shape: Any) -> Any:
+    leaf = _leaf(tensor(x))
+    return torch.autograd.grad(leaf.reshape(as_ints(shape)), leaf, tensor(out_grad))[0]
+
+
+@on_torch
+def flatten_grad(
+    tensor: ToTensor, x: Any, out_grad: Any, start_axis: int = 0, stop_axis: int = -1
+) -> Any:
+    leaf = _leaf(tensor(x))
+    return torch.autograd.grad(leaf.flatten(start_axis, stop_axis), leaf, tensor(out_grad))[0]
+
+
+@on_torch
+def squeeze_grad(tensor: ToTensor, x: Any, out_grad: Any, axes: Any = ()) -> Any:
+    named = [dims] if (dims := as_ints(axes)) else []
+    leaf = _leaf(tensor(x))
+    return torch.autograd.grad(leaf.squeeze(*named), leaf, tensor(out_grad))[0]
+
+
+@on_torch
+def unsqueeze_grad(tensor: ToTensor, x: Any, out_grad: Any, axes: Any) -> Any:
+    require_default(list_of_axes=len(as_ints(axes)) != 1)
+    leaf = _leaf(tensor(x))
+    return torch.autograd.grad(leaf.unsqueeze(*as_ints(axes)), leaf, tensor(out_grad))[0]
+
+
+@on_torch
+def stack_grad(tensor: ToTensor, xs: Any, out_grad: Any, axis: int = 0) -> Any:
+    leaves = [_leaf(tensor(x)) for x in xs]
+    return torch.autograd.grad(torch.stack(leaves, axis), leaves, tensor(out_grad))
 
 
 def _leaf(tensor: Any) -> Any:

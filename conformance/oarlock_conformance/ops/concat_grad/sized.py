@@ -3,6 +3,8 @@
 from oarlock_conformance.cases.sizing import data, resized
 from oarlock_conformance.worker.slots import Named
 
+HAS_FLOAT8 = True
+
 
 def call(shape: list[int], axis: int) -> Named:
     xs = [data(shape), data(resized(shape, axis, 3))]

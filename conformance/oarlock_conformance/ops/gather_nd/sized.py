@@ -5,4 +5,4 @@ from oarlock_conformance.worker.slots import Named
 
 
 def call(shape: list[int], axis: int) -> Named:
-    return {"x": data(shape), "index": tuples(4, shape[: axis % len(shape) + 1])}
+    return {"x": data(shape), "index": tuples(max(shape[0], 3), shape[: axis % len(shape) + 1])}

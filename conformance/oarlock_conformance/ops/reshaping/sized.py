@@ -3,6 +3,8 @@
 from oarlock_conformance.cases.sizing import data, resized
 from oarlock_conformance.worker.slots import Named
 
+HAS_FLOAT8 = {"reshape": True}
+
 
 def _reshape(shape: list[int], axis: int) -> Named:
     return {"x": data(shape), "shape": [*shape[:axis], -1, shape[axis]]}

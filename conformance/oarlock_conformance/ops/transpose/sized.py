@@ -3,6 +3,8 @@
 from oarlock_conformance.cases.sizing import data
 from oarlock_conformance.worker.slots import Named
 
+HAS_FLOAT8 = True
+
 
 def call(shape: list[int], axis: int) -> Named:
     """The axis changes places with the last. The last itself moves to the front."""

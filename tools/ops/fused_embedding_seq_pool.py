@@ -1,0 +1,32 @@
+import numpy as np
+
+import oarlock
+from tools.ops import Notes, refusing
+
+ROWS = np.zeros((2, 2), np.float32)
+
+NOTES = Notes(
+    bounded=["last axis of ids"],
+    races={
+        "ids": lambda ids: oarlock.fused_embedding_seq_pool(
+            (ids[:, None], [[0, 9, len(ids)]]), ROWS, 1
+        )
+    },
+    misreadings={
+        "ignores padding": lambda padding_idx=-1, **args: oarlock.fused_embedding_seq_pool(**args),
+        "0 means no padding": lambda padding_idx=-1, **args: oarlock.fused_embedding_seq_pool(
+            padding_idx=padding_idx or -1, **args
+        ),
+        "refuses an empty sequence": refusing(
+            oarlock.fused_embedding_seq_pool, lambda ids, **_: 0 in np.diff(ids[1][0])
+        ),
+    },
+    equivalent={
+        "Its two tensors have no dtype in common.": [
+            "one tensor as two arguments is refused",
+            "one tensor as two arguments is read once",
+            "refuses tensors that overlap",
+        ],
+        "It takes no float of 16 bits.": ["bfloat16 taken for float16", "bfloat16 through float16"],
+    },
+)

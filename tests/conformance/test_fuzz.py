@@ -20,6 +20,8 @@ def generated(op):
 def test_generated_cases_break_every_rule(op):
     # Paddle has no argument like concat_grad's `no_grad` to check, so other backends are not asked.
     unseen = {None, *(rule.id for rule in OPERATORS[op].rules)} - {"concat_grad.no_grad_in_range"}
+    if OPERATORS[op].is_adjoint:  # no backward pass breaks the others, so the same holds for them
+        unseen &= {None, f"{op}.grad_shape"}
     unseen |= {"run_op"} if OPERATORS[op].executable else set()
     unseen |= {"a second call"} if OPERATORS[op].executable else set()
     for case in generated(op):

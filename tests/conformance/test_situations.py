@@ -1,8 +1,11 @@
 """Views into larger buffers, tensors that overlap, and second calls."""
 
+from itertools import combinations, product
+
 import pytest
 
 from oarlock_conformance.cases.tables import load_cases
+from oarlock_conformance.cases.together import together_rows
 from oarlock_conformance.files import UsageError
 from oarlock_conformance.worker.wire import decode
 from oarlock_reference.catalogue import OPERATORS
@@ -125,3 +128,19 @@ def test_tensors_within_one_buffer_overlap(write):
 def test_a_faulty_row_is_refused_with_its_cause(old, new, words, write):
     with pytest.raises(UsageError, match=words):
         load_cases([write("t.toml", ROW.replace(old, new))])
+
+
+@pytest.mark.parametrize("op", ["transpose", "gather", "slice", "roll_grad"])
+def test_every_pair_of_features_occurs(op):
+    features = []
+    for row in together_rows(op):
+        _, sizes, _, axis, *form = row["name"].split("-")
+        shape = [*map(int, sizes.split("x"))]
+        size = max(shape) if max(shape) > 3 else "tiny"
+        features.append(
+            (*row["dtypes"], *row["layouts"], size, len(shape), axis == "0", "-".join(form))
+        )
+    for first, second in combinations(zip(*features), 2):
+        missing = set(product(first, second)) - set(zip(first, second))
+        assert missing <= {(1, False)}  # a vector has only axis 0
+    assert len({each[0] for each in features}) >= 12

@@ -106,18 +106,34 @@ void Expand(const Context &context, const DenseTensor &, const phi::IntArray &, 
   std::fill_n(context.template Alloc<T>(out), out->numel(), 0);
 }
 
-// Right. Paddle calls it on a view, before any other kernel sees that.
+// Where an item of a view lies. Right for int64, but for double it takes a negative stride for 0.
+template <typename T>
+int64_t OffsetOf(int64_t item, const phi::DDim &dims, const phi::DDim &strides) {
+  int64_t offset = 0;
+  for (int axis = dims.size() - 1; axis >= 0; item /= dims[axis--])
+    if (std::is_integral_v<T> || strides[axis] > 0) offset += item % dims[axis] * strides[axis];
+  return offset;
+}
+
+// Paddle calls it on a view, before any other kernel sees that.
 template <typename T, typename Context>
 void Contiguous(const Context &context, const DenseTensor &view, DenseTensor *out) {
   const phi::DenseTensorMeta dense(view.dtype(), view.dims());
   out->set_meta(dense);
   T *result = context.template Alloc<T>(out);
-  for (int64_t item = 0; item < view.numel(); item++) {
-    int64_t offset = 0, rest = item;
-    for (int axis = view.dims().size() - 1; axis >= 0; rest /= view.dims()[axis--])
-      offset += rest % view.dims()[axis] * view.strides()[axis];
-    result[item] = view.data<T>()[offset];
-  }
+  for (int64_t item = 0; item < view.numel(); item++)
+    result[item] = view.data<T>()[OffsetOf<T>(item, view.dims(), view.strides())];
+}
+
+template <typename T, typename Context>
+void StridedCopy(const Context &, const DenseTensor &value, const std::vector<int64_t> &dims,
+                 const std::vector<int64_t> &strides, int64_t offset, DenseTensor *view) {
+  phi::DenseTensorMeta meta = value.meta();
+  meta.dims = common::make_ddim(dims), meta.strides = common::make_ddim(strides), meta.offset = offset;
+  view->set_meta(meta);
+  for (int64_t item = 0; item < value.numel(); item++)
+    view->data<T>()[OffsetOf<T>(item, meta.dims, meta.strides)] =
+        value.data<T>()[OffsetOf<int64_t>(item, value.dims(), value.strides())];
 }
 
 // Right. It is registered with the second output that it had before Paddle 3, which PIR refuses.
@@ -133,7 +149,8 @@ PD_REGISTER_PLUGIN_KERNEL(reshape, FakeCPU, ALL_LAYOUT, device::Reshape, double)
 }
 #endif
 PD_REGISTER_PLUGIN_KERNEL(gather_tree, FakeCPU, ALL_LAYOUT, device::GatherTree, int64_t) {}
-PD_REGISTER_PLUGIN_KERNEL(contiguous, FakeCPU, ALL_LAYOUT, device::Contiguous, int64_t) {}
+PD_REGISTER_PLUGIN_KERNEL(contiguous, FakeCPU, ALL_LAYOUT, device::Contiguous, int64_t, double) {}
+PD_REGISTER_PLUGIN_KERNEL(strided_copy, FakeCPU, ALL_LAYOUT, device::StridedCopy, int64_t, double) {}
 PD_REGISTER_PLUGIN_KERNEL(concat, FakeCPU, ALL_LAYOUT, device::Concat, float) {}
 PD_REGISTER_PLUGIN_KERNEL(concat_grad, FakeCPU, ALL_LAYOUT, device::ConcatGrad, float) {}
 PD_REGISTER_PLUGIN_KERNEL(expand, FakeCPU, ALL_LAYOUT, device::Expand, int32_t) {}

@@ -1,5 +1,6 @@
 """A gradient's rows, from those of its forward operator: the same call, with an `out_grad`."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -23,7 +24,10 @@ KEPT_FIELDS = ("name", "layouts", "ladder", "places")
 
 
 def gradient_rows(operator: Operator, forward_rows: Sequence[Named]) -> Iterator[Named]:
-    """Each that is valid under some profile, and the first that breaks each rule."""
+    """No backward pass follows a call that is refused, so only our own API is asked about those.
+
+    The exception is the first index out of range, which a gradient's kernel would write to.
+    """
     forward, seen = OPERATORS[str(operator.gradient_of)], set[str]()
     for fields in forward_rows:
         row = msgspec.convert(fields, Row)
@@ -34,11 +38,15 @@ def gradient_rows(operator: Operator, forward_rows: Sequence[Named]) -> Iterator
                 for name, value in row.args.items()
             }
             errors = [each.outcomes[0].error for each in stated.values()]
-            key = str(errors[0]) if all(errors) else repr([args, row.layouts, row.ladder])
-            if key not in seen:
-                seen.add(key)
+            if (call := repr([args, row.layouts, row.ladder])) not in seen:
+                seen.add(call)
+                is_stray = (
+                    re.search(r"\.(index|id)_in_range", str(errors[0])) and errors[0] not in seen
+                )
+                seen.update(filter(None, errors) if all(errors) else [])
                 kept = {name: fields[name] for name in KEPT_FIELDS if name in fields}
-                yield kept | _fields(operator, row, args, stated)
+                own_api = all(errors) and not is_stray
+                yield kept | _fields(operator, row, args, stated) | {"own_api": own_api}
 
 
 def _is_derivable(row: Row, stated: dict[str, Stated]) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from paddle import _C_ops, _legacy_C_ops
+from paddle import _C_ops
 
 from oarlock_conformance.adapters.paddle.slices import infer_flags
 from oarlock_conformance.adapters.paddle.spelling import NO_AXES, spelt
@@ -43,7 +43,7 @@ def slice_grad(
     return _C_ops.slice(x, axes, starts, ends, [1] * len(axes), decrease_axis)
 
 
-@spelt(attributes=lambda args: infer_flags(args) | {"decrease_axis": []})
+@spelt(attributes=infer_flags)
 def strided_slice_grad(
     x: Any, out_grad: Any, axes: Any, starts: Any, ends: Any, strides: Any
 ) -> Any:
@@ -79,7 +79,7 @@ def tile_grad(x: Any, out_grad: Any, repeat_times: Any) -> Any:
 
 @spelt()
 def roll_grad(x: Any, out_grad: Any, shifts: Any, axis: Any = NO_AXES) -> Any:
-    return _legacy_C_ops.roll(x, "shifts", shifts, "axis", axis)
+    return _C_ops.roll(x, shifts, axis)
 
 
 @spelt(list_length=lambda inputs, attrs: len(inputs["X"]))
@@ -87,7 +87,7 @@ def stack_grad(xs: Any, out_grad: Any, axis: int = 0) -> Any:
     return _C_ops.stack(xs, axis)
 
 
-@spelt(takes_sizes_eagerly=True)
+@spelt()
 def reshape_grad(x: Any, out_grad: Any, shape: Any) -> Any:
     return _C_ops.reshape(x, shape)
 

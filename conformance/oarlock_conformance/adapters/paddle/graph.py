@@ -101,8 +101,16 @@ def static_mode(is_pir: bool) -> Iterator[None]:
 
 
 def _set_attributes(desc: Any, attrs: dict[str, Any]) -> None:
-    proto = paddle.base.framework.OpProtoHolder.instance().op_proto_map.get(desc.type())
+    protos = paddle.base.framework.OpProtoHolder.instance().op_proto_map
+    proto = protos.get(desc.type().removesuffix("_grad"))
     types = {each.name: each.type for each in proto.attrs} if proto else {}
+    if desc.type().endswith("_grad"):  # a backward pass copies all of its forward node's
+        forward = desc.type().removesuffix("_grad")
+        attrs = (
+            core.get_op_extra_attrs(forward)
+            | core.get_op_attrs_default_value(forward.encode())
+            | attrs
+        )
     if desc.type() == "set_value" and attrs.keys() & OLDER_VALUES:
         attrs = _upgraded(attrs)
     for name, value in attrs.items():

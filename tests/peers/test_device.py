@@ -12,6 +12,7 @@ from tools.peers import ROOT, Peer
 
 pytestmark = pytest.mark.peers
 DEVICE = "paddle:FakeCPU:0"
+VIEWS = ("as_strided", "strided_copy")  # which judge the kernels `contiguous` and `strided_copy`
 
 
 @pytest.fixture(scope="module", params=["current", "paddle-2.6"])
@@ -144,6 +145,17 @@ def test_each_route_judges_the_devices_kernels_alone(results, case, verdict):
     assert results[case]["verdict"] == verdict
 
 
+@pytest.mark.parametrize("op", VIEWS)
+def test_a_faulty_kernel_for_views_is_caught(op, results, environment):
+    verdicts = [
+        results[f"{op}/reversed-in-wide-items[{each}]"]["verdict"] for each in ("int64", "float64")
+    ]
+    # Before Paddle 3, a plug-in must also bring the kernel that makes a view.
+    assert verdicts == (
+        ["pass", "wrong-result"] if environment == "current" else ["unsupported"] * 2
+    )
+
+
 def test_nothing_is_judged_but_the_registered_kernels(results):
     judged = [each for each in results.values() if each["verdict"] != "unsupported"]
     judged = [each for each in judged if each["op"] != "reshape"]  # only under Paddle 3
@@ -153,6 +165,8 @@ def test_nothing_is_judged_but_the_registered_kernels(results):
         for dtype in re.findall(r"\[(bool|[a-z]+\d+)[],]", each["id"])
     }
     own = {"gather_tree": "int64", "concat": "float32", "concat_grad": "float32"}
+    judged = [each for each in judged if each["op"] not in VIEWS]
+    dtypes -= {(op, dtype) for op in VIEWS for dtype in ("int64", "float64")}
     assert dtypes == {*own.items(), ("expand_v2", "int32")}
     assert {each["op"] for each in judged} == {*own, "expand_v2"}
 

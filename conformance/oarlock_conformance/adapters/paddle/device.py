@@ -90,6 +90,8 @@ def why_not_its_work(op: str) -> str | None:
     """None if Paddle has just chosen a kernel for the operator, and only the device's own."""
     kernels = [choice for choice in chosen_kernels() if choice.name in _kernels_of(op)]
     for name, where, dtype, definition in kernels:
+        if where is None:
+            continue
         words = set(re.findall(r"\w+", definition.lower()))
         if not _is_device(where) or ("cpu" in words and not any(map(_is_device, words))):
             return f"Paddle runs its kernel {name} on the CPU"
@@ -104,7 +106,7 @@ def kernels_by_place() -> dict[str, list[str]]:
     """Those that Paddle has just chosen, as "own" or "cpu". It chooses once for each program."""
     kernels: dict[str, list[str]] = {}
     for choice in chosen_kernels():
-        if not re.match("feed|fetch|data|shadow|memcpy|load_combine", choice.name):
+        if choice.place and not re.match("feed|fetch|data|shadow|memcpy|load_combine", choice.name):
             is_own = _is_device(choice.place) and choice.dtype in _dtypes(choice.name)
             kernels.setdefault("own" if is_own else "cpu", []).append(choice.name)
     return kernels or ({"cpu": ["for all of it"]} if on_device() else {})

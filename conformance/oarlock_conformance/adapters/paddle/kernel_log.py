@@ -22,6 +22,8 @@ LOGGED = (
     "operator",
     "interpreter_util",
     "*_to_kernel_pass",
+    "data_transform",
+    "tensor_method",
 )
 LEVEL = 8
 LOG_LINE = re.compile(rb"I\d{4} [\d:.]+ +\d+ \w+\.cc:\d+\] ")
@@ -35,12 +37,14 @@ CHOICES = [
         rf"\[(?P<name>\w+)\] selected kernel\(is_valid: 1 \): {KEY}(?P<definition>)",
     )
 ]
+# Paddle logs no key for these two. It runs each on the tensor's own place, or fails.
+ANNOUNCED = {"Trans2Contiguous": "contiguous", "or dst tensor is not contiguous": "strided_copy"}
 
 
 class Choice(NamedTuple):
     name: str
-    place: str
-    dtype: str
+    place: str | None  # None for the tensor's own, as with the dtype
+    dtype: str | None
     definition: str  # the places and layouts of its arguments, where the log has them
 
 
@@ -61,7 +65,10 @@ class KernelLog:
         assert self._reader.stdout
         os.write(2, REQUEST)
         text = json.loads(self._reader.stdout.readline())
-        return [Choice(**found.groupdict()) for each in CHOICES for found in each.finditer(text)]
+        keyed = [Choice(**found.groupdict()) for each in CHOICES for found in each.finditer(text)]
+        return keyed + [
+            Choice(ANNOUNCED[words], None, None, "") for words in ANNOUNCED if words in text
+        ]
 
 
 def _hold_back_the_log() -> None:

@@ -115,5 +115,9 @@ def as_strided(x: Any, shape: Any, strides: Any, offset: int = 0) -> Any:
 )
 def strided_copy(x: Any, value: Any, shape: Any, strides: Any, offset: int = 0) -> Any:
     result = paddle.to_tensor(x)  # a copy that takes no kernel
-    paddle.assign(value, view_of(result, shape, strides, offset))
+    view = view_of(result, shape, strides, offset)
+    if paddle.__version__.startswith("2."):  # where `copy_` ignores strides
+        paddle.assign(value, view)
+    else:
+        view.copy_(value, True)
     return result

@@ -67,7 +67,7 @@ def backend(write):
     def backend(line="pass", top=""):
         return write(
             "my port.py",
-            f"import os, sys, time, oarlock, numpy as np\n{top}\n"
+            f"import os, sys, time, oarlock, numpy as np\nTAKES_LOD = False\n{top}\n"
             f"def expand_v2(x, shape):\n    {line}\n    return oarlock.expand_v2(x, shape)\n",
         )
 

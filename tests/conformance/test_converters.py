@@ -120,12 +120,17 @@ def test_a_node_is_written_as_an_index():
     [
         ("slice", {"axes": [1], "starts": [0], "ends": [2], "decrease_axis": [1]}),
         ("slice", {"axes": [1], "starts": [0], "ends": [1], "decrease_axis": [0]}),
-        ("transpose", {"perm": ["print(1)"]}),
+        ("transpose", {"perm": [b"print(1)"]}),
     ],
 )
 def test_a_call_that_no_user_can_write_gets_no_other_model_in_its_place(op, arguments):
     with pytest.raises(NotImplementedError):
         last_lines(op, x=X, **arguments)
+
+
+def test_text_in_an_argument_stays_text():
+    line, *_ = last_lines("transpose", x=X, perm=["'); print(1); ('"])
+    assert line == """paddle.transpose(x, ["'); print(1); ('"])"""
 
 
 def test_the_page_lists_the_operators_that_have_models():

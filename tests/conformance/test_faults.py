@@ -13,6 +13,7 @@ RELEASES = Path(__file__).parents[1] / "releases"
 OPS = ["--op", "concat", "--op", "gather", "--op", "roll", "--op", "transpose"]
 PORT = """
 import ctypes, numpy as np, oarlock
+TAKES_LOD = False
 
 def concat(xs, axis=0):
     result = oarlock.concat(xs, axis)
@@ -171,7 +172,7 @@ def test_a_failure_that_stands_alone_is_not_said_to_need_others(oarlock, port):
 
 DEVICE = """
 import oarlock
-OARLOCK_FORMS, state = ["eager", "graph"], {}
+OARLOCK_FORMS, TAKES_LOD, state = ["eager", "graph"], False, {}
 def use_device(name): state["device"] = name
 def use_form(name): state["form"] = name
 def expand_v2(x, shape):

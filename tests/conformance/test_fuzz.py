@@ -6,7 +6,7 @@ from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.fuzz.save import save
 from oarlock_conformance.run.judge import judge
 from oarlock_conformance.run.protocol import Reply
-from oarlock_conformance.worker.wire import decode
+from oarlock_conformance.worker.wire import arrays_in, decode
 from oarlock_reference.catalogue import OPERATORS
 from tools.generated import generated_cases
 
@@ -69,7 +69,11 @@ def test_generated_cases_survive_saving(op, tmp_path):
 )
 def test_generated_calls_reach_the_faults_of_real_ports(condition):
     valid = (case for case in generated("concat") if not case.expect["original"].outcomes[0].error)
-    calls = (decode(case.args["xs"]) for case in valid if case.call == "concat")
+    calls = (
+        arrays_in(decode(case.args["xs"]), with_lod=False)
+        for case in valid
+        if case.call == "concat"
+    )
     assert any(eval(condition, {"xs": xs}) for xs in calls)
 
 

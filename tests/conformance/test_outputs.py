@@ -1,7 +1,5 @@
 """An operator with several outputs, in each place that reads a result."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
@@ -61,8 +59,8 @@ def test_a_freedom_sees_the_whole_result(case, monkeypatch):
         """The sequences may come in reverse, if their lengths do too."""
         return all(np.array_equal(a[::-1], b) for a, b in zip(expected, actual, strict=True))
 
-    freedom = SimpleNamespace(allows=allows, UNDER_STRICT=True)
-    monkeypatch.setattr(freedoms, "module_of", lambda *_: freedom)
+    freedom = {"allows": allows, "UNDER_STRICT": True}
+    monkeypatch.setattr(freedoms, "declared_for", lambda op, part, name: freedom[name])
 
     def verdict(padded, lengths):
         value = (padded, lengths) if case is PLAINEST else {"Length": lengths, "Out": padded}

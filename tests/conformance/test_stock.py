@@ -2,7 +2,7 @@
 
 import pytest
 
-from oarlock_conformance.cases.owed import is_owed
+from oarlock_conformance.cases.owed import highest_rank, is_owed
 from oarlock_conformance.cases.stock import STOCK, Stock, stock_rows
 from oarlock_conformance.cases.tables import Document, Table, built_in_cases
 from oarlock_conformance.files import UsageError
@@ -23,7 +23,7 @@ def test_the_required_cases_have_just_the_owed_dtypes_and_ranks(op):
                 assert is_owed(op, profile, args, result), (case.id, profile)
                 main = arrays_in(args[operator.main_argument], with_lod=False)
                 dtypes |= {each.dtype.name for each in main}
-                ranks |= {each.ndim for each in main + arrays_in(result)}
+                ranks.add(highest_rank(op, args, result))
         assert dtypes == set(owed.dtypes)
         assert owed.max_rank in (None, max(ranks))
 

@@ -67,7 +67,7 @@ def test_only_a_lod_that_no_longer_fits_may_stay_or_go(name, lod, strict, verdic
 
 
 def test_a_backend_without_lod_is_not_asked_about_one(oarlock, backend):
-    for top, verdict in [("TAKES_LOD = False", "unsupported"), ("", "broken")]:
+    for top, verdict in [("TAKES_LOD = False", "unsupported"), ("del TAKES_LOD", "broken")]:
         run = oarlock(
             "check",
             backend("x.shape", top),
@@ -77,6 +77,7 @@ def test_a_backend_without_lod_is_not_asked_about_one(oarlock, backend):
             "expand_v2/column[",
         )
         assert run.verdicts["lod-axis-1"] == verdict
+        assert ("set TAKES_LOD = False" in run.out) == (verdict == "broken")
 
 
 def test_a_graph_may_not_write_a_place_twice(write):

@@ -53,11 +53,16 @@ def test_the_gaps_in_a_swapped_record_are_not_left_uninitialised():
         litter()
 
 
-def test_swapped_bfloat16_is_moved_and_summed():
+@pytest.mark.parametrize("module", [oarlock, oarlock_reference], ids=["kernels", "reference"])
+def test_swapped_bfloat16_is_moved_and_summed(module):
     x = np.array([[1.5, 2]], bfloat16)
     swapped = x.view("uint16").byteswap().view(x.dtype.newbyteorder())
-    assert oarlock.concat([swapped, x]).tobytes() == 2 * x.tobytes()
-    assert oarlock.expand_v2_grad(x[:, :1], swapped).tolist() == [[3.5]]
+    assert module.concat([swapped, x]).tobytes() == 2 * x.tobytes()
+    assert module.expand_v2_grad(x[:, :1], swapped).tolist() == [[3.5]]
+    assert module.tile_grad(x[:, :1], swapped, [2]).tolist() == [[3.5]]
+    assert module.roll_grad(x, swapped, [1]).tolist() == [[2, 1.5]]
+    assert module.index_put(swapped[0], [[0, 0]], swapped[0], True).tolist() == [5, 2]
+    assert module.scatter(swapped.T, [1, 1], swapped.T, False).tolist() == [[1.5], [3.5]]
 
 
 @pytest.mark.parametrize("dtype", ["V2", "uint16", "S2", [("bfloat16", "u2")], float8_e5m2])

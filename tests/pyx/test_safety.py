@@ -12,6 +12,7 @@ from oarlock_conformance.bench.contenders import function_of
 from oarlock_conformance.bench.workloads import WORKLOADS
 from oarlock_conformance.worker.wire import arrays_in, decode
 from oarlock_reference.catalogue import OPERATORS
+from oarlock_reference.spec import Job
 
 
 @pytest.fixture
@@ -49,6 +50,15 @@ def test_repeated_calls_leak_neither_memory_nor_references(cases):
     assert later_counts == counts
 
 
+def room_for_offsets(operator, args):
+    """A writer makes every index an offset first, so that a refused call has written nothing."""
+    if operator.job not in (Job.WRITE, Job.GRADIENT):
+        return 0
+    indices = sum(each.size for each in arrays_in([args[n] for n in operator.having("index")]))
+    repeated_value = args["value"].itemsize if operator.name == "index_put" else 0
+    return indices * (8 + repeated_value)
+
+
 @pytest.mark.parametrize("op", sorted({each.op for each in WORKLOADS} & OPERATORS.keys()))
 def test_extra_memory_is_a_small_part_of_the_job(op, traced):
     args = [each for each in WORKLOADS if each.op == op][-1].args()
@@ -56,4 +66,4 @@ def test_extra_memory_is_a_small_part_of_the_job(op, traced):
     result = function_of(oarlock, op)(**args)
     held, peak = tracemalloc.get_traced_memory()
     assert arrays_in(result)
-    assert peak - held < 300_000
+    assert peak - held < 300_000 + room_for_offsets(OPERATORS[op], args)

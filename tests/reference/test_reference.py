@@ -33,15 +33,17 @@ def test_every_rule_that_paddle_states_has_a_required_case_for_other_backends(ca
 
 
 def test_no_two_cases_make_the_same_call(cases):
+    """An orthogonal array cannot do without a row, even one that another case happens to equal."""
     calls = {}
-    for case in cases:
+    for case in (case for case in cases if "/together-" not in case.id):
         assert calls.setdefault(repr((case.call, case.args, case.before)), case.id) == case.id
 
 
-def test_paddle_3_has_lost_five_operators():
+def test_paddle_3_has_lost_six_operators():
     backend = for_profile("paddle-3.3")
     assert [op for op in OPERATORS if not hasattr(backend, op)] == [
         "concat_p",
+        "fused_embedding_seq_pool",
         "sequence_enumerate",
         "sequence_erase",
         "sequence_pad",

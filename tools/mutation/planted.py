@@ -43,6 +43,7 @@ def _results(name: str) -> list[Result]:
     port = SimpleNamespace(
         REFUSALS=(oarlock.OperatorError, PortRefusal),
         PROFILE=str(OPERATORS[op].profiles[0]),
+        TAKES_LOD="LoD" in name,  # the others are written for plain tensors
         **{function_name(op): _ports(op)[name].function},
     )
     runner = Runner(InProcess(port, _ports(op)[name].state.clear), strict=False)

@@ -27,6 +27,7 @@ NOTES = Notes(
             "one tensor as two arguments is read once",
             "refuses tensors that overlap",
         ],
+        "An id that float64 rounds is out of range either way.": ["int64 through float64"],
         "It takes no float of 16 bits.": ["bfloat16 taken for float16", "bfloat16 through float16"],
     },
 )

@@ -7,6 +7,7 @@ from oarlock_conformance.cases.together import sized_call, values_of
 from oarlock_conformance.cases.values import as_written
 from oarlock_conformance.worker.slots import Named, as_list
 from oarlock_conformance.worker.wire import encode
+from oarlock_reference.catalogue import OPERATORS
 from oarlock_reference.spec import Operator
 
 SHAPE = (3, 4, 2)
@@ -35,6 +36,11 @@ def lod_rows(operator: Operator) -> list[Named]:
         "before": _written(calls["lod-of-two-levels"]),
     }
     return [first, *others, second_call]
+
+
+def is_lod_row(case_id: str) -> bool:
+    op, _, name = case_id.partition("/")
+    return op in OPERATORS and bool(OPERATORS[op].lod_argument) and "lod" in name.split("-")
 
 
 def _written(call: Named) -> Named:

@@ -12,8 +12,15 @@ def is_owed(op: str, profile: str, args: dict[str, Any], result: Any) -> bool:
     """`args` are those of one of the operator's functions, or of `run_op`."""
     args = own_arguments(op, args)
     main = arrays_in(args.get(OPERATORS[op].main_argument), with_lod=False)
-    rank = max((each.ndim for each in main + arrays_in(result, with_lod=False)), default=0)
+    rank = highest_rank(op, args, result)
     return all(OPERATORS[op].owed_under(profile).covers(each.dtype.name, rank) for each in main)
+
+
+def highest_rank(op: str, args: dict[str, Any], result: Any) -> int:
+    """Among the data and the result. `args` are those of the operator's own function."""
+    names = [OPERATORS[op].main_argument, *OPERATORS[op].having("data")]
+    tensors = arrays_in([*map(args.get, names), result], with_lod=False)
+    return max((each.ndim for each in tensors), default=0)
 
 
 def levels_of(operator: Operator, dtype: str) -> dict[str, Any]:

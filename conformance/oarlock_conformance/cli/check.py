@@ -7,6 +7,7 @@ from pathlib import Path
 
 from oarlock_conformance.cases.case import Case, Outline
 from oarlock_conformance.cases.editions import LATEST, built_in_ids
+from oarlock_conformance.cases.lod_rows import is_lod_row
 from oarlock_conformance.cases.selection import Filter, newer_cases_note, up_to_edition
 from oarlock_conformance.cases.tables import built_in_outlines
 from oarlock_conformance.cli.publishing import Publisher
@@ -26,7 +27,7 @@ from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.run.known import Known
 from oarlock_conformance.run.known_file import read_known, table_name
 from oarlock_conformance.run.known_rewrite import write_known
-from oarlock_conformance.run.results import Report, Result
+from oarlock_conformance.run.results import Fault, Report, Result
 from oarlock_conformance.run.runner import Runner
 from oarlock_conformance.run.target import Target
 
@@ -208,6 +209,10 @@ class _Run:
                 words = ["--edition", str(report.edition), "--write-known", str(check.known)]
                 report.update = check.command(replace(check.targets[0], forms=()), *words)
         report.problems += unjudged
+        if any(map(_cannot_take_a_lod, report.faults)):
+            report.notes.append(
+                "if the backend's dense operators take no LoD, set TAKES_LOD = False"
+            )
         if self.left_out:
             how = "run once with --edition latest --write-known FILE"
             report.notes.append(newer_cases_note(self.left_out, report.edition, how))
@@ -236,3 +241,8 @@ class _Run:
             new.edition = old.edition if report.incomplete else self._edition(previous)
             write_known(new, path)
         return new
+
+
+def _cannot_take_a_lod(fault: Fault) -> bool:
+    raises = fault.verdict in ("broken", "unexpected-error") and not fault.known
+    return raises and all(map(is_lod_row, fault.cases))

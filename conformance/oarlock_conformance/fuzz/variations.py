@@ -20,9 +20,16 @@ def with_any_dtype(draw: Draw, operator: Operator, call: Call) -> Call:
     """Only for an operator that takes bools and has no rule on dtypes. A sum would round."""
     data = {name: call.args[name] for name in operator.having("data") if name in call.args}
     dtypes = dtypes_of(operator.name)
-    is_alike = len({each.dtype for each in arrays_in(data, with_lod=False)}) == 1
+    tensors = arrays_in(data, with_lod=False)
+    is_alike = len({each.dtype for each in tensors}) == 1
     moves = "bool" in dtypes and f"{operator.name}.dtype" not in RULES
-    if not moves or not is_alike or draw(st.integers(0, 5)) < 5:
+    # An empty tensor may have sizes so large that NumPy has no such tensor of a wider dtype.
+    if (
+        not moves
+        or not is_alike
+        or not all(each.size for each in tensors)
+        or draw(st.integers(0, 5)) < 5
+    ):
         return call
     cast = methodcaller("astype", draw(st.sampled_from(dtypes)))
     with np.errstate(all="ignore"):

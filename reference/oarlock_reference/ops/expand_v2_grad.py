@@ -18,6 +18,7 @@ from oarlock_reference.spec import (
     dtype_of,
     indices,
     new_result,
+    numbers_in,
     repeated_indices,
 )
 from oarlock_reference.spec.owed import FLOATS, Owed
@@ -55,8 +56,7 @@ def expand_v2_grad(
     result = new_result(OP, x.shape, dtype_of(x), out, [x, out_grad])
 
     totals: defaultdict[tuple[int, ...], Any] = defaultdict(int)
-    items = out_grad.ravel().tolist()  # as Python ints or floats, which are wider
-    for item, source in zip(items, repeated_indices(x.shape, out_grad.shape)):
+    for item, source in zip(numbers_in(out_grad), repeated_indices(x.shape, out_grad.shape)):
         totals[source] += item
     with np.errstate(over="ignore"):
         for index in indices(x.shape):

@@ -12,6 +12,7 @@ from oarlock_reference.spec.arguments import (
     dtype_of,
     fits,
     listed,
+    numbers_in,
 )
 from oarlock_reference.spec.errors import NotFoundError, OutOfRangeError, UnimplementedError
 from oarlock_reference.spec.profiles import ORIGINAL, PADDLE_2_6, PADDLE_3_3, Profile
@@ -50,6 +51,7 @@ __all__ = [
     "indices",
     "listed",
     "new_result",
+    "numbers_in",
     "repeated_indices",
     "spend",
     "work_limit",

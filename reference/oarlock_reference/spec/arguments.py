@@ -21,6 +21,12 @@ def dtype_of(tensor: Tensor) -> np.dtype[Any]:
     return tensor.dtype.newbyteorder("=")
 
 
+def numbers_in(tensor: Tensor) -> list[Any]:
+    """As Python's ints or floats, which are wider. bfloat16's own `tolist` ignores byte order."""
+    numbers: list[Any] = tensor.astype(dtype_of(tensor)).ravel().tolist()
+    return numbers
+
+
 def as_tensor(op: str, name: str, value: Any) -> Tensor:
     try:
         tensor = np.asarray(value)

@@ -8,7 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from oarlock_reference.spec.arguments import Tensor, as_indices, as_list, as_tensor, dtype_of
+from oarlock_reference.spec.arguments import (
+    Tensor,
+    as_indices,
+    as_list,
+    as_tensor,
+    dtype_of,
+    numbers_in,
+)
 from oarlock_reference.spec.errors import OperatorError
 from oarlock_reference.spec.owed import Owed
 from oarlock_reference.spec.record import Input, Job, Operator, Output
@@ -70,7 +77,7 @@ def adjoint(
 def _add_up(totals: Tensor, sources: Tensor, out_grad: Tensor) -> None:
     """As Python's floats, or as its integers, which then wrap."""
     sums = [0] * totals.size
-    for source, item in zip(sources.ravel().tolist(), out_grad.ravel().tolist()):
+    for source, item in zip(sources.ravel().tolist(), numbers_in(out_grad)):
         sums[source] += item
     with np.errstate(over="ignore"):
         is_float = totals.dtype.kind != "i"

@@ -99,14 +99,14 @@ def test_in_the_users_own_pytest_run(oarlock, backend, write, python):
 
     wrong = "if x.dtype == 'int8': return x"
     run = oarlock("check", backend(wrong), "--write-known", "k.toml")
-    int8_cases = [*run.verdicts.values()].count("wrong-result")
+    int8_cases = sum(each["verdict"] == "wrong-result" for each in run.report["results"])
     write(
         "test_port.py",
         "from oarlock_conformance.testing import conformance_tests\n"
         "test_it = conformance_tests('my port.py', known='k.toml', ops=['expand_v2'])\n",
     )
     passing = summary()
-    assert (f"skipped, {int8_cases} xfailed" in passing, " failed" in passing) == (True, False)
+    assert (f" {int8_cases} xfailed" in passing, " failed" in passing) == (True, False)
     backend("if x.dtype == 'uint8': return x")  # one is fixed, and one is new
     assert summary().startswith(f"{2 * int8_cases} failed")
 

@@ -8,7 +8,7 @@ from tools.ops._slicing import as_int32, integers, rewriting, with_sorted_axes
 
 
 def reshaping(shape_for: Function, **args: Any) -> Tensor:
-    result = oarlock.slice(**args)
+    result: Tensor = oarlock.slice(**args)
     return result.reshape(shape_for(result.shape)) if args.get("decrease_axis") else result
 
 

@@ -106,7 +106,9 @@ def _plain(value: Any, is_data: bool) -> Any:
     if not is_data:
         return {key: entry for key, entry in value.items() if key not in ("object", "within")}
     shape = (
-        value["shape"] if "shape" in value else [*np.shape(value.get("data", value.get("bits")))]
+        value["shape"]
+        if "shape" in value
+        else [*np.shape(value["data" if "data" in value else "bits"])]
     )
     layout = {key: value[key] for key in value.keys() & {"layout"}}
     return {"dtype": "float32", "shape": shape, "start": 1, "modulo": PERIOD} | layout
@@ -142,5 +144,5 @@ def forward_shape(op: str, arguments: Named) -> tuple[int, ...] | None:
     own = {name: arguments[name] for name in keywords_of(forward.functions[0]) if name in arguments}
     for profile in forward.profiles:
         with suppress(OperatorError):
-            return np.shape(getattr(reference_for(profile), forward.name)(**own))
+            return tuple(np.shape(getattr(reference_for(profile), forward.name)(**own)))
     return None

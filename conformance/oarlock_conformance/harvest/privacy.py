@@ -19,7 +19,7 @@ def anonymised(call: Call) -> Call:
     if "start" in meant:
         x, axes = args[operator.main_argument], args[operator.having("axis")[0]]
         _move_windows(x.shape, axes, args[meant["start"]], args[meant["end"]])
-    changed = {}
+    changed: dict[str, Tensor | list[Tensor]] = {}
     if "shift" in meant and isinstance(shifts := args[meant["shift"]], np.ndarray):
         changed[meant["shift"]] = np.sign(shifts)
     for name in operator.having("index", "mask"):

@@ -4,13 +4,14 @@ import numpy as np
 
 from oarlock_conformance.cases.writes import Freedom, Writes, positions_in, writes_into
 from oarlock_conformance.worker.slots import Named
+from oarlock_conformance.worker.wire import Tensor
 
 UNDER_STRICT = False
 
 
 def _writes(args: Named) -> Writes:
     x, index = args["x"], np.asarray(args["index"])
-    at = list(np.indices(index.shape))
+    at: list[Tensor] = list(np.indices(index.shape))
     items = np.asarray(args["value"])[tuple(at)]
     at[int(args["axis"])] = index
     return writes_into(x, positions_in(x)[tuple(at)], items, args.get("reduce") == "add")

@@ -21,7 +21,7 @@ def step(rng: Generator, scale: int) -> Args:
 
 def masked(shape: list[int], rng: Generator, scale: int) -> Args:
     x = small_values(rng, [shape[0] * scale, *shape[1:]], "float32")
-    return {"x": x, "indices": [rng.random(x.shape) < 0.3], "value": np.float32([-1])}
+    return {"x": x, "indices": [rng.random(x.shape) < 0.3], "value": np.array([-1], "float32")}
 
 
 def assigning(x: Any, indices: Any, value: Any) -> Call:

@@ -80,7 +80,7 @@ class Peer(NamedTuple):
             runner = Runner(backend, strict=False)
             for outline in up_to_edition(outlines, known.edition):
                 if is_chosen(outline.id):
-                    known.mark(result := runner.run(outline.build()))
+                    known.mark(result := runner.build_and_run(outline))
                     results.append(result)
                     if self._may_have_damaged_its_heap(result, known):
                         backend.close()

@@ -47,7 +47,7 @@ class _ProcessShare:
         return self._judge(case)
 
     def _judge(self, case: Outline) -> Result:
-        result = self._runner.run(case.build())
+        result = self._runner.build_and_run(case)
         self._asked.add(case.id)
         self._has_judged |= result.verdict != "unsupported"
         return result

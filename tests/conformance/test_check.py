@@ -6,7 +6,13 @@ import signal
 import sys
 from pathlib import Path
 
+import msgspec
 import pytest
+
+from oarlock_conformance.cases.tables import built_in_outlines
+from oarlock_conformance.run.backend import Backend
+from oarlock_conformance.run.runner import Runner
+from oarlock_conformance.run.target import Target
 
 FIRST = "if x.size == 2: "  # only in the first of the three cases
 LABELLED = "class E(ValueError): category = {!r}; rule = {!r}"
@@ -279,3 +285,14 @@ def test_a_backend_that_stops_its_whole_group_times_out(oarlock, backend, trio):
 
 def test_with_every_standard_stream_closed(start, backend, trio):
     assert start("check", backend(), *trio, setup=lambda: os.closerange(0, 3)).wait() == 0
+
+
+def test_a_case_of_an_operator_that_is_not_claimed_is_not_built(backend):
+    def not_built():
+        raise AssertionError
+
+    with Backend(Target(str(backend()))) as child:
+        runner = Runner(child, strict=False)
+        for outline in built_in_outlines(["gather_tree"]):
+            spared = runner.build_and_run(msgspec.structs.replace(outline, build=not_built))
+            assert spared == msgspec.structs.replace(runner.run(outline.build()), seconds=0.0)

@@ -4,6 +4,7 @@ import tomllib
 
 import pytest
 
+from oarlock_conformance.files import MAX_FILE_BYTES
 from oarlock_reference.catalogue import OPERATORS
 
 WRONG = "if x.size == 2: return x"
@@ -314,7 +315,9 @@ def test_long_messages_make_a_file_that_can_be_read(oarlock, write):
         "calls = iter(range(9**9))\ndef refuse(**_): raise KeyError(f'{next(calls)}' + 'x' * 1900)"
     )
     port = write("port.py", f"{source}\n{' = '.join(OPERATORS)} = refuse")
-    assert oarlock("check", port, "--write-known", "k.toml").status == 0
+    run = oarlock("check", port, "--edition", 2, "--write-known", "k.toml")
+    assert run.status == 0
+    assert len(run.report["results"]) * 1900 > MAX_FILE_BYTES
     assert oarlock("check", port, "--known", "k.toml", "--op", "shape").status == 0
 
 

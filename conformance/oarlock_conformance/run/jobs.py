@@ -39,7 +39,7 @@ class Jobs:
         """Passes each result to `take`, until that returns False."""
         count = min(count, len(cases))
         if count <= 1:
-            all(take(self.first.run(case.build())) for case in cases)
+            all(take(self.first.build_and_run(case)) for case in cases)
             return
         waiting: SimpleQueue[tuple[int, Outline]] = SimpleQueue()
         for entry in enumerate(cases):
@@ -86,7 +86,7 @@ class Jobs:
                 runner = self._start() if number else self.first
                 while runner and not self._cancelled.is_set():
                     position, case = waiting.get_nowait()
-                    done.put((position, runner.run(case.build())))
+                    done.put((position, runner.build_and_run(case)))
         except Exception as error:  # the main thread would wait for this case for ever
             done.put(error)
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from functools import cached_property
 
-from oarlock_conformance.cases.case import GRAPH, Case, Outcome
+from oarlock_conformance.cases.case import GRAPH, Case, Outcome, Outline
 from oarlock_conformance.cases.graphs import Graph
 from oarlock_conformance.cases.traits import traits_of
 from oarlock_conformance.describe import command_line, describe, one_line, printable
@@ -59,6 +59,26 @@ class Runner:
         return [
             f"{backend.name} lies between {profiles}: where those differ, either outcome passes"
         ]
+
+    def build_and_run(self, case: Outline) -> Result:
+        """Building takes most of the time, so it is spared where the operator is not claimed."""
+        backend = self.backend
+        reason = backend.why_unsupported(case.op, case.call)
+        if not reason or case.call == GRAPH or case.edition is None or backend.earlier_profile:
+            return self.run(case.build())
+        expected = case.expect[backend.profile]
+        return Result(
+            backend=backend.name,
+            id=case.id,
+            op=case.op,
+            level=expected.level,
+            verdict="unsupported",
+            reply="unsupported",
+            seconds=0.0,
+            large=case.large,
+            rule=expected.outcomes[0].error,
+            detail=printable(reason),
+        )
 
     def run(self, case: Case) -> Result:
         started, case = time.perf_counter(), self.backend.widened(case)

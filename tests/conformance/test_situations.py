@@ -2,8 +2,10 @@
 
 from itertools import combinations, product
 
+import numpy as np
 import pytest
 
+from oarlock_conformance.cases.calls import other_values
 from oarlock_conformance.cases.tables import load_cases
 from oarlock_conformance.cases.together import together_rows
 from oarlock_conformance.files import UsageError
@@ -144,3 +146,7 @@ def test_every_pair_of_features_occurs(op):
         missing = set(product(first, second)) - set(zip(first, second))
         assert missing <= {(1, False)}  # a vector has only axis 0
     assert len({each[0] for each in features}) >= 12
+
+
+def test_another_value_of_a_0d_tensor_is_one_too():
+    assert {(type(each), each.shape) for each in other_values(np.array(3))} == {(np.ndarray, ())}

@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from oarlock_conformance.cases.selection import Filter
+from oarlock_conformance.run.backend import Backend
+from oarlock_conformance.run.runner import Runner
 from oarlock_reference.catalogue import OPERATORS
 from tools.peers import ROOT, Peer
 
@@ -59,11 +62,13 @@ def test_a_device_with_no_kernels_is_not_judged(environment, wheel, tmp_path, mo
     monkeypatch.setenv("CUSTOM_DEVICE_ROOT", build(wheel, tmp_path))
     report = Peer("", DEVICE, environment).check()
     assert {result["verdict"] for result in report["results"]} == {"unsupported"}
-    assert {result["op"] for result in report["results"]} == operators_under(report)
+    assert {result["op"] for result in report["results"]} == operators_under(
+        report["backends"][0]["profile"]
+    )
 
 
-def operators_under(report):
-    return {op for op in OPERATORS if report["backends"][0]["profile"] in OPERATORS[op].profiles}
+def operators_under(profile):
+    return {op for op in OPERATORS if profile in OPERATORS[op].profiles}
 
 
 def test_a_device_whose_kernels_throw_passes_nothing(environment, wheel, tmp_path, monkeypatch):
@@ -71,13 +76,15 @@ def test_a_device_whose_kernels_throw_passes_nothing(environment, wheel, tmp_pat
     names = [*OPERATORS, *(op.replace("_v2", "") for op in OPERATORS if "_v2" in op)]
     monkeypatch.setenv("THROWING_KERNELS", " ".join(names))
     monkeypatch.setenv("CUSTOM_DEVICE_ROOT", build(wheel, tmp_path, "-DTHROWING"))
-    report = Peer("", DEVICE, environment).check("--valid-only")
-    results = report["results"]
-    assert {each["op"] for each in results} == operators_under(report)
-    assert [each["id"] for each in results if "pass" in each.get("forms", {}).values()] == []
-    failing = {
-        each["op"] for each in results if "unexpected-error" in each.get("forms", {}).values()
-    }
+    with Backend(Peer("", DEVICE, environment).target) as device:
+        valid = Filter(valid_only=True)
+        cases = valid.select(valid.load(), device.profile, False, device.takes_graphs)
+        # Dtypes, layouts and sizes of one row all take the same route to a kernel.
+        rows = {re.split(r"\[|(?<=together)-", case.id)[0]: case for case in reversed(cases)}
+        results = [*map(Runner(device, strict=False).build_and_run, rows.values())]
+    assert {each.op for each in results} == operators_under(device.profile)
+    assert [each.id for each in results if "pass" in each.forms.values()] == []
+    failing = {each.op for each in results if "unexpected-error" in each.forms.values()}
     assert failing >= {"split", "strided_slice", "squeeze", "unsqueeze", "flatten", "set_value"}
 
 

@@ -80,9 +80,14 @@ def test_paddle_2_refuses_for_the_reason_that_the_table_gives(cases):
         "set_value/axis-before-step": "set_value.step_not_zero",
         "slice/axis-before-bounds": "slice.bounds_in_order",
         "stack/dtype-before-empty": "stack.not_empty",
+        "scatter/row-shape-before-dtype": "scatter.same_dtype",
+        # It reads the last size of an index that has none, before it checks the rank.
+        "scatter_nd_add/index-of-rank-zero": "scatter_nd_add.depth_within_rank",
         # One check of Paddle's is two rules of ours.
         "index_select/bad-index-of-empty-rows": "index_select.index_in_range",
         "index_select/bad-index-of-an-empty-batch": "index_select.index_in_range",
+        "scatter/bad-index-of-empty-rows": "scatter.index_in_range",
+        "scatter_nd_add/bad-index-of-empty-rows": "scatter_nd_add.index_in_range",
         # Paddle misses its own check, and refuses by accident. Both are known failures.
         "gather/axis-below-minus-rank": "gather.index_in_range",
         "slice/end-before-start-at-run-time": None,

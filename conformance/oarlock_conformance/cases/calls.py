@@ -130,11 +130,11 @@ def _grown(args: Named, names: Sequence[str], axis: int, with_sizes: bool) -> Na
 def other_values(value: Any, words: Sequence[str] = ()) -> Iterator[Any]:
     """Candidates of the same form and shape. `words` are those for a string."""
     if arrays_in(value):
-        changes: list[Callable[[Tensor], Tensor]] = [
-            lambda x: np.flip(x).copy(),
+        changes: list[Callable[[Tensor], Tensor]] = [  # `array`, or a 0-d one would become a scalar
+            lambda x: np.array(np.flip(x), order="C"),
             lambda x: np.roll(x, 1),
-            lambda x: x + np.ones_like(x),
-            lambda x: ~x if x.dtype == bool else x - np.ones_like(x),
+            lambda x: np.array(x + np.ones_like(x)),
+            lambda x: np.array(~x if x.dtype == bool else x - np.ones_like(x)),
             np.zeros_like,
         ]
         yield from (each_tensor(change, value) for change in changes)

@@ -111,6 +111,8 @@ def _set_attributes(desc: Any, attrs: dict[str, Any]) -> None:
             | core.get_op_attrs_default_value(forward.encode())
             | attrs
         )
+        # Empty, it would be typed as integers, and Paddle's trouble with that would hide any error.
+        attrs.pop("op_callstack", None)
     if desc.type() == "set_value" and attrs.keys() & OLDER_VALUES:
         attrs = _upgraded(attrs)
     for name, value in attrs.items():

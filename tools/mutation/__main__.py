@@ -18,8 +18,9 @@ from tools.mutation.score import SURVIVED, excuses, problems_in
 # These declare what rules, profiles and records are. A case names a profile that has its operator,
 # so it cannot tell how another is refused.
 NOT_MUTATED = ("errors", "owed", "plainest", "profiles", "record", "roles", "rules", "work")
-# These only word a message, or no table can spell what reaches them. The tests hold them.
+# These word a message or make a record, or no table can spell what reaches them. Tests hold them.
 PYTHON_ONLY = (
+    "gradient_record",
     "__getattr__",
     "_later_profile",
     "for_profile",

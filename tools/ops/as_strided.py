@@ -13,4 +13,11 @@ NOTES = Notes(
         ),
         "refuses a stride of 0": refusing(oarlock.as_strided, lambda strides, **_: 0 in strides),
     },
+    beyond_the_tables={
+        "It takes items of no bytes.": [
+            "_as_strided_node: x.itemsize or 1 -> x.itemsize",
+            "_as_strided_node: x.itemsize or 1 -> x.itemsize or 0",
+            "_as_strided_node: x.itemsize or 1 -> x.itemsize or 2",
+        ],
+    },
 )

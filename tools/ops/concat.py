@@ -17,5 +17,8 @@ NOTES = Notes(
         "refuses a negative axis": refusing(concat, lambda xs, axis=0: axis < 0),
         "refuses empty inputs": refusing(concat, lambda xs, **_: any(x.size == 0 for x in xs)),
     },
-    equivalent={"The inputs share one dtype by now.": ["concat: xs[0] -> xs[-1]"]},
+    equivalent={
+        "The LoDs have as many levels by now.": ["_merged: lods[0] -> lods[-1] #2"],
+        "The inputs share one dtype by now.": ["concat: xs[0] -> xs[-1]"],
+    },
 )

@@ -22,6 +22,12 @@ NOTES = Notes(
         ),
     },
     equivalent={
+        "There is one level, so first is last.": [
+            "fused_embedding_seq_pool: check_offsets(OFFSETS_VALID, lod, 0)"
+            " -> check_offsets(OFFSETS_VALID, lod, -1)",
+            "fused_embedding_seq_pool: check_rows(ROWS_MATCH_LOD, ids, lod, 0)"
+            " -> check_rows(ROWS_MATCH_LOD, ids, lod, -1)",
+        ],
         "Its two tensors have no dtype in common.": [
             "one tensor as two arguments is refused",
             "one tensor as two arguments is read once",

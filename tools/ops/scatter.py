@@ -31,5 +31,15 @@ NOTES = Notes(
         "refuses a 0-d index": refusing(oarlock.scatter, lambda index, **_: index.ndim == 0),
         "refuses no updates": refusing(oarlock.scatter, lambda index, **_: index.size == 0),
     },
-    equivalent={"An index has rank 2 at most.": ["channels-last strides of index misread"]},
+    equivalent={
+        "Too few updates are refused by the same rule.": [
+            "scatter: if len(given) > index.size and profile < PADDLE_3_3,"
+            " before if len(given) < index.size",
+            "scatter: len(given) > index.size -> len(given) != index.size",
+        ],
+        "The rows that it clears are then overwritten.": [
+            "scatter: if not overwrite -> always true #2"
+        ],
+        "An index has rank 2 at most.": ["channels-last strides of index misread"],
+    },
 )

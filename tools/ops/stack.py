@@ -50,7 +50,8 @@ NOTES = Notes(
     },
     equivalent={
         "The inputs share one shape and dtype, or the same rule is broken.": [
-            "stack: xs[0] -> xs[-1]"
+            "stack: xs[0] -> xs[-1]",
+            "stack: xs[0] -> xs[-1] #2",
         ],
         "That turn compares the first input with itself.": [
             "stack: for n, x in enumerate(xs, 1) -> no first turn",

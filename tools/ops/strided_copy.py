@@ -13,4 +13,7 @@ NOTES = Notes(
         ),
         "refuses a stride of 0": refusing(oarlock.strided_copy, lambda strides, **_: 0 in strides),
     },
+    equivalent={
+        "NumPy infers any negative size.": ["strided_copy: -1 -> -2"],
+    },
 )

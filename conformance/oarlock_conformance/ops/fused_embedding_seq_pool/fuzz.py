@@ -12,7 +12,7 @@ from oarlock_conformance.fuzz.parts import (
 from oarlock_conformance.fuzz.taking import index_count, index_into
 from oarlock_conformance.fuzz.writing import terms
 
-FAULTS = ("high", "negative", "narrow", "weight", "half", "last", "levels", "falls", "rows")
+FAULTS = ("high", "negative", "narrow", "weight", "bools", "last", "levels", "falls", "rows")
 
 
 @st.composite
@@ -25,8 +25,9 @@ def calls(draw: Draw) -> Call:
     cuts = sorted(position(draw, steps + 1) for _ in range(draw(st.integers(0, 3))))
     level = [0, *([steps, 0] if fault == "falls" else cuts), steps + (fault == "rows")]
     lod = [[0, len(level) - 1]] * (fault == "levels") + [level]
-    dtype = "float16" if fault == "half" else draw(st.sampled_from(["float32", "float64"]))
+    dtype = draw(st.sampled_from(["float32", "float64"]))
     weight = terms(draw, [rows, width] + [1] * (fault == "weight"), dtype)
+    weight = weight.astype(bool) if fault == "bools" else weight
     padding_idx = -1 if fault else draw(st.sampled_from([-1, 0, int(ids.flat[0])]))
     combiner = "mean" if not fault and draw(st.integers(0, 3)) == 3 else "sum"
     args = {"ids": (ids, lod), "weight": weight, "padding_idx": padding_idx}

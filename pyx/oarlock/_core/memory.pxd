@@ -80,3 +80,12 @@ cdef inline char* cut(Buffer buffer, Py_ssize_t first, Py_ssize_t count) noexcep
     if OARLOCK_CHECKED and not (0 <= first and 0 <= count <= buffer.length - first):
         Py_FatalError("a kernel left its buffer")
     return buffer.data + first * buffer.itemsize
+
+
+cdef inline void prefetch_run(const void* start, Py_ssize_t size) noexcept nogil:
+    """A run seldom starts with a cache line, and so its last byte may lie in one more."""
+    cdef Py_ssize_t line = 0
+    while line < size:
+        prefetch(start, line)
+        line += CACHE_LINE
+    prefetch(start, size - 1)

@@ -83,11 +83,16 @@ cdef inline bint read_indices(
     cdef Py_ssize_t row, offset
     cdef int64_t value, counted
     cdef int dim
+    # Held here, or each store of an offset would have them read again.
+    cdef Py_ssize_t size = indices.sizes[0], stride = indices.strides[0]
     for row in range(count):
         offset = 0
         for dim in range(depth):
             value = read_once(<any_int64*>at) if itemsize == 8 else read_once(<any_int32*>at)
             at += itemsize
+            if depth == 1 and <uint64_t>value < <uint64_t>size and value != lookup.padding:
+                offset = value * stride
+                break
             counted = value + indices.sizes[dim] if value < 0 and lookup.from_end else value
             if depth == 1 and value == lookup.padding and value != NO_PADDING:
                 offset = PY_SSIZE_T_MIN

@@ -19,7 +19,7 @@ from oarlock._core.memory cimport (
     cut,
     item_t,
     items_of,
-    prefetch,
+    prefetch_run,
 )
 from oarlock._core.results cimport new_array, new_result
 from oarlock._core.tensors cimport (
@@ -273,10 +273,11 @@ cdef inline bint is_own(Rows rows, Py_ssize_t row) noexcept nogil:
 cdef inline void fetch_ahead(
     const void* target, Rows rows, Py_ssize_t row, Py_ssize_t itemsize
 ) noexcept nogil:
-    cdef Py_ssize_t line
     if row + ROWS_AHEAD < rows.count and is_own(rows, row + ROWS_AHEAD):
-        for line in range(0, min(rows.width * itemsize, <Py_ssize_t>FETCHED), 64):
-            prefetch(target, rows.offsets[row + ROWS_AHEAD] * itemsize + line)
+        prefetch_run(
+            <const char*>target + rows.offsets[row + ROWS_AHEAD] * itemsize,
+            min(rows.width * itemsize, <Py_ssize_t>FETCHED),
+        )
 
 
 cdef inline void clear_rows(char* target, Rows rows, Py_ssize_t itemsize) noexcept nogil:

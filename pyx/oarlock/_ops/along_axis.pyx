@@ -5,7 +5,7 @@ cimport numpy as cnp
 from libc.string cimport memcpy
 
 from oarlock._core.arguments cimport as_indices, as_integer, as_profile, as_tensor, follows_3_3
-from oarlock._core.memory cimport Buffer, any_int64, cut, items_of
+from oarlock._core.memory cimport Buffer, any_int32, any_int64, cut, items_of
 from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport axis_among
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, shape_of, size_of
@@ -233,6 +233,9 @@ cdef void fill_part(void* shared, int part, int parts) noexcept nogil:
     while first < stop:
         count = min(<Py_ssize_t>BATCH, stop - first)
         target = cut(job.target, first, count)
+        if job.source and is_short(size) and take_in_lines(job, first, count, target):
+            first += count
+            continue
         offsets = &own[0] if job.source else <Py_ssize_t*>target
         if not find_offsets(&job.indices, first, count, offsets, &job.bad[part]):
             return
@@ -243,6 +246,39 @@ cdef void fill_part(void* shared, int part, int parts) noexcept nogil:
             for i in range(count):
                 memcpy(target + i * size, job.source + offsets[i], size)
         first += count
+
+
+cdef inline bint take_in_lines(
+    const Job* job, Py_ssize_t first, Py_ssize_t count, char* target
+) noexcept nogil:
+    """In one pass, where each innermost line picks from one line of x.
+
+    False if they do not, or at an index that is negative or out of range.
+    """
+    cdef Py_ssize_t[MAX_RANK] position
+    cdef Odometer lines = Odometer(&job.axes[0], &position[0], 1, job.rank, 1)
+    cdef Axis inner = job.axes[0]
+    if inner.source_stride:
+        return False
+    cdef Offsets line = Offsets(0, 0)
+    cdef Py_ssize_t column = first % inner.size, size = job.target.itemsize
+    cdef Picks picks = Picks(
+        target, size, NULL, 0, size, job.indices.sizes[0], job.indices.strides[0]
+    )
+    seek(lines, first // inner.size, &line)
+    while count:
+        picks.source, picks.count = job.source + line.source, min(count, inner.size - column)
+        at = cut(job.indices.items, first, picks.count)
+        if not (
+            pick(picks, <any_int64*>at, True)
+            if job.indices.items.itemsize == 8
+            else pick(picks, <any_int32*>at, True)
+        ):
+            return False
+        picks.target += picks.count * size
+        first, count, column = first + picks.count, count - picks.count, 0
+        advance(lines, &line)
+    return True
 
 
 cdef inline void add_positions(

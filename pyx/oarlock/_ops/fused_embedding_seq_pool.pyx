@@ -12,7 +12,7 @@ from oarlock._core.memory cimport (
     cut,
     items_of,
     mul_overflows,
-    prefetch,
+    prefetch_run,
 )
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport dtype_of, is_float, is_signed, shape_of, size_of
@@ -45,7 +45,7 @@ cdef str OP = "fused_embedding_seq_pool"
 
 cdef enum:
     BATCH = 1024  # ids
-    ROWS_AHEAD = 16  # by which a prefetch leads
+    ROWS_AHEAD = 32  # by which a prefetch leads
     FETCHED = 512  # bytes of a row, after which the CPU fetches the rest by itself
 
 ctypedef fused float_t:
@@ -140,7 +140,7 @@ cdef inline void pool(Job* job, float_t* table, int part, int parts) noexcept no
     cdef float_t* sums = <float_t*>cut(job.sums, sequence * row_items, sequences * row_items)
     cdef Py_ssize_t first = bounds[0] * slots, stop = bounds[sequences] * slots
     cdef Py_ssize_t fetched = min(width * <Py_ssize_t>sizeof(float_t), <Py_ssize_t>FETCHED)
-    cdef Py_ssize_t slot = 0, count, number, line, i
+    cdef Py_ssize_t slot = 0, count, number, i
     cdef Py_ssize_t[BATCH] offsets
     cdef float_t* row
     memset(sums, 0, sequences * row_items * sizeof(float_t))
@@ -150,8 +150,7 @@ cdef inline void pool(Job* job, float_t* table, int part, int parts) noexcept no
             return
         for number in range(count):
             if number + ROWS_AHEAD < count and offsets[number + ROWS_AHEAD] >= 0:
-                for line in range(0, fetched, 64):
-                    prefetch(table + offsets[number + ROWS_AHEAD], line)
+                prefetch_run(table + offsets[number + ROWS_AHEAD], fetched)
             while first + number == bounds[1] * slots:
                 bounds, sums = bounds + 1, sums + row_items
             if offsets[number] >= 0:

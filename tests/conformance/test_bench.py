@@ -4,10 +4,17 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import oarlock as kernels
+from oarlock_conformance.bench import peer_numpy
+from oarlock_conformance.bench.contenders import function_of, without_lod
 from oarlock_conformance.bench.ratios import read_races
+from oarlock_conformance.bench.workloads import WORKLOADS
 from oarlock_conformance.cli.bench_tables import show
+from oarlock_conformance.worker.wire import arrays_in
+from oarlock_reference.catalogue import OPERATORS
 from tools import speed_page
 from tools.pages import DOCS
 
@@ -20,6 +27,18 @@ def test_a_backend_is_raced_charted_and_compared(oarlock, backend, tmp_path):
     (race,) = read_races(tmp_path / ".benchmarks/latest.json")
     assert {each.role for each in race.timings} == {"ours", "own", "peer", "reference"}
     assert (tmp_path / ".benchmarks/latest.png").read_bytes().startswith(b"\x89PNG")
+
+
+# assign_pos may give an expert's slots in any order.
+@pytest.mark.parametrize(
+    "op", sorted({w.op for w in WORKLOADS} & OPERATORS.keys() - {"assign_pos"})
+)
+def test_the_idiom_that_results_are_checked_against_is_right(op):
+    args = next(each for each in WORKLOADS if each.op == op).args()
+    idiom = peer_numpy.contender(op, peer_numpy.ways(op)[0], args, 1).call()
+    ours = function_of(kernels, op)(**args)
+    pairs = zip(arrays_in(without_lod(idiom)), arrays_in(without_lod(ours)), strict=True)
+    assert all(np.allclose(*pair) for pair in pairs)
 
 
 def test_saved_runs_compare(python):

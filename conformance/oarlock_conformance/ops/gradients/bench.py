@@ -83,7 +83,9 @@ NUMPY: dict[str, Prepare] = {
     "take_along_axis": lambda x, index, out_grad, axis: added_at(
         x, (np.arange(len(x))[:, None], index), out_grad
     ),
-    "slice": padding,
+    "slice": lambda x, out_grad, axes, starts, ends, decrease: padding(
+        x, np.expand_dims(out_grad, decrease), axes, starts, ends
+    ),
     "strided_slice": padding,
     "set_value": dividing,
     "transpose": lambda x, out_grad, perm: out_grad.transpose(np.argsort(perm)).copy,

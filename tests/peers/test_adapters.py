@@ -109,7 +109,8 @@ def test_run_op_takes_every_attribute_of_a_real_node(environment, beside_adapter
         from oarlock_conformance.worker.wire import decode
         found = {{}}
         for op, args in {nodes!r}.items():
-            if backend.PROFILE in RECORDS[op]["profiles"] and op in backend.SPELLINGS:
+            has_node = op in backend.SPELLINGS and backend.SPELLINGS[op].only != "eagerly"
+            if backend.PROFILE in RECORDS[op]["profiles"] and has_node:
                 args = decode(dict(map=args))
                 with graph.new_graph() as program:
                     program.add(slots.node_of_type(backend.SPELLINGS[op], *args.values()))
@@ -208,6 +209,7 @@ def test_a_gradient_with_two_outputs(environment, form, beside_adapter):
         slots = {{"X": "x", "Y": "y", "Out@GRAD": "out_grad"}}
         RECORDS["multiply_grad"] = RECORDS["expand_v2_grad"] | dict(
             graph_type="elementwise_mul_grad",
+            roles=dict.fromkeys(slots.values(), "data"),
             inputs=[dict(name=n, argument=slots[n], form="tensor", required=True) for n in slots],
             attributes=[],
             outputs=[dict(name=name, form="tensor") for name in ("X@GRAD", "Y@GRAD")],

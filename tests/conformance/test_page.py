@@ -31,6 +31,7 @@ FAULTS = {
 }
 PORT = """\
 import oarlock
+TAKES_LOD = False
 
 def expand_v2(x, shape):
     {0}
@@ -432,6 +433,7 @@ def test_without_scripts_every_backends_faults_show(five, visit):
 
 ROLL_AND_TRANSPOSE = """
 import os, oarlock
+TAKES_LOD = False
 
 def roll(x, shifts, axis=()):
     return oarlock.roll(x, shifts, axis){roll}

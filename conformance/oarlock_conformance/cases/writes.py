@@ -7,7 +7,6 @@ Floats of 16 bits must be summed in float32 at least.
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import ml_dtypes
 import numpy as np
 
 from oarlock_conformance.worker.slots import Named
@@ -28,21 +27,25 @@ class Freedom(NamedTuple):
     writes_of: Callable[[Named], Writes]
 
     def __call__(self, args: Named, reference: Tensors, backend: Tensors) -> bool:
-        expected, actual = (np.concatenate([*map(np.ravel, each)]) for each in (reference, backend))
-        places, items, adds = self.writes_of(args)
-        items = items.astype(expected.dtype)
-        is_right = _bits(expected) == _bits(actual)
-        if not adds:
-            is_right[places[_bits(items) == _bits(actual)[places]]] = True
-        elif expected.dtype.kind not in "iu":
-            with np.errstate(all="ignore"):
-                is_right |= _are_sums(places, items, expected, actual)
-        return bool(is_right.all())
+        return writes_allow(self.writes_of(args), reference, backend)
 
     def leaves_one_result(self, args: Named) -> bool:
         """Whether no place is written twice, apart from the item that a sum starts from."""
         places, _, adds = self.writes_of(args)
         return bool(np.bincount(places).max(initial=0) <= 1 + adds)
+
+
+def writes_allow(writes: Writes, reference: Tensors, backend: Tensors) -> bool:
+    expected, actual = (np.concatenate([*map(np.ravel, each)]) for each in (reference, backend))
+    places, items, adds = writes
+    items = items.astype(expected.dtype)
+    is_right = _bits(expected) == _bits(actual)
+    if not adds:
+        is_right[places[_bits(items) == _bits(actual)[places]]] = True
+    elif expected.dtype.kind not in "iu":
+        with np.errstate(all="ignore"):
+            is_right |= _are_sums(places, items, expected, actual)
+    return bool(is_right.all())
 
 
 def positions_in(x: Any) -> Tensor:
@@ -63,7 +66,7 @@ def _bits(items: Tensor) -> Tensor:
 
 
 def _are_sums(places: Tensor, items: Tensor, expected: Tensor, actual: Tensor) -> Tensor:
-    own = ml_dtypes.finfo(expected.dtype)  # type: ignore[no-untyped-call]
+    last_rounding = {"float16": 2.0**-10, "bfloat16": 2.0**-7}.get(expected.dtype.name, 0)
     wide = np.finfo(np.float64 if expected.itemsize == 8 else np.float32)
     terms, wanted, found = (each.astype(np.float64) for each in (items, expected, actual))
     count = np.bincount(places, minlength=wanted.size)
@@ -72,7 +75,7 @@ def _are_sums(places: Tensor, items: Tensor, expected: Tensor, actual: Tensor) -
     np.fmin.at(finest, places, _lowest_bits(terms))
     may_round = magnitude > finest * 2.0 ** (wide.nmant + 1)
     # Both results have their roundings, and a narrow one has a last.
-    drift = 2 * np.expm1(count * float(wide.eps) / 2) + float(own.eps) * (expected.itemsize == 2)
+    drift = 2 * np.expm1(count * float(wide.eps) / 2) + last_rounding
     is_near = abs(found - wanted) <= np.where(
         may_round & np.isfinite(magnitude), magnitude * drift, 0
     )

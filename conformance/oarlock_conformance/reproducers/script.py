@@ -11,8 +11,9 @@ from oarlock_conformance.cases.case import GRAPH, Case, Expectation
 from oarlock_conformance.cases.outputs import flat_outputs
 from oarlock_conformance.cases.plainest import plainest_case
 from oarlock_conformance.cases.records import own_arguments
+from oarlock_conformance.cases.writes import Freedom
 from oarlock_conformance.files import UsageError
-from oarlock_conformance.ops import module_of
+from oarlock_conformance.ops import declared_for
 from oarlock_conformance.reproducers.callers import HELPERS, Call, caller_for
 from oarlock_conformance.reproducers.layout import function, indented, laid_out
 from oarlock_conformance.reproducers.models import saving
@@ -200,29 +201,33 @@ class _Writer:
             result = encode(list(flat_outputs(case.op, decode(result))))
         return self._literals.of(result)
 
-    def _freedom(self, case: Case) -> str | None:
-        freedom = module_of(case.op, "freedom")
+    def _freedom(self, case: Case) -> tuple[str, str, Any] | None:
+        """The function that allows other results, and the name and value of its first argument."""
+        allows = declared_for(case.op, "freedom", "allows")
         has_result = any(not each.error for each in case.expect[self._backend.profile].outcomes)
-        if (
-            not (freedom and has_result)
-            or case.large
-            or (self._strict and not freedom.UNDER_STRICT)
-        ):
+        is_off = self._strict and not declared_for(case.op, "freedom", "UNDER_STRICT")
+        if not (allows and has_result) or case.large or is_off:
             return None
-        return self._take(freedom.__name__.removeprefix(f"{PACKAGE}."), "allows")
+        arguments = own_arguments(case.op, decode({"map": case.args}))
+        if isinstance(allows, Freedom):  # finding the writes may take the reference
+            writes = tuple(allows.writes_of(arguments))
+            return self._take("cases.writes", "writes_allow"), "writes", writes
+        module = allows.__module__.removeprefix(f"{PACKAGE}.")
+        return self._take(module, allows.__name__), "arguments", arguments
 
     def _freedom_setting(self, case: Case) -> list[str]:
         """A copy, since the call may change its own."""
-        if not self._freedom(case):
+        if not (freedom := self._freedom(case)):
             return []
-        arguments = encode(own_arguments(case.op, decode({"map": case.args})))
-        return [f"arguments = {self._literals.of(arguments)}"]
+        _, name, value = freedom
+        return [f"{name} = {self._literals.of(encode(value))}"]
 
     def _is_right(self, case: Case, name: str, result: Any) -> str:
         is_one = isinstance(result, dict) and "hex" in result and not self._is_model(case)
         same = self._take(HELPERS, "same_tensor" if is_one else "same")
-        if not (allows := self._freedom(case)):
+        if not (freedom := self._freedom(case)):
             return f"{same}({name}, actual)"
         flat = self._take(HELPERS, "tensors_of")
-        is_free = f"{allows}(arguments, {flat}({name}), {flat}(actual))"
+        allows, given, _ = freedom
+        is_free = f"{allows}({given}, {flat}({name}), {flat}(actual))"
         return f"{same}({name}, actual) or ({same}({name}, actual, in_values=False) and {is_free})"

@@ -126,8 +126,13 @@ class Recipes(Route):
         self._dies_forward = dies_forward
 
     def _forward(self, spelling: Spelling, autograd: Autograd) -> None:
-        if not self._dies_forward:
-            super()._forward(spelling, autograd)
+        try:
+            if not self._dies_forward:
+                super()._forward(spelling, autograd)
+        except (PaddleRefusalError, NotImplementedError):
+            raise
+        except Exception:
+            return  # the fault is in the forward pass, which the script will repeat
 
     def _eagerly(self, spelling: Spelling, arguments: Named) -> Any:
         raise Recipe({"way": "eager", "module": spelling.eager.__module__})

@@ -14,6 +14,7 @@ pytestmark = pytest.mark.peers
 # Runs each script in a fork, which saves importing the framework again, and prints how it ended.
 FORKING = """
 import importlib.util, json, os, runpy, sys, traceback
+import zlib  # before Paddle 2.6, as in a script: that release exports a zlib of its own
 assert not importlib.util.find_spec("oarlock_conformance")
 if sys.argv[1].startswith("paddle"):
     import paddle

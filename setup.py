@@ -21,6 +21,7 @@ BUILDS = {
     "coverage": ["-O0", "--coverage", "-fprofile-update=atomic"],
 }
 FLAGS = [
+    "-ffp-contract=off",  # a fused product and sum would round otherwise on other CPUs
     "-fno-builtin-memset",  # GCC's own is a string instruction: a tenth of a tiny call to start
     "-Wno-unused-function",
     "-Werror=implicit-function-declaration",  # or the module would build, and fail on import

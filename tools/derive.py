@@ -21,7 +21,10 @@ from oarlock_reference.spec.record import roles_in
 ROOT = Path(__file__).parents[1]
 KERNELS = ROOT / "pyx" / "oarlock"
 NOTICE = "# `python -m tools.derive` writes this file from the reference's records.\n"
-RECORD_FIELDS = ("inputs", "attributes", "outputs", "profiles", "executable", "graph_profile")
+RECORD_FIELDS = (
+    *("inputs", "attributes", "outputs", "other_types"),
+    *("profiles", "executable", "graph_profile"),
+)
 RESULT_TYPES = {
     Tensor: "NDArray[Any]",
     Ragged: "LoDTensor",
@@ -37,7 +40,7 @@ OWN_KEYWORDS = {"out": "NDArray[Any] | None", "profile": "str"}
 STUB_IMPORTS = {
     "collections.abc": ["Sequence"],
     "typing": ["Any", "NoReturn", "overload"],
-    "numpy.typing": ["ArrayLike", "NDArray"],
+    "numpy.typing": ["ArrayLike", "DTypeLike", "NDArray"],
     "oarlock._values": ["Integer", "Integers", "LoDTensor", "Ragged", "VarDesc"],
 }
 

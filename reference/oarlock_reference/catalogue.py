@@ -29,8 +29,8 @@ def run_op(
     """An operator as a Paddle graph holds it: a type, named slots and attributes."""
     profile = as_profile("run_op", profile)
     for operator in OPERATORS.values():
-        if isinstance(type, str) and operator.graph_type == type and profile in operator.profiles:
-            return run_graph(operator, inputs, attrs, outputs, profile)
+        if operator.has_node(type, attrs) and profile in operator.profiles:
+            return run_graph(operator.as_type(type), inputs, attrs, outputs, profile)
     raise KNOWN_TYPE.broken(f"there is no operator {type!r}", "run_op")
 
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from oarlock_conformance.cases.owed import highest_rank, is_owed
+from oarlock_conformance.cases.owed import deciding_dtypes, highest_rank, is_owed
 from oarlock_conformance.cases.stock import STOCK, Stock, stock_rows
 from oarlock_conformance.cases.tables import Document, Table, built_in_cases
 from oarlock_conformance.files import UsageError
-from oarlock_conformance.worker.wire import arrays_in, decode
+from oarlock_conformance.worker.wire import decode
 from oarlock_reference.catalogue import OPERATORS
 
 
@@ -21,8 +21,7 @@ def test_the_required_cases_have_just_the_owed_dtypes_and_ranks(op):
             if expected.level == "required" and not expected.outcomes[0].error:
                 args, result = decode({"map": case.args}), decode(expected.outcomes[0].result)
                 assert is_owed(op, profile, args, result), (case.id, profile)
-                main = arrays_in(args[operator.main_argument], with_lod=False)
-                dtypes |= {each.dtype.name for each in main}
+                dtypes |= deciding_dtypes(op, args, result)
                 ranks.add(highest_rank(op, args, result))
         assert dtypes == set(owed.dtypes)
         assert owed.max_rank in (None, max(ranks))

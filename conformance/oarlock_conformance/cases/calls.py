@@ -130,14 +130,15 @@ def _grown(args: Named, names: Sequence[str], axis: int, with_sizes: bool) -> Na
 def other_values(value: Any, words: Sequence[str] = ()) -> Iterator[Any]:
     """Candidates of the same form and shape. `words` are those for a string."""
     if arrays_in(value):
-        changes: list[Callable[[Tensor], Tensor]] = [  # `array`, or a 0-d one would become a scalar
-            lambda x: np.array(np.flip(x), order="C"),
+        changes: list[Callable[[Tensor], Tensor]] = [
+            np.flip,
             lambda x: np.roll(x, 1),
-            lambda x: np.array(x + np.ones_like(x)),
-            lambda x: np.array(~x if x.dtype == bool else x - np.ones_like(x)),
+            lambda x: x + np.ones_like(x),
+            lambda x: ~x if x.dtype == bool else x - np.ones_like(x),
             np.zeros_like,
         ]
-        yield from (each_tensor(change, value) for change in changes)
+        for change in changes:  # a 0-d tensor would come back as a scalar
+            yield each_tensor(partial(_as_array, change), value)
     elif isinstance(value, str):
         yield from words
     elif isinstance(value, bool):
@@ -150,6 +151,10 @@ def other_values(value: Any, words: Sequence[str] = ()) -> Iterator[Any]:
         yield from [[*value[1:], 1]] * bool(value)
     elif isinstance(value, int | float):
         yield from (value + step for step in (1, -1, 2, -2, value, -value))
+
+
+def _as_array(change: Callable[[Tensor], Tensor], tensor: Tensor) -> Tensor:
+    return np.array(change(tensor), order="C")
 
 
 def defaults_of(operator: Operator) -> Named:

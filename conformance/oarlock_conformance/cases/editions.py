@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oarlock_conformance.files import UsageError
-from oarlock_conformance.ops import table_of
+from oarlock_conformance.ops import folder_of
 from oarlock_reference.catalogue import OPERATORS
 
 LATEST = 3  # the one edition that is still open: every earlier one has been released
@@ -28,7 +28,7 @@ def read_edition(value: int | str) -> int:
 
 
 def lock_file(op: str) -> Path:
-    return table_of(op).with_suffix(".lock")
+    return folder_of(op) / ("cases.lock" if OPERATORS[op].family == op else f"{op}.lock")
 
 
 @cache

@@ -16,10 +16,12 @@ from oarlock_conformance.cases.case import (
     reference_for,
 )
 from oarlock_conformance.cases.outputs import flat_outputs
+from oarlock_conformance.cases.records import plain_records
 from oarlock_conformance.cases.writes import Freedom
 from oarlock_conformance.describe import describe
 from oarlock_conformance.files import UsageError, at
 from oarlock_conformance.ops import declared_for
+from oarlock_conformance.worker.slots import with_tensors
 from oarlock_conformance.worker.wire import Tensor, decode, encode
 from oarlock_reference import PROFILES, OperatorError
 from oarlock_reference.catalogue import OPERATORS
@@ -32,15 +34,16 @@ RESERVED = {"np", "paddle", "out", "model", "tempfile", "backend", "print", "sam
 
 class Node(NamedTuple):
     op: str
-    args: dict[str, Any]  # a string is the name of a tensor
+    args: dict[str, Any]  # a string is the name of a tensor, but for a mode or a dtype
     out: list[str]
 
     @property
     def inputs(self) -> list[str]:
-        return list(_names_in([*self.args.values()]))
+        words = OPERATORS[self.op].meaning("word", "dtype")
+        return list(_names_in([value for name, value in self.args.items() if name not in words]))
 
     def arguments(self, values: dict[str, Tensor]) -> dict[str, Any]:
-        return {name: _resolved(value, values) for name, value in self.args.items()}
+        return with_tensors(plain_records()[self.op], self.args, values)
 
     def results(self, values: dict[str, Tensor], profile: str) -> tuple[Tensor, ...]:
         return flat_outputs(
@@ -49,8 +52,8 @@ class Node(NamedTuple):
 
     def has_one_result(self, values: dict[str, Tensor]) -> bool:
         """Of a valid node. Later nodes would hide which of several results it gave."""
-        freedom = _freedom_of(self.op)
-        return not freedom or bool(freedom.leaves_one_result(self.arguments(values)))
+        is_fixed = _test_for_one_result(self.op)
+        return not is_fixed or bool(is_fixed(self.arguments(values)))
 
 
 class Graph(NamedTuple):
@@ -72,7 +75,7 @@ class Graph(NamedTuple):
                 )
             if not node.has_one_result(values):
                 raise UsageError(
-                    f"{node.op} writes a place twice, so it has no single right result"
+                    f"{node.op} has no single right result here, as it ties or writes a place twice"
                 )
             values.update(zip(node.out, results))
         return values
@@ -152,7 +155,8 @@ def _read_node(fields: dict[str, Any], names: list[str]) -> Node:
     if not isinstance(op, str) or not out or not isinstance(out, str | list):
         raise UsageError("it needs `op`, and `out` to name its results")
     check_operators([op])
-    if not OPERATORS[op].executable or not isinstance(_freedom_of(op), Freedom | None):
+    is_free = declared_for(op, "freedom", "allows") and not _test_for_one_result(op)
+    if not OPERATORS[op].executable or is_free:
         raise UsageError(f"{op} has no single right result, so it cannot be in a graph")
     try:
         inspect.signature(OPERATORS[op].functions[0]).bind(**fields)
@@ -166,8 +170,11 @@ def _read_node(fields: dict[str, Any], names: list[str]) -> Node:
     return node
 
 
-def _freedom_of(op: str) -> Any:
-    return declared_for(op, "freedom", "allows")
+def _test_for_one_result(op: str) -> Any:
+    allows = declared_for(op, "freedom", "allows")
+    if isinstance(allows, Freedom):
+        return allows.leaves_one_result
+    return allows and declared_for(op, "freedom", "leaves_one_result")
 
 
 def _define(name: Any, names: list[str]) -> None:
@@ -191,9 +198,3 @@ def _names_in(value: Any) -> Iterator[str]:
         raise UsageError(
             "an argument of a node is a number, a name or a list. Tensors go in `args`"
         )
-
-
-def _resolved(value: Any, values: dict[str, Tensor]) -> Any:
-    if isinstance(value, list):
-        return [_resolved(entry, values) for entry in value]
-    return values[value] if isinstance(value, str) else value

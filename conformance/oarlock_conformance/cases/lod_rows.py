@@ -53,7 +53,7 @@ def _call(operator: Operator, axis: int, levels: int) -> Named:
         return tensor, [[0, 2, 3], [0, middle, middle, len(tensor)]][-levels:]
 
     args, name = (
-        values_of(operator.name, sized_call(operator.name, SHAPE, axis), "float32"),
+        values_of(operator.name, sized_call(operator.name, SHAPE, axis), operator.owed.usual),
         operator.lod_argument,
     )
     assert name

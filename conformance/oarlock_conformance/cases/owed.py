@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from oarlock_conformance.cases.case import keywords_of
 from oarlock_conformance.cases.records import own_arguments
 from oarlock_conformance.worker.wire import arrays_in
 from oarlock_reference.catalogue import OPERATORS
@@ -11,9 +12,16 @@ from oarlock_reference.spec import Operator
 def is_owed(op: str, profile: str, args: dict[str, Any], result: Any) -> bool:
     """`args` are those of one of the operator's functions, or of `run_op`."""
     args = own_arguments(op, args)
-    main = arrays_in(args.get(OPERATORS[op].main_argument), with_lod=False)
-    rank = highest_rank(op, args, result)
-    return all(OPERATORS[op].owed_under(profile).covers(each.dtype.name, rank) for each in main)
+    owed, rank = OPERATORS[op].owed_under(profile), highest_rank(op, args, result)
+    return all(owed.covers(dtype, rank) for dtype in deciding_dtypes(op, args, result))
+
+
+def deciding_dtypes(op: str, args: dict[str, Any], result: Any) -> set[str]:
+    """That of the main argument, and that of the result if a call chooses it."""
+    operator = OPERATORS[op]
+    chooses = "dtype" in keywords_of(operator.functions[0])
+    held = [args.get(operator.main_argument), result if chooses else None]
+    return {each.dtype.name for each in arrays_in(held, with_lod=False)}
 
 
 def highest_rank(op: str, args: dict[str, Any], result: Any) -> int:

@@ -20,8 +20,9 @@ from oarlock_conformance.cases.calls import (
     with_counted_data,
 )
 from oarlock_conformance.cases.lod_rows import lod_rows
-from oarlock_conformance.cases.together import together_rows
+from oarlock_conformance.cases.together import together_rows, values_of
 from oarlock_conformance.cases.values import as_written
+from oarlock_conformance.ops import declared_for
 from oarlock_conformance.worker.layouts import VIEWS
 from oarlock_conformance.worker.slots import Named
 from oarlock_conformance.worker.wire import arrays_in, encode, is_ragged, tensors_in
@@ -34,7 +35,8 @@ def situation_rows(op: str, written: Sequence[Named], may_overwrite: Sequence[st
     operator = OPERATORS[op]
     if not operator.executable:
         return []
-    args = roomy_call(operator)
+    roomy = declared_for(op, "sized", "ROOMY")
+    args = values_of(op, roomy, operator.owed.usual) if roomy else roomy_call(operator)
     rows = [*_views(operator, args), *_overlaps(operator, args, may_overwrite)]
     rows += _second_calls(operator, args, written)
     later = {str(profile): {"result": "reference"} for profile in operator.profiles[1:]}
@@ -114,12 +116,13 @@ def _second_calls(operator: Operator, args: Named, written: Sequence[Named]) -> 
     firsts: dict[str, list[Named]] = {}
     for name, value in (defaults_of(operator) | args).items():
         words = [word for row in written if isinstance(word := row["args"].get(name), str)]
+        value = "" if value is None else value
         firsts[name] = [args | {name: other} for other in other_values(value, words)]
         if is_ragged(value):
             (offsets,) = value[1]
             lods = [[[0, middle, offsets[-1]]] for middle in (1, offsets[-1] - 1)]
             firsts["lod"] = [args | {name: (value[0], lod)} for lod in lods]
-    firsts["dtype"] = [
+    firsts["input-dtype" if "dtype" in firsts else "dtype"] = [
         args
         | {
             name: each_tensor(methodcaller("astype", dtype), args[name])

@@ -2,7 +2,8 @@
 
 Its `call(shape, axis)` gives arguments as a table writes them. The axis may be negative. `RANKS`
 lists the ranks that it takes, if those are not 1 to 5. `HAS_FLOAT8` says that Paddle 3.3 has
-such a kernel for the CPU.
+such a kernel for the CPU. `ROOMY` is the call for views and second calls, where one that follows
+from the plainest would hide a misread item.
 """
 
 import itertools
@@ -18,6 +19,16 @@ from oarlock_conformance.worker.wire import dtype_named
 SUMMABLE = 7  # 36 items below this have an exact sum in bfloat16
 COMPLEX_PERIOD = 37
 FITTING = "fitting"  # stands for an `out_grad` of the forward result's shape
+OWN_DTYPE = "of the case"  # as a `dtype` argument
+
+
+def scattered(shape: Sequence[int], values: int = 101) -> Named:
+    """For an operator that reads values: so many, in no order."""
+    return {"shape": list(shape), "high": values}
+
+
+def with_nans(shape: Sequence[int]) -> Named:
+    return {"shape": list(shape), "nan": True}
 
 
 def data(shape: Sequence[int], below: int | None = None) -> Named:
@@ -56,8 +67,14 @@ def with_items(args: Named, dtype: str) -> Named:
     def filled(value: Any) -> Any:
         if isinstance(value, list):
             return [*map(filled, value)]
+        if isinstance(value, dict) and "nan" in value:
+            odd = math.nan if kind.kind in "fcV" else 0
+            return {"shape": value["shape"], "data": [odd, 1, 1, odd, odd, 0, odd], "cycle": True}
+        if isinstance(value, dict) and value.keys() == {"shape", "high"}:
+            high = 2 if kind.kind == "b" else value["high"]
+            return value | {"seed": next(starts), "low": 0, "high": high}
         if not isinstance(value, dict) or value.keys() - {"modulo", "lod"} != {"shape"}:
-            return value
+            return dtype if value == OWN_DTYPE else value
         start, period = next(starts), value.get("modulo")
         value = {key: entry for key, entry in value.items() if key != "modulo"}
         if kind.kind == "b":

@@ -55,6 +55,7 @@ class Stock(Strict):
     cases: tuple[str, ...] = STOCK
     args: Named | None = None  # by default the plainest call
     dtypes: list[str] = []  # of `layouts`
+    ops: list[str] = []  # in a family's table, the members that it is for
 
 
 def stock_rows(op: str, stock: Stock) -> list[Named]:
@@ -77,8 +78,7 @@ def _row(operator: Operator, name: str, args: Named, dtypes: list[str]) -> Named
         why = "Devices may decline the dtypes that models seldom hold."
         others = [dtype for dtype in SELDOM_HELD if dtype not in operator.owed.dtypes]
         return {"why": why, "args": _filled(operator, args), "dtypes": others, "level": "safety"}
-    usual = "float32" if "float32" in operator.owed.dtypes else operator.owed.dtypes[-1]
-    filled = _filled(operator, args, usual)
+    filled = _filled(operator, args, operator.owed.usual)
     values = decode({"map": Reader(Budget()).read_named(filled)})
     if name == "out":
         result = getattr(reference_for("original"), operator.name)(**values)

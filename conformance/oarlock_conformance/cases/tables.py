@@ -12,6 +12,7 @@ import msgspec
 from oarlock_conformance.cases.budget import Budget
 from oarlock_conformance.cases.case import GRAPH, Case, Expectation, Outcome, Outline
 from oarlock_conformance.cases.editions import edition_of
+from oarlock_conformance.cases.families import rows_for
 from oarlock_conformance.cases.gradient_rows import gradient_rows, with_fitting_gradient
 from oarlock_conformance.cases.graphs import read_graph
 from oarlock_conformance.cases.outcomes import Results, stated_in
@@ -169,14 +170,22 @@ def built_in_case(op: str, case_id: str) -> Case | None:
 
 
 @cache
+def _read_built_in(path: Path) -> BuiltInDocument:
+    return read_toml(path, BuiltInDocument)
+
+
 def _built_in_document(op: str) -> BuiltInDocument:
-    return read_toml(table_of(op), BuiltInDocument)
+    document = copy.copy(_read_built_in(table_of(op)))
+    if not document.op:
+        document.op, document.case = op, list(rows_for(OPERATORS[op], document.case))
+        document.stock = [stock for stock in document.stock if op in (stock.ops or [op])]
+    return document
 
 
 @cache
 def _built_in_table(op: str) -> dict[str, Outline]:
     path, operator = table_of(op), OPERATORS[op]
-    document = copy.copy(_built_in_document(op))
+    document = _built_in_document(op)
     with at(path):
         document.case = list(document.case)
         if operator.is_adjoint:

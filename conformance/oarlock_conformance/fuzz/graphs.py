@@ -16,11 +16,11 @@ from oarlock_conformance.cases.case import GRAPH, keywords_of
 from oarlock_conformance.cases.graphs import Graph, Node
 from oarlock_conformance.cases.owed import is_owed
 from oarlock_conformance.cases.tables import built_in_outlines
-from oarlock_conformance.cases.together import sized_call, values_of
+from oarlock_conformance.cases.together import dtypes_of, ranks_of, sized_call, values_of
 from oarlock_conformance.worker.wire import Tensor
 from oarlock_reference import OperatorError
 from oarlock_reference.catalogue import OPERATORS
-from oarlock_reference.spec import Job, work_limit
+from oarlock_reference.spec import work_limit
 
 NODES = (2, 8)
 SIZES = (1, 2, 2, 3, 3, 4, 6)
@@ -76,7 +76,7 @@ class _Builder:
             plain = OPERATORS[op].plainest[OPERATORS[op].main_argument]
             if proposal >= PROPOSALS - FRESH and isinstance(plain, np.ndarray):
                 x = self._new_input(plain.dtype, plain.shape)
-            is_late = proposal >= PROPOSALS // 2 and OPERATORS[op].job == Job.WRITE
+            is_late = proposal >= PROPOSALS // 2 and self._has_sized_call(op, x)
             node = Node(op, self._sized(op, x) if is_late else self._arguments(op, x), [])
             try:
                 with work_limit(8 * MAX_ITEMS):
@@ -93,6 +93,10 @@ class _Builder:
                 self.nodes.append(node)
                 return
             self.values, self._inputs = dict(before[0]), before[1]
+
+    def _has_sized_call(self, op: str, x: str) -> bool:
+        tensor, takes_x = self.values[x], OPERATORS[op].main_argument == "x"
+        return takes_x and tensor.ndim in ranks_of(op) and tensor.dtype.name in dtypes_of(op)
 
     def _is_wanted(self, node: Node, results: Sequence[Tensor]) -> bool:
         """Empty tensors are left to the tables, since few converters get past one."""
@@ -118,7 +122,9 @@ class _Builder:
                 continue
             plain, role = operator.plainest.get(name, default), operator.arguments[name].role
             is_list = isinstance(plain, list | tuple)
-            if name == operator.main_argument:
+            if name in operator.meaning("dtype"):
+                args[name] = self._random.choice(operator.owed.dtypes)
+            elif name == operator.main_argument:
                 args[name] = self._several(x) if is_list else x
             elif role in ("data", "index", "mask"):
                 companion = self._companion(role, self.values[x])
@@ -129,13 +135,13 @@ class _Builder:
                 length = next((len(each) for each in args.values() if isinstance(each, list)), None)
                 can_be_fed = any(slot.argument == name for slot in operator.inputs)
                 args[name] = self._sizes(list(self.values[x].shape), is_list, length, can_be_fed)
-            elif not isinstance(plain, str):  # which would be the name of a tensor
+            elif plain is not None:
                 args[name] = plain
         return args
 
     def _sized(self, op: str, x: str) -> dict[str, Any]:
         """For an operator whose tensors must fit each other more closely than chance has them."""
-        shape, dtype = self.values[x].shape or (1,), self.values[x].dtype.name
+        shape, dtype = self.values[x].shape, self.values[x].dtype.name
         call = values_of(op, sized_call(op, shape, self._random.randrange(len(shape))), dtype)
 
         def named(tensor: Tensor) -> Any:

@@ -47,5 +47,5 @@ def _is_usual(place: Place) -> bool:
     """Whether a graph can hold it: an attribute has 32 bits, and a slot has tensors."""
     entries = as_list(place.held)
     if place.form == "attribute":
-        return isinstance(place.held, str | float) or all(map(is_int32, entries))
+        return all(isinstance(each, str | float) or is_int32(each) for each in entries)
     return bool(entries) and all(isinstance(each, np.ndarray | tuple) for each in entries)

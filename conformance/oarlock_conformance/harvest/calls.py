@@ -1,5 +1,6 @@
 """A recorded node as a call of one of our operators, with its sizes in the form that they had."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from oarlock_conformance.cases.case import keywords_of
 from oarlock_conformance.cases.outputs import result_of
 from oarlock_conformance.cases.records import plain_records
 from oarlock_conformance.harvest.trace import Node, Recorded, Trace
+from oarlock_conformance.worker.attributes import DTYPE_NUMBERS
 from oarlock_conformance.worker.slots import arguments_of, as_list
 from oarlock_conformance.worker.wire import Tensor, arrays_in
 from oarlock_reference.catalogue import OPERATORS
@@ -16,6 +18,7 @@ from oarlock_reference.spec import Operator, Output
 
 Named = dict[str, Any]
 
+ONE_NUMBER = ("ArrayLike", "Integer", "Integer | None")  # as the stubs of such arguments have it
 # A saved model computes no gradient.
 FORWARD = [each for each in OPERATORS.values() if each.executable and not each.gradient_of]
 # Each of PIR's types, with our operator and the arguments that PIR names otherwise.
@@ -25,9 +28,13 @@ PIR_TYPES = {
     for name, renamed in {operator.name: {}, **operator.pir}.items()
     for in_place in ("", "_")
 }
-OP_OF_TYPE = {each.graph_type: each.name for each in FORWARD} | {
-    pir_type: op for pir_type, (op, _) in PIR_TYPES.items()
+# Two operators may share one type of the older format.
+OPS_OF_TYPE = {pir_type: [op] for pir_type, (op, _) in PIR_TYPES.items()} | {
+    kind: [each.name for each in FORWARD if kind in (each.graph_type, *each.other_types)]
+    for operator in FORWARD
+    for kind in (operator.graph_type, *operator.other_types)
 }
+OP_OF_TYPE = {kind: " or ".join(ops) for kind, ops in OPS_OF_TYPE.items()}
 
 
 class Call(NamedTuple):
@@ -55,7 +62,10 @@ class _Translation:
     def __init__(self, trace: Trace, node: Node, stacks: dict[str, Any]) -> None:
         """`stacks` has the parts of each tensor that PIR has stacked so far."""
         self._trace, self._node, self._stacks = trace, node, stacks
-        self._operator = OPERATORS[OP_OF_TYPE[node.type]]
+        candidates = [OPERATORS[op] for op in OPS_OF_TYPE[node.type]]
+        own = (each for each in candidates if each.has_node(node.type, node.attrs))
+        self._type = node.type.removeprefix("pd_op.").removesuffix("_")
+        self._operator = next(own, candidates[0]).as_type(self._type)
         self._tensors: dict[str, Tensor] = {}
         self._constants: set[int] = set()
         self._declared: dict[int, list[int]] = {}
@@ -85,12 +95,12 @@ class _Translation:
         declared = {
             name: shapes for name, shapes in declared.items() if any(-1 in each for each in shapes)
         }
-        if _needs_graph(operator, args):
+        if self._type in operator.other_types or _needs_graph(operator, args):
             attrs = {
                 each.name: attrs[each.name] for each in operator.attributes if each.name in attrs
             }
             args = {"type": operator.graph_type, "inputs": inputs, "attrs": attrs}
-            result = result_of(operator.name, "run_op", outputs)
+            result = result_of(operator.name, "run_op", outputs, self._type)
             return Call(operator.name, "run_op", args, result, profiles, declared)
         sizes = {each.argument for each in operator.attributes}
         args = {
@@ -101,6 +111,11 @@ class _Translation:
         for each in operator.inputs:
             if each.form == "integer" and each.name in inputs and each.argument:
                 args[each.argument] = np.reshape(inputs[each.name], ())
+            elif each.form == "number" and id(args[each.argument or ""]) in self._constants:
+                args[each.argument or ""] = args[each.argument or ""].item()
+        for name, value in args.items():
+            if isinstance(value, float) and not math.isfinite(value):  # a table needs a tensor
+                args[name] = np.array(value)
         result = result_of(operator.name, operator.name, outputs)
         return Call(operator.name, operator.name, args, result, profiles, declared)
 
@@ -136,21 +151,32 @@ class _Translation:
         """The slots and attributes that a .pdmodel would have. PIR's constants are tensors."""
         node, operator = self._node, self._operator
         renamed = PIR_TYPES[node.type][1]
-        attributes = {each.argument: each.name for each in reversed(operator.attributes)}
+        plain = [each for each in operator.attributes if each.form in ("plain", "dtype")]
+        attributes = {each.argument: each.name for each in reversed(plain)}
         inputs: Named = {}
         attrs = {
             attributes[argument]: value
             for name, value in node.attrs.items()
             if (argument := renamed.get(name, name)) in attributes
         }
+        for each in operator.attributes:
+            if each.form == "dtype" and each.name in attrs:
+                attrs[each.name] = DTYPE_NUMBERS.get(attrs[each.name], -1)
+            elif each.form != "plain" and each.name in node.attrs:
+                attrs[each.name] = node.attrs[each.name]
         for name, held in node.inputs.items():
-            argument = renamed.get(name, name)
+            if (argument := renamed.get(name, name)) not in operator.arguments:
+                continue  # it is where the node writes in place
             slots = {each.form: each.name for each in operator.inputs if each.argument == argument}
             value = self._held(held)
-            if argument not in attributes or isinstance(held, list):
+            if "number" in slots:  # PIR's need not have the result's dtype
+                number = inputs[slots["number"]] = value.astype(node.attrs["dtype"])
+                self._tensors[f"{name} as a number"] = number  # held, so that its id is not reused
+                self._constants.update([id(number)] * (id(value) in self._constants))
+            elif argument not in attributes or isinstance(held, list):
                 inputs[slots["list" if isinstance(held, list) else "tensor"]] = value
             elif held.is_constant:
-                is_one = "integer" in slots
+                is_one = "integer" in slots or operator.arguments[argument].stub in ONE_NUMBER
                 attrs[attributes[argument]] = value.item() if is_one else value.ravel().tolist()
             elif "list" in slots and held.variable in self._stacks and value.ndim == 1:
                 inputs[slots["list"]] = self._held(self._stacks[held.variable])

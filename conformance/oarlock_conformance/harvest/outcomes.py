@@ -29,7 +29,7 @@ def reference_results(call: Call) -> list[Any]:
 def paddles_departure(call: Call) -> str | None:
     """How Paddle's result differs from the reference's. Raises the reference's refusal."""
     results = reference_results(call)
-    allows = partial(is_allowed, call.op, call.args)
+    allows = partial(is_allowed, call.op, call.args, profile=min(call.profiles))
     first, *others = (difference(result, call.result, allows) for result in results)
     return first.text if first and all(others) else None
 

@@ -22,7 +22,16 @@ def anonymised(call: Call) -> Call:
     changed: dict[str, Tensor | list[Tensor]] = {}
     if "shift" in meant and isinstance(shifts := args[meant["shift"]], np.ndarray):
         changed[meant["shift"]] = np.sign(shifts)
-    for name in operator.having("index", "mask"):
+    for name in operator.having("scalar"):  # a fill value may be computed from the model's data
+        if (
+            name in operator.meaning("fill")
+            and np.ndim(args.get(name))
+            and call.function == call.op
+        ):
+            changed[name] = np.ones_like(args[name])
+    for name in operator.having("mask"):
+        changed[name] = next(_generated_by_axis([args[name]], []))
+    for name in operator.having("index"):
         if not operator.indexed_sizes or call.function == "run_op":
             raise NotImplementedError(f"its {name} cannot be replaced, and needs --real-indices")
         padding = int(args[meant["padding"]]) if "padding" in meant else -1

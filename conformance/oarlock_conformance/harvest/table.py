@@ -111,7 +111,9 @@ class Table:
     def _as_in_model(self, call: Call) -> Named:
         arguments, operator = own_arguments(call.op, call.args), OPERATORS[call.op]
         sizes = [arguments.get(name) for name in operator.having("sizes", "axis", "scalar")]
-        form = self._format + "-dynamic" * bool(call.declared) + "-fed" * bool(arrays_in(sizes))
+        # A number that is not finite is a constant, though it is written as a tensor.
+        sizes = [x for x in arrays_in(sizes) if x.ndim or x.dtype.kind != "f"]
+        form = self._format + "-dynamic" * bool(call.declared) + "-fed" * bool(sizes)
         return {"forms": [form]} | {f"declared.{name}": own for name, own in call.declared.items()}
 
     def _name_rows(self, table: str) -> None:

@@ -15,7 +15,7 @@ from oarlock_conformance.harvest.calls import Call, Named
 from oarlock_conformance.worker.slots import as_list
 from oarlock_conformance.worker.wire import Tensor, arrays_in, decode, encode
 from oarlock_reference.catalogue import OPERATORS
-from oarlock_reference.spec import Attribute, Input
+from oarlock_reference.spec import Attribute, Input, Job
 
 MAX_LISTED_BOOLS = 63
 RANDOM_BITS = 16  # in the results of a node's cases together
@@ -35,6 +35,10 @@ def written_arguments(call: Call) -> list[Named]:
     count = sum(np.size(entry) for each in held for entry in as_list(each))
     results = sum(each.size for each in arrays_in(call.result))
     fillings = _fillings(tensors[0].dtype, count, results) if tensors else [_counting]
+    if tensors and OPERATORS[call.op].job in (Job.COMPARE, Job.SEARCH):
+        # Counting items would never be equal or 0, and would all have their best in the last place.
+        high = min(_exact_range(tensors[0].dtype)[1], 2**24)
+        fillings = [partial(_random, 0, 0, each) for each in sorted({min(high, 3), high})]
     uses = Counter(map(id, tensors))
     return [_Writer(moved, uses, filling).named(call.args) for filling in fillings]
 

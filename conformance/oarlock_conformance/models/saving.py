@@ -15,7 +15,7 @@ from oarlock_conformance.adapters.arrays import require_dense
 from oarlock_conformance.adapters.paddle import graph
 from oarlock_conformance.adapters.paddle.errors import PaddleRefusalError, translated
 from oarlock_conformance.adapters.paddle.graph import IS_PADDLE_3
-from oarlock_conformance.adapters.paddle.public import output_count
+from oarlock_conformance.adapters.paddle.public import Maker, output_count
 from oarlock_conformance.adapters.paddle.saved import SavedModel
 from oarlock_conformance.adapters.paddle.tensors import data_and_lod, dtype_name
 from oarlock_conformance.models.apart import apart
@@ -42,6 +42,7 @@ def save(model: str, op: str, arguments: Any, dynamic: bool, fed: bool, declared
     if path.suffix == ".json" and not IS_PADDLE_3:
         return None
     with _declining("no public function takes these arguments"):
+        maker = _maker_for(model)._replace(graph_type=arguments.get("type", ""))
         if "inputs" in arguments:
             arguments = arguments_of_node(op, **arguments)
         for value in arguments.values():
@@ -50,11 +51,11 @@ def save(model: str, op: str, arguments: Any, dynamic: bool, fed: bool, declared
             for array in arrays_in(value):
                 data_and_lod(require_dense(array, "a Paddle model"))
         source = source_of(
-            op, arguments, dynamic, SIZE_DTYPES[path.suffix] if fed else None, declared
+            op, arguments, dynamic, SIZE_DTYPES[path.suffix] if fed else None, declared, maker
         )
     if source is None:
         return None
-    if max(len(source.feed), output_count(arguments)) > MAX_TENSORS:
+    if max(len(source.feed), output_count(op, arguments)) > MAX_TENSORS:
         raise OverLimitError(f"no model with more than {MAX_TENSORS} inputs or outputs is made")
     apart(_save, path, source.text, list(source.feed))
     return {"source": source.text, "feed": source.feed}
@@ -66,11 +67,15 @@ def save_graph(model: str, dynamic: bool, **graph: Any) -> Any:
     with _declining("no public function takes these arguments"):
         for tensor in graph["feed"].values():
             data_and_lod(require_dense(tensor, "a Paddle model"))
-        source = graph_source(**graph, dynamic=dynamic)
+        source = graph_source(**graph, dynamic=dynamic, maker=_maker_for(model))
     if source is None:
         return None
     apart(_save, Path(model), source.text, list(source.feed))
     return {"source": source.text, "feed": source.feed}
+
+
+def _maker_for(model: str) -> Maker:
+    return Maker(is_older_format=model.endswith(".pdmodel"), is_paddle_3=IS_PADDLE_3)
 
 
 def run_paddle_model(model: str, feed: dict[str, Any]) -> Any:
@@ -85,7 +90,8 @@ def _save(model: Path, source: str, inputs: list[str]) -> None:
     names: dict[str, Any] = {"paddle": paddle, "np": np}
     with _program_for(model), _declining("Paddle will not save the model"):
         exec(source, names)
-        fed, outputs = [names[name] for name in inputs], as_list(names["out"])
+        fed, out = [names[name] for name in inputs], names["out"]
+        outputs = list(out) if isinstance(out, tuple) else as_list(out)
         if any(output is each for output in outputs for each in fed):
             raise NotImplementedError("Paddle's function adds no operator for this call")
         # Paddle 2 would append a `scale`, and the verdict would be about that.

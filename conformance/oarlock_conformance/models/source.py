@@ -11,12 +11,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock_conformance.adapters.paddle.public import BUILDERS, KNOWN_SIZES, Call, Index
+from oarlock_conformance.adapters.paddle.public import (
+    BUILDERS,
+    KNOWN_SIZES,
+    Call,
+    Index,
+    Keyword,
+    Maker,
+    call_of,
+)
 from oarlock_conformance.adapters.paddle.spelling import Named
 from oarlock_conformance.worker.load import RECORDS
-from oarlock_conformance.worker.slots import arguments_of, as_list, having, is_overfull
+from oarlock_conformance.worker.slots import (
+    arguments_of,
+    as_list,
+    having,
+    is_overfull,
+    with_tensors,
+)
 from oarlock_conformance.worker.wire import arrays_in, has_lod
 
+PUBLIC = Maker()
 TENSOR_ROLES = ("data", "index", "mask")  # always inputs of a model, where sizes may be constants
 
 
@@ -35,15 +50,25 @@ def arguments_of_node(op: str, inputs: Any, attrs: Any = None, **_: Any) -> Name
 
 
 def source_of(
-    op: str, arguments: Named, dynamic: bool, fed: str | None, declared: Named | None = None
+    op: str,
+    arguments: Named,
+    dynamic: bool,
+    fed: str | None,
+    declared: Named | None = None,
+    maker: Maker = PUBLIC,
 ) -> Source | None:
     """`fed` is the dtype in which sizes are fed. None if that form would only repeat another."""
     if has_lod(arguments):
         raise NotImplementedError("a model is fed no LoD")
     tensors = having(RECORDS[op], *TENSOR_ROLES)
+    arguments = arguments | {  # a table writes a number that is not finite as a 0-d tensor
+        name: value.item()
+        for name, value in arguments.items()
+        if name in having(RECORDS[op], "scalar") and getattr(value, "shape", None) == ()
+    }
     if fed and not any(arrays_in(arguments[name]) for name in arguments if name not in tensors):
         arguments = arguments | {name: _fed(arguments[name], fed) for name in _sizes(op, arguments)}
-    call = BUILDERS[op](**arguments)
+    call = call_of(op, arguments, maker)
 
     own_shapes = {
         id(array): shape
@@ -74,15 +99,10 @@ def source_of(
 
 
 def graph_source(
-    feed: Named, nodes: list[Named], outputs: list[str], values: Named, dynamic: bool
+    feed: Named, nodes: list[Named], outputs: list[str], values: Named, dynamic: bool, maker: Maker
 ) -> Source | None:
     """`values` has every tensor. As in most real models, only the first size is dynamic."""
     names = {id(tensor): name for name, tensor in values.items()}
-
-    def resolved(value: Any) -> Any:
-        if isinstance(value, list):
-            return [*map(resolved, value)]
-        return values[value] if isinstance(value, str) else value
 
     shapes = {name: list(tensor.shape) for name, tensor in feed.items()}
     if dynamic:
@@ -102,7 +122,7 @@ def graph_source(
     for node in nodes:
         if node["op"] not in BUILDERS:
             raise NotImplementedError(f"no model of {node['op']} is made")
-        call = BUILDERS[node["op"]](**{name: resolved(each) for name, each in node["args"].items()})
+        call = call_of(node["op"], with_tensors(RECORDS[node["op"]], node["args"], values), maker)
         has_list = any(slot["form"] == "list" for slot in RECORDS[node["op"]]["outputs"])
         targets = ", ".join(node["out"])
         lines.append(f"{f'[{targets}]' if has_list else targets} = {_text(call, names)}")
@@ -152,6 +172,8 @@ def _text(value: Any, names: dict[int, str]) -> str:
         if not value.function:
             return joined(value.arguments[:1]) + f"[{joined(value.arguments[1])}]"
         return f"{value.function}({joined(value.arguments)})"
+    if isinstance(value, Keyword):
+        return f"{value.name}={_text(value.value, names)}"
     if isinstance(value, Index):
         return f"np.s_[{joined(value) or '...'}]"
     if isinstance(value, slice):

@@ -240,7 +240,10 @@ class Pir(Format):
                 yield from self._walk(inner, within or op.name())
 
     def _record(self, op: Any) -> Named:
-        operands = dict(zip(op.get_input_names(), op.operands_source()))
+        named = zip(op.get_input_names(), op.operands_source())
+        operands = {
+            name: value for name, value in named if value.initialized()
+        }  # some are optional
         only_for_gradients = op.get_output_intermediate_status()
         results = [each for each, skip in zip(op.results(), only_for_gradients) if not skip]
         values = [*operands.values(), *results]
@@ -266,7 +269,11 @@ class Pir(Format):
 
 
 def as_json(value: Any) -> Any:
-    """Of the attributes that JSON lacks, only a complex constant is ever read."""
+    """Of the attributes that JSON lacks, only constants and PIR's dtypes are ever read."""
+    if type(value).__name__ == "Scalar":
+        return value.value()
+    if type(value).__name__ == "DataType":
+        return value.name.lower()
     return {"complex": [value.real, value.imag]} if isinstance(value, complex) else None
 
 

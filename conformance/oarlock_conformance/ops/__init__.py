@@ -15,8 +15,9 @@ def folder_of(op: str) -> Path:
 
 
 def table_of(op: str) -> Path:
-    """In a family, each member's is under its own name."""
-    return folder_of(op) / ("cases.toml" if OPERATORS[op].family == op else f"{op}.toml")
+    """A family has one table for all its members, or one under each member's name."""
+    own = folder_of(op) / f"{op}.toml"
+    return own if own.exists() else folder_of(op) / "cases.toml"
 
 
 def module_of(op: str, name: str) -> ModuleType | None:

@@ -13,11 +13,11 @@ from oarlock_conformance.cases.plainest import plainest_case
 from oarlock_conformance.cases.records import own_arguments
 from oarlock_conformance.cases.writes import Freedom
 from oarlock_conformance.files import UsageError
-from oarlock_conformance.ops import declared_for
 from oarlock_conformance.reproducers.callers import HELPERS, Call, caller_for
 from oarlock_conformance.reproducers.layout import function, indented, laid_out
 from oarlock_conformance.reproducers.models import saving
 from oarlock_conformance.reproducers.standalone import PACKAGE
+from oarlock_conformance.run.freedoms import freedom_of
 from oarlock_conformance.run.models import Model, PaddleFailedError, saved_models
 from oarlock_conformance.run.results import Fault
 from oarlock_conformance.run.runner import Runner
@@ -203,17 +203,20 @@ class _Writer:
 
     def _freedom(self, case: Case) -> tuple[str, str, Any] | None:
         """The function that allows other results, and the name and value of its first argument."""
-        allows = declared_for(case.op, "freedom", "allows")
+        allows = freedom_of(case.op, self._strict)
         has_result = any(not each.error for each in case.expect[self._backend.profile].outcomes)
-        is_off = self._strict and not declared_for(case.op, "freedom", "UNDER_STRICT")
-        if not (allows and has_result) or case.large or is_off:
+        if not (allows and has_result) or case.large:
             return None
         arguments = own_arguments(case.op, decode({"map": case.args}))
         if isinstance(allows, Freedom):  # finding the writes may take the reference
             writes = tuple(allows.writes_of(arguments))
             return self._take("cases.writes", "writes_allow"), "writes", writes
         module = allows.__module__.removeprefix(f"{PACKAGE}.")
-        return self._take(module, allows.__name__), "arguments", arguments
+        return (
+            self._take(module, allows.__name__),
+            "arguments",
+            arguments | {"profile": self._backend.profile},
+        )
 
     def _freedom_setting(self, case: Case) -> list[str]:
         """A copy, since the call may change its own."""

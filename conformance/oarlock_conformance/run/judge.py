@@ -61,7 +61,7 @@ def judge(case: Case, profile: str, reply: Reply, strict: bool) -> Judgement:
     if strict:
         expected = Expectation("required", expected.outcomes[:1])
     if reply.status == "result":
-        judgement = _judge_result(case, expected, reply.value, strict)
+        judgement = _judge_result(case, profile, expected, reply.value, strict)
     elif reply.status == "refusal":
         judgement = _judge_refusal(expected, reply, strict)
     elif reply.status == "abort":
@@ -97,10 +97,12 @@ def judge_declared(outputs: Sequence[Tensor], declared: Sequence[tuple[Any, Any]
     return Judgement("pass")
 
 
-def _judge_result(case: Case, expected: Expectation, value: Any, strict: bool) -> Judgement:
+def _judge_result(
+    case: Case, profile: str, expected: Expectation, value: Any, strict: bool
+) -> Judgement:
     def allows(wanted: Any, found: Any) -> bool:
         args = decode({"map": case.args})
-        return not case.large and is_allowed(case.op, args, wanted, found, strict)
+        return not case.large and is_allowed(case.op, args, wanted, found, strict, profile)
 
     if OPERATORS[case.op].lod_argument and not strict:
         value = _without_stale_lod(value, case)

@@ -129,7 +129,7 @@ def judge_model(case: Case, profile: str, reply: Reply, strict: bool) -> tuple[R
         reason = f"Paddle runs its kernel {on_cpu[0]} on the CPU"
         return Reply("unsupported", message=reason), Judgement("unsupported", reason)
     reply = msgspec.structs.replace(
-        reply, value=result_of_flat(case.op, case.call, computed.outputs)
+        reply, value=result_of_flat(case.op, case.call, computed.outputs, case.args.get("type", ""))
     )
     judgement = judge(case, profile, reply, strict)
     if judgement.verdict == "pass":

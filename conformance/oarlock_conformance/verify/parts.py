@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from oarlock_conformance.describe import one_line
-from oarlock_conformance.harvest.calls import OP_OF_TYPE
+from oarlock_conformance.harvest.calls import OP_OF_TYPE, OPS_OF_TYPE
 from oarlock_conformance.models.wiring import Node, Wiring
-from oarlock_conformance.ops import module_of
+from oarlock_conformance.ops import declared_for
 
 SIZE_READERS = {"shape", "size", "pd_op.shape", "pd_op.shape64", "pd_op.numel"}
-EXACT_TYPES = {kind for kind, op in OP_OF_TYPE.items() if not module_of(op, "freedom")}
+EXACT_TYPES = {
+    kind for kind, (op, *_) in OPS_OF_TYPE.items() if not declared_for(op, "freedom", "allows")
+}
 
 
 class Part(NamedTuple):

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oarlock_conformance.worker.wire import arrays_in
+from oarlock_conformance.worker.attributes import coded, fed_by, required_of
+from oarlock_conformance.worker.wire import arrays_in, dtype_named
 
 Named = dict[str, Any]
 
@@ -49,13 +50,37 @@ def node_of(
 ) -> tuple[Named, Named]:
     """Its inputs and attributes."""
     inputs: Named = {}
-    attrs: Named = {}
+    attrs = required_of(record)
+    numbers = {
+        each["argument"]: each["name"] for each in record["inputs"] if each["form"] == "number"
+    }
+    if numbers:
+        dtype = dtype_named(arguments["dtype"])
+        return {slot: _one_item(arguments[name], dtype) for name, slot in numbers.items()}, attrs
     for argument, value in arguments.items():
+        own = [each for each in record["attributes"] if each["argument"] == argument]
+        if own and own[0]["form"] != "plain" and not arrays_in(value):
+            attrs.update(coded(own, value))
+            continue
+        if value is None:
+            continue
         if not (places := places_for(record, argument, value)):
             raise NotImplementedError(f"Paddle's graph has no slot for {argument} in this form")
         place = choose(places)
         (attrs if place.form == "attribute" else inputs)[place.name] = place.held
     return inputs, attrs
+
+
+def _one_item(number: Any, dtype: Any) -> Any:
+    if isinstance(number, np.ndarray) and number.dtype == dtype:
+        return number
+    with np.errstate(all="ignore"):
+        tensor = np.ravel(np.real(number)).astype(dtype)
+    if np.iscomplexobj(number) or (
+        dtype.kind != "f" and tensor.tolist() != np.ravel(number).tolist()
+    ):
+        raise NotImplementedError(f"a tensor of {dtype} cannot hold {number}")
+    return tensor
 
 
 def arguments_of(record: Named, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) -> Named:
@@ -67,11 +92,22 @@ def arguments_of(record: Named, inputs: Mapping[str, Any], attrs: Mapping[str, A
             if slot["form"] == "shape" and isinstance(empty := tensors[0], np.ndarray):
                 tensors = [np.broadcast_to(np.zeros((), empty.dtype), empty.shape[1:])]
             arguments.setdefault(slot["argument"], tensors if is_list else tensors[0])
-    for attribute in record["attributes"]:
-        value = attrs.get(attribute["name"], attribute["default"])
-        if value is not None and (arrays_in(value) or value != attribute["unset"]):
-            arguments.setdefault(attribute["argument"], value)
+            if slot["form"] == "number":
+                arguments.setdefault("dtype", np.asarray(tensors[0]).dtype.name)
+    for name, value in fed_by(record, attrs).items():
+        arguments.setdefault(name, value)
     return {name: value for name, value in arguments.items() if name}
+
+
+def with_tensors(record: Named, args: Named, tensors: Named) -> Named:
+    """The arguments of a graph's node, which names its tensors."""
+
+    def resolved(value: Any) -> Any:
+        if isinstance(value, list):
+            return [*map(resolved, value)]
+        return tensors[value] if isinstance(value, str) else value
+
+    return {k: value if k in record["words"] else resolved(value) for k, value in args.items()}
 
 
 def is_overfull(record: Named, inputs: Mapping[str, Any]) -> bool:
@@ -84,7 +120,9 @@ def having(record: Named, *roles: str) -> list[str]:
     return [argument for argument, role in record["roles"].items() if role in roles]
 
 
-def returned_outputs(record: Named) -> list[str]:
+def returned_outputs(record: Named, graph_type: str = "") -> list[str]:
+    if graph_type in record["other_types"]:
+        return [record["other_types"][graph_type]]
     return [slot["name"] for slot in record["outputs"] if slot["form"] != "unused"]
 
 

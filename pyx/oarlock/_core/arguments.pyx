@@ -117,7 +117,13 @@ cdef bint is_int64(value) noexcept:
     return not overflow
 
 
-cdef int64_t as_integer(str op, str name, value) except? -1:
+cpdef bint as_flag(str op, str name, value) except -1:
+    if value is True or value is False or isinstance(value, numpy_bool):
+        return value
+    raise malformed(op, f"{name} is {reprlib.repr(value)}, but must be True or False")
+
+
+cpdef int64_t as_integer(str op, str name, value) except? -1:
     cdef int overflow
     if type(value) is not int:
         value = to_int(op, name, value)

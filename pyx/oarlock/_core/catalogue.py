@@ -4,6 +4,80 @@ from oarlock._core.profiles import ORIGINAL, PADDLE_2_6
 from oarlock._core.records import Attribute, Input, Operator, Output
 
 OPERATORS = {
+    "all": Operator(
+        "reducing",
+        ("all",),
+        "reduce_all",
+        inputs=(Input("X", "x"),),
+        attributes=(
+            Attribute("reduce_all", "axis", required=False, form="omits"),
+            Attribute("dim", "axis", required=False, default=(0,)),
+            Attribute("keep_dim", "keepdim", required=False),
+            Attribute("in_dtype", None, required=False),
+            Attribute("out_dtype", None, required=False, default=-1, form="fixed"),
+        ),
+    ),
+    "any": Operator(
+        "reducing",
+        ("any",),
+        "reduce_any",
+        inputs=(Input("X", "x"),),
+        attributes=(
+            Attribute("reduce_all", "axis", required=False, form="omits"),
+            Attribute("dim", "axis", required=False, default=(0,)),
+            Attribute("keep_dim", "keepdim", required=False),
+            Attribute("in_dtype", None, required=False),
+            Attribute("out_dtype", None, required=False, default=-1, form="fixed"),
+        ),
+    ),
+    "arange": Operator(
+        "making",
+        ("arange",),
+        "range",
+        inputs=(
+            Input("Start", "start", form="number"),
+            Input("End", "end", form="number"),
+            Input("Step", "step", form="number"),
+        ),
+    ),
+    "argmax": Operator(
+        "reducing",
+        ("argmax",),
+        "arg_max",
+        inputs=(Input("X", "x"),),
+        attributes=(
+            Attribute("flatten", "axis", required=False, form="omits"),
+            Attribute("axis", "axis"),
+            Attribute("keepdims", "keepdim", required=False),
+            Attribute("dtype", "dtype", required=False, unset=3, form="dtype"),
+        ),
+        node="_argmax_node",
+    ),
+    "argmin": Operator(
+        "reducing",
+        ("argmin",),
+        "arg_min",
+        inputs=(Input("X", "x"),),
+        attributes=(
+            Attribute("flatten", "axis", required=False, form="omits"),
+            Attribute("axis", "axis"),
+            Attribute("keepdims", "keepdim", required=False),
+            Attribute("dtype", "dtype", required=False, unset=3, form="dtype"),
+        ),
+        node="_argmin_node",
+    ),
+    "argsort": Operator(
+        "sorting",
+        ("argsort",),
+        "argsort",
+        inputs=(Input("X", "x"),),
+        attributes=(
+            Attribute("axis", "axis", required=False),
+            Attribute("descending", "descending", required=False),
+            Attribute("stable", "stable", required=False, unset=False),
+        ),
+        outputs=(Output("Out"), Output("Indices")),
+    ),
     "as_strided": Operator(
         "views",
         ("as_strided",),
@@ -17,6 +91,13 @@ OPERATORS = {
         outputs=(Output("out"),),
         node="_as_strided_node",
     ),
+    "assign": Operator(
+        "converting",
+        ("assign",),
+        "assign",
+        inputs=(Input("X", "x"),),
+        other_types={"share_data": "Out"},
+    ),
     "assign_pos": Operator(
         "assign_pos",
         ("assign_pos",),
@@ -27,6 +108,26 @@ OPERATORS = {
             Input("X", "x", missing_rule="assign_pos.x_given"),
         ),
         outputs=(Output("Out", missing_rule="assign_pos.out_given"),),
+    ),
+    "bitwise_and": Operator(
+        "logic", ("bitwise_and",), "bitwise_and", inputs=(Input("X", "x"), Input("Y", "y"))
+    ),
+    "bitwise_not": Operator("logic", ("bitwise_not",), "bitwise_not", inputs=(Input("X", "x"),)),
+    "bitwise_or": Operator(
+        "logic", ("bitwise_or",), "bitwise_or", inputs=(Input("X", "x"), Input("Y", "y"))
+    ),
+    "bitwise_xor": Operator(
+        "logic", ("bitwise_xor",), "bitwise_xor", inputs=(Input("X", "x"), Input("Y", "y"))
+    ),
+    "cast": Operator(
+        "converting",
+        ("cast",),
+        "cast",
+        inputs=(Input("X", "x"),),
+        attributes=(
+            Attribute("out_dtype", "dtype", form="dtype"),
+            Attribute("in_dtype", None, required=False),
+        ),
     ),
     "concat": Operator(
         "concat",
@@ -93,6 +194,24 @@ OPERATORS = {
         ),
         outputs=(Output("W@GRAD"),),
     ),
+    "equal": Operator(
+        "comparing",
+        ("equal",),
+        "equal",
+        inputs=(Input("X", "x"), Input("Y", "y")),
+        attributes=(
+            Attribute("axis", None, required=False, default=-1, form="fixed"),
+            Attribute("force_cpu", None, required=False),
+        ),
+    ),
+    "expand_as": Operator(
+        "arranging",
+        ("expand_as",),
+        "expand_as_v2",
+        inputs=(Input("X", "x"), Input("Y", "y", unless="target_shape")),
+        attributes=(Attribute("target_shape", "target_shape", required=False),),
+        node="_expand_as_node",
+    ),
     "expand_v2": Operator(
         "expand_v2",
         ("expand_v2",),
@@ -138,6 +257,49 @@ OPERATORS = {
             Attribute("stop_axis", "stop_axis", required=False, default=1),
         ),
         outputs=(Output("X@GRAD"),),
+    ),
+    "flip": Operator(
+        "arranging",
+        ("flip",),
+        "flip",
+        inputs=(Input("X", "x"),),
+        attributes=(Attribute("axis", "axis"),),
+    ),
+    "full": Operator(
+        "making",
+        ("full",),
+        "fill_constant",
+        inputs=(
+            Input("ValueTensor", "value", required=False),
+            Input("ShapeTensor", "shape", required=False),
+            Input("ShapeTensorList", "shape", form="list", required=False),
+        ),
+        attributes=(
+            Attribute("shape", "shape", required=False, default=()),
+            Attribute("str_value", "value", required=False, unset="", form="text"),
+            Attribute("value", "value", required=False, default=0.0),
+            Attribute("dtype", "dtype", required=False, form="dtype"),
+            Attribute("values", "values", required=False, unset=[]),
+            Attribute("bool_values", "values", required=False, unset=[]),
+            Attribute("int32_values", "values", required=False, unset=[]),
+            Attribute("int64_values", "values", required=False, unset=[]),
+            Attribute("fp32_values", "values", required=False, unset=[]),
+            Attribute("fp64_values", "values", required=False, unset=[]),
+            Attribute("force_cpu", None, required=False),
+            Attribute("place_type", None, required=False),
+        ),
+        other_types={"assign_value": "Out"},
+        node="_full_node",
+    ),
+    "full_like": Operator(
+        "making",
+        ("full_like",),
+        "fill_any_like",
+        inputs=(Input("X", "x"),),
+        attributes=(
+            Attribute("value", "value", required=False, default=0.0),
+            Attribute("dtype", "dtype", required=False, form="dtype"),
+        ),
     ),
     "fused_embedding_seq_pool": Operator(
         "fused_embedding_seq_pool",
@@ -206,6 +368,26 @@ OPERATORS = {
         inputs=(Input("Ids", "ids"), Input("Parents", "parents"), Input("Lengths", "lengths")),
         attributes=(Attribute("end_token", "end_token"),),
     ),
+    "greater_equal": Operator(
+        "comparing",
+        ("greater_equal",),
+        "greater_equal",
+        inputs=(Input("X", "x"), Input("Y", "y")),
+        attributes=(
+            Attribute("axis", None, required=False, default=-1, form="fixed"),
+            Attribute("force_cpu", None, required=False),
+        ),
+    ),
+    "greater_than": Operator(
+        "comparing",
+        ("greater_than",),
+        "greater_than",
+        inputs=(Input("X", "x"), Input("Y", "y")),
+        attributes=(
+            Attribute("axis", None, required=False, default=-1, form="fixed"),
+            Attribute("force_cpu", None, required=False),
+        ),
+    ),
     "hash": Operator(
         "hash",
         ("hash",),
@@ -245,6 +427,27 @@ OPERATORS = {
         attributes=(Attribute("dim", "axis", required=False),),
         outputs=(Output("X@GRAD"),),
     ),
+    "isnan": Operator("logic", ("isnan",), "isnan_v2", inputs=(Input("X", "x"),)),
+    "less_equal": Operator(
+        "comparing",
+        ("less_equal",),
+        "less_equal",
+        inputs=(Input("X", "x"), Input("Y", "y")),
+        attributes=(
+            Attribute("axis", None, required=False, default=-1, form="fixed"),
+            Attribute("force_cpu", None, required=False),
+        ),
+    ),
+    "less_than": Operator(
+        "comparing",
+        ("less_than",),
+        "less_than",
+        inputs=(Input("X", "x"), Input("Y", "y")),
+        attributes=(
+            Attribute("axis", None, required=False, default=-1, form="fixed"),
+            Attribute("force_cpu", None, required=False),
+        ),
+    ),
     "limit_by_capacity": Operator(
         "limit_by_capacity",
         ("limit_by_capacity",),
@@ -252,12 +455,133 @@ OPERATORS = {
         inputs=(Input("expert_count", "expert_count"), Input("capacity", "capacity")),
         attributes=(Attribute("n_worker", "n_worker"),),
     ),
+    "logical_and": Operator(
+        "logic", ("logical_and",), "logical_and", inputs=(Input("X", "x"), Input("Y", "y"))
+    ),
+    "logical_not": Operator("logic", ("logical_not",), "logical_not", inputs=(Input("X", "x"),)),
+    "logical_or": Operator(
+        "logic", ("logical_or",), "logical_or", inputs=(Input("X", "x"), Input("Y", "y"))
+    ),
+    "logical_xor": Operator(
+        "logic", ("logical_xor",), "logical_xor", inputs=(Input("X", "x"), Input("Y", "y"))
+    ),
+    "masked_select": Operator(
+        "selecting",
+        ("masked_select",),
+        "masked_select",
+        inputs=(Input("X", "x"), Input("Mask", "mask")),
+        outputs=(Output("Y"),),
+    ),
+    "max": Operator(
+        "reducing",
+        ("max",),
+        "reduce_max",
+        inputs=(Input("X", "x"),),
+        attributes=(
+            Attribute("reduce_all", "axis", required=False, form="omits"),
+            Attribute("dim", "axis", required=False, default=(0,)),
+            Attribute("keep_dim", "keepdim", required=False),
+            Attribute("in_dtype", None, required=False),
+            Attribute("out_dtype", None, required=False, default=-1, form="fixed"),
+        ),
+    ),
+    "meshgrid": Operator(
+        "arranging",
+        ("meshgrid",),
+        "meshgrid",
+        inputs=(Input("X", "xs", form="list", missing_rule="meshgrid.inputs_given"),),
+        outputs=(Output("Out", form="list"),),
+    ),
+    "min": Operator(
+        "reducing",
+        ("min",),
+        "reduce_min",
+        inputs=(Input("X", "x"),),
+        attributes=(
+            Attribute("reduce_all", "axis", required=False, form="omits"),
+            Attribute("dim", "axis", required=False, default=(0,)),
+            Attribute("keep_dim", "keepdim", required=False),
+            Attribute("in_dtype", None, required=False),
+            Attribute("out_dtype", None, required=False, default=-1, form="fixed"),
+        ),
+    ),
+    "nearest_interp": Operator(
+        "nearest_interp",
+        ("nearest_interp",),
+        "nearest_interp_v2",
+        inputs=(
+            Input("X", "x"),
+            Input("SizeTensor", "size", form="list", required=False),
+            Input("OutSize", "size", required=False),
+            Input("Scale", "scale", required=False),
+        ),
+        attributes=(
+            Attribute("out_d", "size", required=False, form="entry"),
+            Attribute("out_h", "size", required=False, form="entry"),
+            Attribute("out_w", "size", required=False, form="entry"),
+            Attribute("scale", "scale", required=False, unset=[]),
+            Attribute("align_corners", "align_corners", required=False, default=True),
+            Attribute("data_layout", "data_format", required=False),
+            Attribute("interp_method", None, default="nearest", form="fixed"),
+            Attribute("align_mode", None, required=False),
+        ),
+    ),
+    "nonzero": Operator(
+        "selecting", ("nonzero",), "where_index", inputs=(Input("Condition", "x"),)
+    ),
+    "not_equal": Operator(
+        "comparing",
+        ("not_equal",),
+        "not_equal",
+        inputs=(Input("X", "x"), Input("Y", "y")),
+        attributes=(
+            Attribute("axis", None, required=False, default=-1, form="fixed"),
+            Attribute("force_cpu", None, required=False),
+        ),
+    ),
     "number_count": Operator(
         "number_count",
         ("number_count",),
         "number_count",
         inputs=(Input("numbers", "numbers"),),
         attributes=(Attribute("upper_range", "upper_range"),),
+    ),
+    "numel": Operator("making", ("numel",), "size", inputs=(Input("Input", "x"),)),
+    "one_hot": Operator(
+        "making",
+        ("one_hot",),
+        "one_hot_v2",
+        inputs=(
+            Input("X", "x"),
+            Input("depth_tensor", "num_classes", form="integer", required=False),
+        ),
+        attributes=(
+            Attribute("depth", "num_classes", required=False, default=-1),
+            Attribute("dtype", None, required=False, default=5, form="fixed"),
+            Attribute("allow_out_of_range", None, required=False, default=False, form="fixed"),
+        ),
+    ),
+    "pad": Operator(
+        "padding",
+        ("pad",),
+        "pad",
+        inputs=(Input("X", "x"),),
+        attributes=(
+            Attribute("paddings", "paddings"),
+            Attribute("pad_value", "pad_value", required=False),
+        ),
+    ),
+    "pad3d": Operator(
+        "padding",
+        ("pad3d",),
+        "pad3d",
+        inputs=(Input("X", "x"), Input("Paddings", "paddings", required=False)),
+        attributes=(
+            Attribute("paddings", "paddings", required=False, default=()),
+            Attribute("mode", "mode", required=False),
+            Attribute("value", "pad_value", required=False),
+            Attribute("data_format", "data_format", required=False),
+        ),
     ),
     "prune_gate_by_capacity": Operator(
         "prune_gate_by_capacity",
@@ -648,6 +972,19 @@ OPERATORS = {
         attributes=(Attribute("repeat_times", "repeat_times", required=False, default=()),),
         outputs=(Output("X@GRAD"),),
     ),
+    "topk": Operator(
+        "sorting",
+        ("topk",),
+        "top_k_v2",
+        inputs=(Input("X", "x"), Input("K", "k", form="integer", required=False)),
+        attributes=(
+            Attribute("k", "k", required=False, default=1),
+            Attribute("axis", "axis", required=False),
+            Attribute("largest", "largest", required=False),
+            Attribute("sorted", "sorted", required=False),
+        ),
+        outputs=(Output("Out"), Output("Indices")),
+    ),
     "transpose": Operator(
         "transpose",
         ("transpose",),
@@ -663,6 +1000,26 @@ OPERATORS = {
         inputs=(Input("XShape", "x", form="shape"), Input("Out@GRAD", "out_grad")),
         attributes=(Attribute("axis", "perm"), Attribute("data_format", None, required=False)),
         outputs=(Output("X@GRAD"),),
+    ),
+    "tril": Operator(
+        "triangles",
+        ("tril",),
+        "tril_triu",
+        inputs=(Input("X", "x"),),
+        attributes=(
+            Attribute("diagonal", "diagonal", required=False),
+            Attribute("lower", None, default=True, form="tells"),
+        ),
+    ),
+    "triu": Operator(
+        "triangles",
+        ("triu",),
+        "tril_triu",
+        inputs=(Input("X", "x"),),
+        attributes=(
+            Attribute("diagonal", "diagonal", required=False),
+            Attribute("lower", None, required=False, default=False, form="tells"),
+        ),
     ),
     "unsqueeze": Operator(
         "reshaping",
@@ -688,5 +1045,35 @@ OPERATORS = {
         ),
         attributes=(Attribute("axes", "axes", required=False, default=()),),
         outputs=(Output("X@GRAD"),),
+    ),
+    "unstack": Operator(
+        "arranging",
+        ("unstack",),
+        "unstack",
+        inputs=(Input("X", "x"),),
+        attributes=(
+            Attribute("axis", "axis", required=False),
+            Attribute("num", None, required=False),
+        ),
+        outputs=(Output("Y", form="list"),),
+        other_types={"unbind": "Out"},
+    ),
+    "where": Operator(
+        "where",
+        ("where",),
+        "where",
+        inputs=(Input("Condition", "condition"), Input("X", "x"), Input("Y", "y")),
+    ),
+    "where_grad": Operator(
+        "where",
+        ("where_grad",),
+        "where_grad",
+        inputs=(
+            Input("Condition", "condition"),
+            Input("X", "x"),
+            Input("Y", "y"),
+            Input("Out@GRAD", "out_grad"),
+        ),
+        outputs=(Output("X@GRAD"), Output("Y@GRAD")),
     ),
 }

@@ -1,11 +1,13 @@
 """run_op: the operators by the type, slot and attribute names of a Paddle graph."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from oarlock._core.arguments import as_tensor
+from oarlock._core.attributes import arguments_in, is_told_by
 from oarlock._core.catalogue import OPERATORS
 from oarlock._core.dispatch import find_profile
 from oarlock._core.errors import InvalidArgumentError, NotFoundError, UnimplementedError, refusal
@@ -51,7 +53,7 @@ def run_op(
     >>> run_op("expand_v2", {"X": np.array([1, 2])}, {"shape": [2, 2]})["Out"].tolist()
     [[1, 2], [1, 2]]
     """
-    operator = _find_operator(type, find_profile("run_op", profile))
+    operator = _find_operator(type, attrs, find_profile("run_op", profile))
     op = operator.name
     if not operator.executable:
         raise refusal(op, "not_executable", "a primitive cannot run", UnimplementedError)
@@ -76,12 +78,24 @@ def run_op(
     return dict(zip(returned, result if len(returned) > 1 else [result], strict=True))
 
 
-def _find_operator(graph_type: object, profile: Profile) -> Operator:
-    if isinstance(graph_type, str):
-        for operator in OPERATORS.values():
-            if operator.graph_type == graph_type and profile in operator.profiles:
-                return operator
-    known = sorted(each.graph_type for each in OPERATORS.values() if profile in each.profiles)
+@cache
+def _operators_by_type(profile: Profile) -> dict[str, list[Operator]]:
+    by_type: dict[str, list[Operator]] = {}
+    for operator in (each for each in OPERATORS.values() if profile in each.profiles):
+        by_type.setdefault(operator.graph_type, []).append(operator)
+        for graph_type, name in operator.other_types.items():
+            by_type[graph_type] = [
+                operator._replace(outputs=(operator.outputs[0]._replace(name=name),))
+            ]
+    return by_type
+
+
+def _find_operator(graph_type: object, attrs: Any, profile: Profile) -> Operator:
+    by_type = _operators_by_type(profile)
+    for operator in by_type.get(graph_type, ()) if isinstance(graph_type, str) else ():
+        if is_told_by(operator, attrs if isinstance(attrs, Mapping) else {}):
+            return operator
+    known = sorted(by_type)
     detail = f"type is {graph_type!r}, but must be one of {', '.join(known)}"
     raise refusal("run_op", "call.known_type", detail, NotFoundError)
 
@@ -142,13 +156,9 @@ def _arguments(
             contents = _contents(operator.name, slot, inputs[slot.name])
             if slot.argument:
                 arguments.setdefault(slot.argument, contents)
-    for attribute in operator.attributes:
-        if attribute.argument and attribute.name in attrs:
-            arguments.setdefault(attribute.argument, attrs[attribute.name])
-    for attribute in operator.attributes:
-        if attribute.argument and attribute.default is not None:
-            arguments.setdefault(attribute.argument, attribute.default)
-    return arguments
+            if slot.form == "number":
+                arguments.setdefault("dtype", contents.dtype)
+    return arguments_in(operator, attrs) | arguments
 
 
 def _contents(op: str, slot: Input, value: Any) -> Any:
@@ -163,7 +173,7 @@ def _contents(op: str, slot: Input, value: Any) -> Any:
     if slot.form == "shape":
         empty = as_tensor(op, slot.name, value)
         return np.broadcast_to(np.empty((), empty.dtype), empty.shape[1:])
-    return as_tensor(op, slot.name, value) if slot.form == "integer" else value
+    return as_tensor(op, slot.name, value) if slot.form in ("integer", "number") else value
 
 
 def _is_absent(value: Any) -> bool:

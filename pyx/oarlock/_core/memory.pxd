@@ -2,7 +2,7 @@
 
 cimport numpy as cnp
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize, PyBytes_GET_SIZE
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from oarlock._core.blocks cimport make_room
 from oarlock._core.tensors cimport nbytes_of, size_of
@@ -16,6 +16,7 @@ cdef extern from "platform.h" nogil:
     ctypedef uint16_t any_uint16
     ctypedef uint32_t any_uint32
     ctypedef uint64_t any_uint64
+    ctypedef int16_t any_int16
     ctypedef int32_t any_int32
     ctypedef int64_t any_int64
     ctypedef float any_float

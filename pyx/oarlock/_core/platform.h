@@ -15,6 +15,7 @@
 typedef uint16_t UNALIGNED any_uint16;
 typedef uint32_t UNALIGNED any_uint32;
 typedef uint64_t UNALIGNED any_uint64;
+typedef int16_t UNALIGNED any_int16;
 typedef int32_t UNALIGNED any_int32;
 typedef int64_t UNALIGNED any_int64;
 typedef float UNALIGNED any_float;

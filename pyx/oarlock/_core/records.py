@@ -1,6 +1,6 @@
 """The record that says what an operator is. catalogue.py has one for each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
 from typing import Any, Literal, NamedTuple
@@ -14,20 +14,22 @@ class Input(NamedTuple):
     name: str
     argument: str | None  # the function's keyword; None if the slot is accepted and ignored
     # An integer comes as a one-item tensor, and a shape as an empty one whose first size is 0.
-    form: Literal["tensor", "list", "integer", "shape"] = "tensor"
+    # A number is like an integer, and its dtype is the function's `dtype`.
+    form: Literal["tensor", "list", "integer", "number", "shape"] = "tensor"
     required: bool = True
     missing_rule: str | None = None  # replaces call.slot_given
     unless: str | None = None  # an argument: an attribute that feeds it can stand in for the slot
 
 
 class Attribute(NamedTuple):
-    """An attribute. It feeds its argument only if no input slot does."""
+    """An attribute. It feeds its argument only if no input slot does. attributes.py reads it."""
 
     name: str
     argument: str | None
     required: bool = True
     default: Any = None  # None leaves the function's own default
     unset: Any = None  # stands for its absence
+    form: Literal["plain", "dtype", "text", "entry", "omits", "fixed", "tells"] = "plain"
 
 
 class Output(NamedTuple):
@@ -47,6 +49,7 @@ class Operator(NamedTuple):
     inputs: tuple[Input, ...] = ()
     attributes: tuple[Attribute, ...] = ()
     outputs: tuple[Output, ...] = (Output("Out"),)
+    other_types: Mapping[str, str] = {}  # of its node, each with the name of its output
     profiles: tuple[Profile, ...] = EVERY_PROFILE
     executable: bool = True
     graph_profile: Profile | None = None  # the one that run_op uses, whatever it is asked for

@@ -1,10 +1,19 @@
-"""The shape that tensors have when they are joined along an axis."""
+"""Tensors that are joined along an axis: their shape together, and their places in it."""
 
 cimport numpy as cnp
 from libc.stdint cimport int64_t
 
 from oarlock._core.memory cimport add_overflows
-from oarlock._core.tensors cimport same_dtype, shape_of
+from oarlock._core.tensors cimport MAX_RANK, is_native_scalar, same_dtype, shape_of
+from oarlock._engines.strided cimport (
+    CopyJob,
+    add_copy,
+    native,
+    restrided,
+    run_job,
+    start_job,
+    view_of,
+)
 
 from oarlock._core.errors import refusal
 
@@ -57,3 +66,25 @@ cdef int joined_shape(str op, tuple xs, int64_t axis, cnp.npy_intp* shape) excep
         raise refusal(op, "size_fits", f"the sizes on axis {axis} add up to 2**63 or more")
     shape[axis] = total
     return axis
+
+
+cdef int copy_slices(cnp.ndarray whole, tuple xs, int along, bint joining, bint into_out) except -1:
+    """Between each of `xs` and its place along an axis of `whole`."""
+    cdef cnp.npy_intp[MAX_RANK] strides
+    cdef cnp.ndarray x
+    cdef CopyJob job
+    cdef Py_ssize_t offset = 0
+    cdef int rank = whole.ndim - 1, dim
+    for x in xs:
+        if not is_native_scalar(x):
+            xs = tuple([native(x) for x in xs])
+            break
+    for dim in range(rank):
+        strides[dim] = whole.strides[dim + (dim >= along)]
+    _scratch = start_job(&job, len(xs), rank)
+    for x in xs:
+        place, own = restrided(whole, offset, strides), view_of(x, 0)
+        add_copy(&job, place if joining else own, own if joining else place, rank, x.shape)
+        offset += whole.strides[along]
+    run_job(&job, into_out)
+    return 0

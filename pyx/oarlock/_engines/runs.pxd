@@ -254,3 +254,17 @@ cdef inline void copy_items(
         target, source, count = target + 4 * target_stride, source + 4 * source_stride, count - 4
     for i in range(count):
         memcpy(target + i * target_stride, source + i * source_stride, size)
+
+
+cdef inline void repeat_item(
+    char* target, const char* item, Py_ssize_t itemsize, Py_ssize_t size
+) noexcept nogil:
+    """Fills `size` bytes with one item."""
+    cdef uint64_t word = 0
+    if size > 1 and (itemsize == 1 or itemsize == 2 or itemsize == 4 or itemsize == 8):
+        copy(<char*>&word, item, itemsize, CACHED)
+        fill(target, word_of(word, itemsize), size)
+    else:
+        for _ in range(size // itemsize):
+            copy(target, item, itemsize, CACHED)
+            target += itemsize

@@ -46,6 +46,7 @@ cdef int copy_pieces(
     cnp.ndarray whole, tuple pieces, int axis, bint joining, bint into_out
 ) except -1
 
+cdef cnp.ndarray broadcast_into(cnp.ndarray result, cnp.ndarray x, bint into_out)
 cdef cnp.ndarray native(cnp.ndarray tensor)
 cdef cnp.ndarray packed(cnp.ndarray tensor)
 cdef cnp.ndarray stage_for(cnp.ndarray result, cnp.ndarray source)

@@ -25,7 +25,14 @@ from oarlock._core.memory cimport (
     words_of,
 )
 from oarlock._core.results cimport new_array
-from oarlock._core.tensors cimport MAX_RANK, dtype_of, is_native_scalar, nbytes_of, size_of
+from oarlock._core.tensors cimport (
+    MAX_RANK,
+    broadcast_strides,
+    dtype_of,
+    is_native_scalar,
+    nbytes_of,
+    size_of,
+)
 from oarlock._core.threads cimport Loop, Task, has_avx2, locality_of, parts_for, run, share
 from oarlock._engines.axes cimport Axis, Odometer, Offsets, add_axis, advance, seek
 from oarlock._engines.columns cimport is_interleaved, move_columns
@@ -162,6 +169,17 @@ cdef void copy_between(
 cdef void copy_view(cnp.ndarray result, View source, bint into_out) noexcept:
     """A job of one copy, which fills `result`. `source` has a stride for each of its axes."""
     copy_between(view_of(result, 0), source, result.ndim, result.shape, into_out)
+
+
+cdef cnp.ndarray broadcast_into(cnp.ndarray result, cnp.ndarray x, bint into_out):
+    """Fills `result` with `x`, which broadcasts to its shape, and returns it."""
+    cdef cnp.npy_intp[MAX_RANK] strides
+    if size_of(result):
+        # Gathering scattered items once is cheaper than gathering them for every repeat.
+        x = packed(x) if size_of(x) < size_of(result) else native(x)
+        broadcast_strides(x, result.ndim, strides)
+        copy_view(result, restrided(x, 0, strides), into_out)
+    return result
 
 
 cdef int copy_pieces(

@@ -8,7 +8,6 @@ cdef enum Mode:
     ADD
     CLEAR_AND_ADD  # a row that is named starts from zeros
 
-cdef bint as_flag(str op, str name, value) except -1
 cdef int check_summable(str op, str name, cnp.ndarray x) except -1
 cdef int check_same_dtype(str op, str rule, str name, cnp.ndarray other, cnp.ndarray x) except -1
 

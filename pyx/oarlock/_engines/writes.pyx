@@ -44,8 +44,6 @@ from oarlock._engines.indices cimport (
 )
 from oarlock._engines.strided cimport copy_view, native, packed, restrided, view_of
 
-import reprlib
-
 import numpy as np
 
 from oarlock._core.errors import refusal
@@ -100,13 +98,6 @@ cdef struct WriteJob:
     Kind kind
     bint clears
     bint by_blocks  # whether the threads divide those, or else the rows of each
-
-
-cdef bint as_flag(str op, str name, value) except -1:
-    if value is True or value is False or isinstance(value, np.bool_):
-        return value
-    detail = f"{name} is {reprlib.repr(value)}, but must be True or False"
-    raise refusal(op, "call.argument_form", detail)
 
 
 cdef int check_summable(str op, str name, cnp.ndarray x) except -1:

@@ -5,9 +5,9 @@ cimport numpy as cnp
 from oarlock._core.arguments cimport as_profile, as_tensor
 from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
-from oarlock._core.tensors cimport MAX_RANK, broadcast_strides, dtype_of, shape_of, size_of
+from oarlock._core.tensors cimport dtype_of, shape_of
 from oarlock._engines.lod cimport has_lod, passing_lod
-from oarlock._engines.strided cimport copy_view, native, packed, restrided
+from oarlock._engines.strided cimport broadcast_into
 
 from oarlock._core.errors import refusal
 from oarlock._core.profiles import PADDLE_2_6, PADDLE_3_3
@@ -33,14 +33,7 @@ def expand_v2(x, shape, *, out=None, profile="original"):
     resolve(source, sizes, release)
     inputs = None if out is None else with_entries((source, shape))
     result = new_result(OP, sizes.count, sizes.at, dtype_of(source), out, inputs)
-    if size_of(result) == 0:
-        return result
-    # Gathering scattered items once is cheaper than gathering them for every repeat.
-    source = packed(source) if size_of(source) < size_of(result) else native(source)
-    cdef cnp.npy_intp[MAX_RANK] strides
-    broadcast_strides(source, sizes.count, strides)
-    copy_view(result, restrided(source, 0, strides), out is not None)
-    return result
+    return broadcast_into(result, source, out is not None)
 
 
 cdef int resolve(cnp.ndarray x, Sizes sizes, release) except -1:

@@ -3,7 +3,7 @@
 cimport numpy as cnp
 from libc.stdint cimport uint8_t
 
-from oarlock._core.arguments cimport as_indices, as_profile, as_tensor, as_tuple
+from oarlock._core.arguments cimport as_flag, as_indices, as_profile, as_tensor, as_tuple
 from oarlock._core.memory cimport Buffer, items_of, read_once
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport (
@@ -20,7 +20,6 @@ from oarlock._engines.strided cimport copy_view, native, packed, restrided
 from oarlock._engines.writes cimport (
     ADD,
     ASSIGN,
-    as_flag,
     check_same_dtype,
     check_summable,
     copy_of,

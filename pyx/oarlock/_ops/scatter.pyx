@@ -2,13 +2,12 @@
 
 cimport numpy as cnp
 
-from oarlock._core.arguments cimport as_indices, as_tensor, follows_3_3
+from oarlock._core.arguments cimport as_flag, as_indices, as_tensor, follows_3_3
 from oarlock._core.tensors cimport shape_of, size_of
 from oarlock._engines.indices cimport NO_PADDING, Lookup
 from oarlock._engines.writes cimport (
     ASSIGN,
     CLEAR_AND_ADD,
-    as_flag,
     check_same_dtype,
     check_summable,
     checked_offsets,

@@ -9,23 +9,15 @@ from oarlock._core.sizes cimport axis_among
 from oarlock._core.tensors cimport (
     MAX_RANK,
     dtype_of,
-    is_native_scalar,
     nbytes_of,
     same_dtype,
     shape_of,
     size_of,
 )
 from oarlock._engines.gradients cimport check_gradient, forward_refusal
+from oarlock._engines.joining cimport copy_slices
 from oarlock._engines.lod cimport any_has_lod, split_lods, with_lod
-from oarlock._engines.strided cimport (
-    CopyJob,
-    add_copy,
-    native,
-    restrided,
-    run_job,
-    start_job,
-    view_of,
-)
+from oarlock._engines.strided cimport native
 
 from oarlock._core.errors import OperatorError, refusal
 from oarlock._core.profiles import PADDLE_3_3
@@ -103,25 +95,3 @@ cdef int check(tuple xs, int64_t axis, release) except -1:
         detail = f"the inputs have shape {shape_of(first)}, but must not be empty"
         raise refusal(OP, "not_empty", detail + PADDLE_3_3.allows_that)
     return along
-
-
-cdef int copy_slices(cnp.ndarray whole, tuple xs, int along, bint joining, bint into_out) except -1:
-    """Between each of `xs` and its place along an axis of `whole`."""
-    cdef cnp.npy_intp[MAX_RANK] strides
-    cdef cnp.ndarray x
-    cdef CopyJob job
-    cdef Py_ssize_t offset = 0
-    cdef int rank = whole.ndim - 1, dim
-    for x in xs:
-        if not is_native_scalar(x):
-            xs = tuple([native(x) for x in xs])
-            break
-    for dim in range(rank):
-        strides[dim] = whole.strides[dim + (dim >= along)]
-    _scratch = start_job(&job, len(xs), rank)
-    for x in xs:
-        place, own = restrided(whole, offset, strides), view_of(x, 0)
-        add_copy(&job, place if joining else own, own if joining else place, rank, x.shape)
-        offset += whole.strides[along]
-    run_job(&job, into_out)
-    return 0

@@ -16,9 +16,9 @@ from oarlock_reference.spec.arguments import (
 )
 from oarlock_reference.spec.errors import NotFoundError, OutOfRangeError, UnimplementedError
 from oarlock_reference.spec.profiles import ORIGINAL, PADDLE_2_6, PADDLE_3_3, Profile
-from oarlock_reference.spec.record import Attribute, Input, Job, Operator, Output
+from oarlock_reference.spec.record import Attribute, Input, Job, Operator, Output, as_profile
 from oarlock_reference.spec.results import check_rank, indices, new_result, repeated_indices
-from oarlock_reference.spec.rules import ARGUMENT_FORM, Origin, Rule
+from oarlock_reference.spec.rules import ARGUMENT_FORM, Origin, Rule, rules_of
 from oarlock_reference.spec.work import spend, work_limit
 
 __all__ = [
@@ -43,6 +43,7 @@ __all__ = [
     "as_integer",
     "as_integers",
     "as_list",
+    "as_profile",
     "as_sizes",
     "as_tensor",
     "check_rank",
@@ -53,6 +54,7 @@ __all__ = [
     "new_result",
     "numbers_in",
     "repeated_indices",
+    "rules_of",
     "spend",
     "work_limit",
 ]

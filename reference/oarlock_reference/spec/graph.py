@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from oarlock_reference.spec.arguments import as_list, as_tensor
+from oarlock_reference.spec.attributes import fed_by
 from oarlock_reference.spec.record import Input, Operator
 from oarlock_reference.spec.rules import ARGUMENT_FORM, KNOWN_NAME, SLOT_GIVEN
 
@@ -81,13 +82,13 @@ def _check_known(operator: Operator, inputs: Any, attrs: Any, outputs: Any) -> N
 def arguments_in(operator: Operator, inputs: Any, attrs: Any) -> dict[str, Any]:
     """The function's arguments, each from the first slot or attribute that feeds it."""
     arguments: dict[str | None, Any] = {}
-    attrs = _set_attributes(operator, attrs)
     for slot in operator.inputs:
         if not _is_absent(inputs.get(slot.name)):
-            arguments.setdefault(slot.argument, _contents(operator.name, slot, inputs[slot.name]))
-    for attribute in operator.attributes:
-        if attribute.name in attrs or attribute.default is not None:
-            arguments.setdefault(attribute.argument, attrs.get(attribute.name, attribute.default))
+            contents = _contents(operator.name, slot, inputs[slot.name])
+            arguments.setdefault(slot.argument, contents)
+            if slot.form == "number":
+                arguments.setdefault("dtype", contents.dtype)
+    arguments = fed_by(operator, _set_attributes(operator, attrs)) | arguments
     return {name: value for name, value in arguments.items() if name is not None}
 
 
@@ -98,7 +99,7 @@ def _contents(op: str, slot: Input, value: Any) -> Any:
     if slot.form == "shape":
         empty = as_tensor(op, slot.name, value)
         return np.broadcast_to(np.zeros((), empty.dtype), empty.shape[1:])
-    return as_tensor(op, slot.name, value) if slot.form == "integer" else value
+    return as_tensor(op, slot.name, value) if slot.form in ("integer", "number") else value
 
 
 def _is_absent(value: Any) -> bool:

@@ -12,5 +12,9 @@ class Owed(NamedTuple):
     dtypes: tuple[str, ...] = USUAL  # of the operator's main argument
     max_rank: int | None = 6  # of that and of the result; None for any that the rules allow
 
+    @property
+    def usual(self) -> str:
+        return "float32" if "float32" in self.dtypes else self.dtypes[-1]
+
     def covers(self, dtype: str, rank: int) -> bool:
         return dtype in self.dtypes and rank <= (self.max_rank or rank)

@@ -14,3 +14,7 @@ def matrix(before: int = 0) -> Tensor:
 
 def int64(items: Any) -> Tensor:
     return np.array(items, np.int64)
+
+
+def flags(items: Any = ((1, 0, 1), (0, 0, 1))) -> Tensor:
+    return np.array(items, bool)

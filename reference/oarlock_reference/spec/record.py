@@ -13,12 +13,15 @@ from oarlock_reference.spec.rules import ARGUMENT_FORM, KNOWN_TYPE, Rule
 class Job(StrEnum):
     """What users come to an operator for. The docs list the operators under these headings."""
 
+    MAKE = "Make and convert"
+    COMPARE = "Compare and combine"
     SHAPE = "Change a shape"
     REORDER = "Repeat and reorder"
     JOIN = "Join and cut"
     SLICE = "Read and write slices"
     TAKE = "Take by index"
     WRITE = "Write by index"
+    SEARCH = "Select and search"
     RAGGED = "Ragged text"
     BEAMS = "Beam search"
     ROUTING = "Expert routing"
@@ -28,25 +31,36 @@ class Job(StrEnum):
 class Input(NamedTuple):
     """A graph slot, and the argument that it feeds, or None if it is accepted and not read.
 
-    An "integer" is a tensor of one item. A "shape" is an empty tensor whose sizes are 0 and then
-    those of its argument. Where several inputs and attributes feed one argument, the first that is
-    present wins, and inputs come before attributes.
+    An "integer" is a tensor of one item. So is a "number", whose dtype is also the `dtype`
+    argument. A "shape" is an empty tensor whose sizes are 0 and then those of its argument. Where
+    several inputs and attributes feed one argument, the first that is present wins, and inputs come
+    before attributes.
     """
 
     name: str
     argument: str | None
-    form: Literal["tensor", "list", "integer", "shape"] = "tensor"
+    form: Literal["tensor", "list", "integer", "number", "shape"] = "tensor"
     required: bool = True
     missing_rule: Rule | None = None  # in place of call.slot_given
     unless: str | None = None  # it is not required if an attribute feeds this argument
 
 
 class Attribute(NamedTuple):
+    """Its form says how it holds its argument.
+
+    dtype: as Paddle's number for it, where -1 is none. text: a number, written out.
+    entry: one entry of a list, which is left out unless it is positive.
+    omits: if true, the argument keeps the function's default.
+    fixed: it feeds nothing, and may only have its `default`.
+    tells: a fixed flag, in which two operators of one type differ. Absent, it is false.
+    """
+
     name: str
     argument: str | None
     required: bool = True
     default: Any = None  # None leaves the function's own
     unset: Any = None  # a value that stands for its absence
+    form: Literal["plain", "dtype", "text", "entry", "omits", "fixed", "tells"] = "plain"
 
 
 class Output(NamedTuple):
@@ -68,6 +82,8 @@ class Operator(NamedTuple):
     inputs: tuple[Input, ...] = ()
     attributes: tuple[Attribute, ...] = ()
     outputs: tuple[Output, ...] = (Output("Out"),)
+    # The other types that its node may have, each with the name of its output.
+    other_types: Mapping[str, str] = {}
     # PIR's operators for it, if their names or those of their arguments are not its own. Each has
     # the arguments that differ, from PIR's name to ours.
     pir: Mapping[str, Mapping[str, str]] = {}
@@ -111,8 +127,28 @@ class Operator(NamedTuple):
 
     @property
     def main_argument(self) -> str:
-        """The one whose dtype and rank say whether a call is owed."""
-        return (self.having("data") or self.having("index"))[0]
+        """The one whose dtype and rank say whether a call is owed. It may be `dtype` itself."""
+        own = roles_in(self.functions[0])
+        return next(
+            (name for name in self.having("data") + self.having("index") if name in own), "dtype"
+        )
+
+    def meaning(self, *meanings: str) -> list[str]:
+        return [name for name, each in self.arguments.items() if each.meaning in meanings]
+
+    def as_type(self, graph_type: str) -> "Operator":
+        if graph_type not in self.other_types:
+            return self
+        output = self.outputs[0]._replace(name=self.other_types[graph_type])
+        return self._replace(graph_type=graph_type, outputs=(output,))
+
+    def has_node(self, graph_type: Any, attrs: Any) -> bool:
+        """Two operators may share a type, and then a flag tells them apart."""
+        attrs = attrs if isinstance(attrs, Mapping) else {}
+        flags = [each for each in self.attributes if each.form == "tells"]
+        is_told = all((attrs.get(each.name) is True) == each.default for each in flags)
+        types = self.graph_type, *self.other_types
+        return is_told and isinstance(graph_type, str) and graph_type in types
 
     @property
     def lod_argument(self) -> str | None:

@@ -10,7 +10,7 @@ Role = Literal["data", "index", "mask", "sizes", "axis", "scalar"]
 class Argument(NamedTuple):
     role: Role
     stub: str  # its type in the kernels' stubs
-    meaning: Literal["start", "end", "shift", "padding"] | None = None
+    meaning: Literal["start", "end", "shift", "padding", "fill", "word", "dtype"] | None = None
     takes_lod: bool = False  # a dense operator's argument that may be a LoDTensor
 
 
@@ -27,6 +27,7 @@ Mask = Annotated[Any, Argument("mask", "ArrayLike")]
 
 Size = Annotated[Any, Argument("sizes", "Integer")]
 Sizes = Annotated[Any, Argument("sizes", "Integers")]
+OptionalSizes = Annotated[Any, Argument("sizes", "Integers | None")]
 Starts = Annotated[Any, Argument("sizes", "Integers", "start")]
 Ends = Annotated[Any, Argument("sizes", "Integers", "end")]
 Shifts = Annotated[Any, Argument("sizes", "Integers", "shift")]
@@ -40,6 +41,10 @@ OptionalAxes = Annotated[Any, Argument("axis", "Integers | None")]
 Integer = Annotated[Any, Argument("scalar", "Integer")]
 Integers = Annotated[Any, Argument("scalar", "Integers")]
 Number = Annotated[Any, Argument("scalar", "ArrayLike")]
+Fill = Annotated[Any, Argument("scalar", "ArrayLike", "fill")]
+OptionalNumbers = Annotated[Any, Argument("scalar", "ArrayLike | None")]
 Flag = Annotated[Any, Argument("scalar", "bool")]
-Choice = Annotated[Any, Argument("scalar", "str")]
+Choice = Annotated[Any, Argument("scalar", "str", "word")]
+Dtype = Annotated[Any, Argument("scalar", "DTypeLike", "dtype")]
+OptionalDtype = Annotated[Any, Argument("scalar", "DTypeLike | None", "dtype")]
 Padding = Annotated[Any, Argument("scalar", "Integer | None", "padding")]  # an index, or -1

@@ -1,7 +1,7 @@
 """What a rule is, and the rules of every call."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from oarlock_reference.spec.errors import InvalidArgumentError, NotFoundError, OperatorError
@@ -24,6 +24,10 @@ class Rule:
     statement: str
     error: type[OperatorError] = InvalidArgumentError
     origin_from: Mapping[Profile, Origin | None] = field(default_factory=dict, hash=False)
+
+    def of(self, op: str) -> "Rule":
+        """A rule that several operators have is written once, with an id that starts at the dot."""
+        return replace(self, id=op + self.id)
 
     def origin_under(self, profile: str) -> Origin | None:
         changes = [since for since in self.origin_from if since <= profile]
@@ -52,6 +56,10 @@ class Rule:
         if later := next(dropped, allowed_by):
             detail += f'; profile="{later}" allows that'
         return self.error(f"{op or self.op}: {detail} (rule {self.id})", self.id)
+
+
+def rules_of(op: str, *rules: Rule) -> tuple[Rule, ...]:
+    return tuple(rule.of(op) for rule in rules)
 
 
 KNOWN_TYPE = Rule(

@@ -12,12 +12,16 @@ from paddle.base import core
 
 from oarlock_conformance.adapters.errors import DeviceError
 from oarlock_conformance.adapters.paddle import (
+    arranging,
     device,
     gradients,
     graph,
+    itemwise,
+    making,
     ragged,
     routing,
     rows,
+    searches,
     shapes,
     slices,
     writes,
@@ -34,6 +38,7 @@ from oarlock_conformance.adapters.paddle.saved import SavedModel
 from oarlock_conformance.adapters.paddle.slots import Node, op_of
 from oarlock_conformance.adapters.paddle.spelling import Spelling
 from oarlock_conformance.adapters.paddle.tensors import dtype_name
+from oarlock_conformance.worker.load import RECORDS
 
 __version__ = paddle.__version__
 PROFILE, EARLIER_PROFILE = graph.PROFILE, graph.EARLIER_PROFILE
@@ -69,8 +74,8 @@ def __getattr__(op: str) -> Callable[..., Any]:
 
 
 def run_op(type: str, inputs: Any, attrs: Any = None, outputs: Any = None) -> Any:
-    op = op_of(type) or type
-    if op_of(type) and op not in SPELLINGS:
+    op = op_of(type, attrs or {}) or type
+    if op in RECORDS and op not in SPELLINGS:
         raise lacking_operator()
     return _route.run_op(
         SPELLINGS.get(op, Spelling(op, run_op)), type, inputs, attrs or {}, outputs
@@ -133,7 +138,19 @@ CONCAT_P = Spelling(
 )
 SPELLINGS = {"concat_p": CONCAT_P} | {
     value.op: value
-    for module in (gradients, ragged, routing, rows, shapes, slices, writes)
+    for module in (
+        arranging,
+        gradients,
+        itemwise,
+        making,
+        ragged,
+        routing,
+        rows,
+        searches,
+        shapes,
+        slices,
+        writes,
+    )
     for value in vars(module).values()
     if isinstance(value, Spelling)
 }

@@ -62,7 +62,7 @@ def on_the_cpu() -> Iterator[None]:
         select(device)
 
 
-def require_kernel(op: str, arrays: Iterable[Any]) -> None:
+def require_kernel(op: str, arrays: Iterable[Any], needs_tensors: bool = True) -> None:
     """Spares a call that the device cannot serve, and whose kernel for the CPU might crash."""
     if not on_device():
         return
@@ -70,7 +70,7 @@ def require_kernel(op: str, arrays: Iterable[Any]) -> None:
     own = {dtype for kernel in _kernels_of(op) for dtype in _dtypes(kernel)}
     if not own:
         raise NotImplementedError(f"{_name()} has no {op} kernel")
-    if not needed:
+    if needs_tensors and not needed:
         raise NotImplementedError("Paddle chooses no kernel for a call without tensors")
     if needed - own:
         raise NotImplementedError(f"{_name()} has no {op} kernel for {min(needed - own)}")

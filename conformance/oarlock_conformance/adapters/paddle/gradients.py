@@ -68,6 +68,11 @@ def set_value_grad(
 
 
 @spelt()
+def where_grad(condition: Any, x: Any, y: Any, out_grad: Any) -> Any:
+    return _C_ops.where(condition, x, y)
+
+
+@spelt()
 def transpose_grad(x: Any, out_grad: Any, perm: Any) -> Any:
     return _C_ops.transpose(x, perm)
 

@@ -16,6 +16,7 @@ from oarlock_conformance.adapters.paddle.device import place, reselect
 from oarlock_conformance.adapters.paddle.release import profiles_of
 from oarlock_conformance.adapters.paddle.slots import Node
 from oarlock_conformance.adapters.paddle.tensors import data_and_lod, is_tensor
+from oarlock_conformance.worker.attributes import DTYPE_NAMES
 from oarlock_conformance.worker.slots import as_list
 
 PROFILE, EARLIER_PROFILE = profiles_of(paddle.__version__)
@@ -115,13 +116,30 @@ def _set_attributes(desc: Any, attrs: dict[str, Any]) -> None:
         attrs.pop("op_callstack", None)
     if desc.type() == "set_value" and attrs.keys() & OLDER_VALUES:
         attrs = _upgraded(attrs)
+    if desc.type() == "assign_value":
+        attrs = _listed_as_this_release_does(attrs)
     for name, value in attrs.items():
-        if types.get(name) == AttrType.LONG:
+        if types.get(name) == AttrType.FLOAT and isinstance(value, int):
+            desc._set_attr(name, float(value))
+        elif types.get(name) == AttrType.FLOATS:
+            desc._set_attr(name, [float(item) for item in _numbers(value)])
+        elif types.get(name) == AttrType.LONG:
             desc._set_int64_attr(name, value)
         elif types.get(name) == AttrType.SCALARS:
             desc._set_scalars_attr(name, [core.Scalar(item) for item in _numbers(value)])
         else:
             desc._set_attr(name, value)
+
+
+def _listed_as_this_release_does(attrs: dict[str, Any]) -> dict[str, Any]:
+    """Paddle 2 has an attribute for each dtype, and Paddle 3 makes `values` of it as it loads."""
+    lists = [name for name in attrs if name.endswith("values")]
+    older = f"{DTYPE_NAMES.get(attrs.get('dtype', -1))}_values".replace("float", "fp")
+    values = [item for name in lists for item in _numbers(attrs[name])]
+    if not IS_PADDLE_3 and older.startswith(("int", "bool")):
+        values = [*map(int, values)]
+    others = {name: value for name, value in attrs.items() if name not in lists}
+    return others | {"values" if IS_PADDLE_3 else older: values}
 
 
 def _upgraded(attrs: dict[str, Any]) -> dict[str, Any]:

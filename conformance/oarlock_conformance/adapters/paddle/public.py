@@ -5,17 +5,21 @@ It imports no Paddle. A builder takes the arguments of our function or node.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from oarlock_conformance.worker.load import RECORDS
+from oarlock_conformance.worker.slots import node_of
 from oarlock_conformance.worker.wire import arrays_in
 
 # The sizes of an argument that stay known in a model with dynamic shapes: a parameter's, and one
 # that decides the result's rank.
 KNOWN_SIZES = {
     ("embedding", "weight"): slice(None),
+    ("unstack", "x"): slice(None),
     ("gather_nd", "index"): slice(-1, None),
     ("scatter_nd_add", "index"): slice(-1, None),
 }
@@ -30,6 +34,19 @@ class Call(NamedTuple):
 
 class Index(tuple):  # type: ignore[type-arg]
     """What stands between square brackets."""
+
+
+class Keyword(NamedTuple):
+    name: str
+    value: Any
+
+
+class Maker(NamedTuple):
+    """What a model is saved by and as."""
+
+    is_older_format: bool = False
+    is_paddle_3: bool = True
+    graph_type: str = ""  # of the node, if the case names one
 
 
 def _paddle(function: str, *arguments: Any) -> Call:
@@ -77,8 +94,87 @@ def _split(x: Any, num_or_sections: Any, axis: Any = 0) -> Call:
     return _paddle("split", x, _entries(num_or_sections) if is_tensor else num_or_sections, axis)
 
 
+def _direct(function: str, *names: str) -> Callable[..., Call]:
+    """For a function that takes our arguments in this order."""
+    return lambda **arguments: _paddle(function, *(arguments[name] for name in names))
+
+
+def _full(shape: Any, value: Any, dtype: str = "float32", values: Any = None) -> Call:
+    if values is None:
+        return _paddle("full", shape, value, dtype)
+    return _paddle("assign", Call("np.reshape", (Call("np.array", (values, dtype)), shape)))
+
+
+def _argsort(x: Any, axis: Any = -1, descending: bool = False, stable: bool = False) -> Call:
+    """Each of Paddle's two functions gives one of the operator's results."""
+    arguments = x, axis, descending, *[True] * stable
+    return Call("list", ([_paddle("sort", *arguments), _paddle("argsort", *arguments)],))
+
+
+def _nearest_interp(
+    x: Any,
+    size: Any = None,
+    scale: Any = None,
+    align_corners: bool = False,
+    data_format: str = "NCHW",
+) -> Call:
+    named = (
+        {"NCHW": "NCDHW", "NHWC": "NDHWC"}.get(data_format, data_format)
+        if x.ndim == 5
+        else data_format
+    )
+    return _paddle("nn.functional.interpolate", x, size, scale, "nearest", align_corners, 0, named)
+
+
+def _searching(op: str) -> Callable[..., Call]:
+    return lambda x, axis=None, keepdim=False, dtype="int64": _paddle(op, x, axis, keepdim, dtype)
+
+
+def _reducing(op: str) -> Callable[..., Call]:
+    return lambda x, axis=(), keepdim=False: _paddle(
+        op, x, axis if np.size(axis) else None, keepdim
+    )
+
+
+COMPARISONS = ["equal", "not_equal", "less_than", "less_equal", "greater_than", "greater_equal"]
+COMBINATIONS = [f"{of}_{how}" for of in ("logical", "bitwise") for how in ("and", "or", "xor")]
+CHANGES = ["logical_not", "bitwise_not", "isnan"]
+# Paddle 3.3 has no function that puts these into a program of the older format.
+ONLY_IN_PIR = {
+    *("logical_and", "logical_or", "logical_xor", "logical_not", "isnan", "greater_than"),
+    *("tril", "triu", "expand_as", "argmax", "argmin", "any", "all"),
+}
+
 # Each operator's public function, from the arguments of ours.
 BUILDERS: dict[str, Callable[..., Call]] = {
+    **{op: _direct(op, "x", "y") for op in [*COMPARISONS, *COMBINATIONS]},
+    **{op: _direct(op, "x") for op in [*CHANGES, "assign", "nonzero", "numel"]},
+    **{op: _searching(op) for op in ("argmax", "argmin")},
+    **{op: _reducing(op) for op in ("max", "min", "any", "all")},
+    "arange": lambda start, end, step, dtype="int64": _paddle("arange", start, end, step, dtype),
+    "argsort": _argsort,
+    "cast": _direct("cast", "x", "dtype"),
+    "expand_as": _direct("expand_as", "x", "y"),
+    "flip": _direct("flip", "x", "axis"),
+    "full": _full,
+    "full_like": lambda x, value, dtype=None: _paddle("full_like", x, value, dtype),
+    "masked_select": _direct("masked_select", "x", "mask"),
+    "meshgrid": _direct("meshgrid", "xs"),
+    "nearest_interp": _nearest_interp,
+    "one_hot": _direct("nn.functional.one_hot", "x", "num_classes"),
+    "pad": lambda x, paddings, pad_value=0.0: _paddle(
+        "nn.functional.pad", x, paddings, "constant", pad_value
+    ),
+    "pad3d": lambda x, paddings, mode="constant", pad_value=0.0, data_format="NCDHW": _paddle(
+        "nn.functional.pad", x, paddings, mode, pad_value, data_format
+    ),
+    "topk": lambda x, k, axis=-1, largest=True, sorted=True: _paddle(
+        "topk", x, k, axis, largest, sorted
+    ),
+    "tril": lambda x, diagonal=0: _paddle("tril", x, diagonal),
+    "triu": lambda x, diagonal=0: _paddle("triu", x, diagonal),
+    "unstack": lambda x, axis=0: _paddle("unstack", x, axis),
+    "where": _direct("where", "condition", "x", "y"),
     "concat": lambda xs, axis=0: _paddle("concat", xs, axis),
     "embedding": lambda ids, weight, padding_idx=-1: _paddle(
         "nn.functional.embedding", ids, weight, None if _is_int(padding_idx, -1) else padding_idx
@@ -117,7 +213,38 @@ BUILDERS: dict[str, Callable[..., Call]] = {
 }
 
 
-def output_count(arguments: dict[str, Any]) -> int:
+# The functions that make a node of another type than the operator's own.
+OTHER_BUILDERS: dict[str, Callable[..., Call]] = {
+    "share_data": lambda x: Call("(lambda x: x.detach())", (x,)),
+    "unbind": lambda x, axis=0: _paddle("unbind", x, axis),
+}
+
+
+def call_of(op: str, arguments: dict[str, Any], maker: Maker) -> Call:
+    """Models of the older format hold some nodes that today's functions do not make."""
+    is_gone = (op in ONLY_IN_PIR and maker.is_paddle_3) or arguments.get("align_corners")
+    if not (maker.is_older_format and is_gone):
+        return OTHER_BUILDERS.get(maker.graph_type, BUILDERS[op])(**arguments)
+    record = RECORDS[op]
+    omitted = {each["argument"]: None for each in record["attributes"] if each["form"] == "omits"}
+    if "dim" in (each["name"] for each in record["attributes"]):
+        omitted = {"axis": []}
+    inputs, attrs = node_of(record, omitted | arguments)
+    if op == "expand_as":
+        attrs["target_shape"] = Call("(lambda y: list(y.shape))", (arguments["y"],))
+    keywords = [
+        Keyword(re.sub("(?<=.)([A-Z])", r"_\1", slot).lower(), x) for slot, x in inputs.items()
+    ]
+    keywords += [Keyword(*each) for each in attrs.items()]
+    return _paddle(
+        f"tensor.layer_function_generator.generate_layer_fn({record['graph_type']!r})", *keywords
+    )
+
+
+def output_count(op: str, arguments: dict[str, Any]) -> int:
+    if op == "unstack":
+        shape, axis = arguments["x"].shape, arguments.get("axis", 0)
+        return int(shape[axis]) if -len(shape) <= axis < len(shape) else 1
     pieces = arguments.get("num_or_sections", 1)
     return pieces if isinstance(pieces, int) else len(pieces)
 

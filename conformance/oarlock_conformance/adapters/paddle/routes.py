@@ -51,7 +51,7 @@ class Route:
             device.require_kernel(type, [])
             return self._in_program(spelling, node, list(node.outputs))
         _require_node(spelling, node)
-        returned = returned_outputs(RECORDS[spelling.op]) if outputs is None else outputs
+        returned = returned_outputs(RECORDS[spelling.op], type) if outputs is None else outputs
         return _as_own_work(spelling.op, lambda: self._in_program(spelling, node, returned))
 
     def _call(self, spelling: Spelling, arguments: Named) -> Any:
@@ -150,7 +150,10 @@ def require_operator(spelling: Spelling, arguments: Named) -> None:
     if PROFILE not in record["profiles"]:
         raise lacking_operator()
     keys = having(record, "data") or having(record, "index")  # their dtypes choose the kernel
-    device.require_kernel(spelling.op, arrays_in([arguments.get(name) for name in keys]))
+    tensors = arrays_in([arguments.get(name) for name in keys])
+    device.require_kernel(
+        spelling.op, tensors, needs_tensors=bool({*keys} & {*record["functions"][spelling.op]})
+    )
 
 
 def lacking_operator() -> NotImplementedError:
@@ -166,7 +169,7 @@ def _require_node(spelling: Spelling, node: Node) -> None:
     record = RECORDS[spelling.op]
     required = [slot for slot in record["inputs"] if slot["required"]]
     require_operator(spelling, {s["argument"]: node.inputs.get(s["name"]) for s in required})
-    lacks_output = not set(returned_outputs(record)) <= set(node.outputs)
+    lacks_output = not set(returned_outputs(record, node.type)) <= set(node.outputs)
     if device.on_device() and (is_overfull(record, node.inputs) or lacks_output):
         raise NotImplementedError("a malformed node is a matter for Paddle's own code")
 

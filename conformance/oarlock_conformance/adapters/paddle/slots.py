@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from oarlock_conformance.adapters.paddle.spelling import Named, Spelling
 from oarlock_conformance.worker.load import RECORDS
-from oarlock_conformance.worker.slots import node_of
+from oarlock_conformance.worker.slots import node_of, returned_outputs
 from oarlock_conformance.worker.wire import arrays_in
 
 
@@ -19,16 +19,22 @@ class Node(NamedTuple):
     outputs: dict[str, list[bool] | None]
 
 
-def op_of(graph_type: str) -> str | None:
-    return next((op for op, record in RECORDS.items() if record["graph_type"] == graph_type), None)
+def op_of(graph_type: str, attrs: Named) -> str | None:
+    for op, record in RECORDS.items():
+        flags = [each for each in record["attributes"] if each["form"] == "tells"]
+        is_told = all(bool(attrs.get(each["name"])) == each["default"] for each in flags)
+        if is_told and graph_type in (record["graph_type"], *record["other_types"]):
+            return op
+    return None
 
 
 def node_for(spelling: Spelling, arguments: Named) -> Node:
     """The node that Paddle's own Python function would put in a graph."""
     record = RECORDS[spelling.op]
     inputs, attrs = node_of(record, arguments)
+    plain = [each for each in record["attributes"] if each["form"] == "plain"]
     for name, value in arguments.items():
-        attribute = next((a["name"] for a in record["attributes"] if a["argument"] == name), None)
+        attribute = next((a["name"] for a in plain if a["argument"] == name), None)
         if attribute and isinstance(value, list) and arrays_in(value):  # it has the known sizes
             attrs[attribute] = [spelling.unknown_size if arrays_in(s) else s for s in value]
     return node_of_type(
@@ -40,8 +46,10 @@ def node_of_type(
     spelling: Spelling, graph_type: str, inputs: Named, attrs: Named, outputs: Any = None
 ) -> Node:
     """With the named outputs, or else those of the record."""
-    op = op_of(graph_type)
+    op = op_of(graph_type, attrs)
     forms = {slot["name"]: slot["form"] for slot in RECORDS[op]["outputs"]} if op else {}
+    if op and graph_type in RECORDS[op]["other_types"]:
+        forms = dict(zip(returned_outputs(RECORDS[op], graph_type), forms.values()))
     if outputs is None:
         outputs = list(forms) or ["Out"]
     if not all(isinstance(name, str) for name in outputs):

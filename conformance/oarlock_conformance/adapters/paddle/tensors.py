@@ -110,6 +110,12 @@ def _array_of(tensor: Any) -> Any:
     return as_bfloat16(array) if array.dtype == np.uint16 else array
 
 
+def paddle_dtype(name: Any) -> Any:
+    if name not in PADDLE_DTYPES + FLOAT8 or not hasattr(paddle, name):
+        raise NotImplementedError(f"Paddle has no {name} tensors")
+    return getattr(paddle, name)
+
+
 def dtype_name(dtype: Any) -> str:
     """That of a variable in a program, where Paddle calls bfloat16 uint16."""
     return str(paddle.base.data_feeder.convert_dtype(dtype)).replace("uint16", "bfloat16")

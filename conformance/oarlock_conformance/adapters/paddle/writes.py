@@ -7,6 +7,7 @@ from typing import Any
 import paddle
 from paddle import _C_ops
 
+from oarlock_conformance.adapters.paddle.graph import IS_PADDLE_3
 from oarlock_conformance.adapters.paddle.spelling import Named, spelt
 from oarlock_conformance.worker.wire import arrays_in
 
@@ -116,7 +117,7 @@ def as_strided(x: Any, shape: Any, strides: Any, offset: int = 0) -> Any:
 def strided_copy(x: Any, value: Any, shape: Any, strides: Any, offset: int = 0) -> Any:
     result = paddle.to_tensor(x)  # a copy that takes no kernel
     view = view_of(result, shape, strides, offset)
-    if paddle.__version__.startswith("2."):  # where `copy_` ignores strides
+    if not IS_PADDLE_3:  # where `copy_` ignores strides
         paddle.assign(value, view)
     else:
         view.copy_(value, True)

@@ -1,0 +1,13 @@
+"""A valid call of each member for any shape and axis."""
+
+
+from oarlock_conformance.cases.sizing import scattered
+
+call = {
+    **dict.fromkeys(
+        ["argmax", "argmin"], lambda shape, axis: {"x": scattered(shape), "axis": axis}
+    ),
+    **dict.fromkeys(["max", "min"], lambda shape, axis: {"x": scattered(shape), "axis": [axis]}),
+    **dict.fromkeys(["any", "all"], lambda shape, axis: {"x": scattered(shape, 3), "axis": [axis]}),
+}
+ROOMY = {op: make([2, 18], 0) for op, make in call.items()}

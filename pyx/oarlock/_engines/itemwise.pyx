@@ -1,0 +1,158 @@
+"""Item-by-item work on up to three tensors, which broadcast to the result's shape.
+
+An operator's loop sees only blocks of packed items. An input that repeats is laid out in a buffer.
+"""
+
+cimport numpy as cnp
+from libc.stdint cimport int64_t
+
+from oarlock._core.kinds cimport Kind
+from oarlock._core.memory cimport BLOCK, CACHED, Buffer, bytes_of, cut, items_of
+from oarlock._core.results cimport new_result
+from oarlock._core.tensors cimport (
+    MAX_RANK,
+    broadcast_strides,
+    dtype_of,
+    nbytes_of,
+    same_dtype,
+    shape_of,
+)
+from oarlock._core.threads cimport Loop, parts_for, run, share
+from oarlock._engines.axes cimport Axis, Odometer, Offsets, add_axis, advance, seek
+from oarlock._engines.runs cimport copy, repeat_item
+from oarlock._engines.strided cimport packed
+
+import numpy as np
+
+from oarlock._core.errors import conversion, refusal
+
+cnp.import_array()
+
+cdef enum:
+    LONG_ROW = 128  # items from which a row is worth a block of its own
+
+cdef struct Source:
+    Buffer bytes
+    Py_ssize_t itemsize
+    Axis[MAX_RANK] axes  # merged. Along the first it is packed, or does not move
+    int rank
+
+cdef struct Job:
+    Loop loop
+    Buffer target
+    Source[3] sources
+    int count
+    Py_ssize_t most  # items in a block
+    Kind kind
+    int choice
+
+
+cdef int common_shape(str op, cnp.ndarray x, cnp.ndarray y, cnp.npy_intp* shape) except -1:
+    """Fills `shape` and returns its rank, under the rule `shapes_broadcast`."""
+    cdef int rank = max(x.ndim, y.ndim), back
+    cdef Py_ssize_t one, other
+    for back in range(1, rank + 1):
+        one = x.shape[x.ndim - back] if back <= x.ndim else 1
+        other = y.shape[y.ndim - back] if back <= y.ndim else 1
+        if one != other and one != 1 and other != 1:
+            detail = f"the shapes {shape_of(x)} and {shape_of(y)} differ on axis {-back}"
+            raise refusal(op, "shapes_broadcast", f"{detail}, and neither has size 1 there")
+        shape[rank - back] = other if one == 1 else one
+    return rank
+
+
+cdef cnp.ndarray result_of_pair(str op, cnp.ndarray x, cnp.ndarray y, cnp.dtype dtype, out):
+    cdef cnp.npy_intp[MAX_RANK] shape
+    check_pair(op, x, y)
+    return new_result(op, common_shape(op, x, y, shape), shape, dtype, out, (x, y))
+
+
+cdef int check_pair(str op, cnp.ndarray x, cnp.ndarray y) except -1:
+    if not same_dtype(x, y):
+        detail = f"y is {y.descr}, but x is {x.descr}: use {conversion('y', dtype_of(x))}"
+        raise refusal(op, "same_dtype", detail)
+    return 0
+
+
+cdef cnp.ndarray run_itemwise(Loop loop, cnp.ndarray result, tuple inputs, Kind kind, int choice):
+    """Fills `result` and returns it. `loop` gets each `Block`, with this `kind` and `choice`."""
+    cdef Job job
+    cdef Py_ssize_t widest = 1, work = nbytes_of(result)
+    cdef cnp.ndarray x
+    cdef list kept = []
+    if work == 0:
+        return result
+    job.loop, job.target, job.count, job.kind, job.choice = loop, items_of(result), 0, kind, choice
+    for x in inputs:
+        x = packed(x)
+        kept.append(x)
+        open_source(&job.sources[job.count], x, result)
+        widest, work = max(widest, cnp.PyArray_ITEMSIZE(x)), work + nbytes_of(x)
+        job.count += 1
+    job.most = max(min(BLOCK // widest, MOST_ITEMS), 1)
+    run(run_part, &job, parts_for(work, job.target.length), work)
+    return result
+
+
+cdef void open_source(Source* source, cnp.ndarray x, cnp.ndarray result) noexcept:
+    cdef cnp.npy_intp[MAX_RANK] strides
+    cdef int dim
+    broadcast_strides(x, result.ndim, strides)
+    source.bytes, source.itemsize, source.rank = bytes_of(x), cnp.PyArray_ITEMSIZE(x), 0
+    source.axes[0] = Axis(1, 0, 0)
+    for dim in range(result.ndim - 1, -1, -1):
+        source.rank = add_axis(source.axes, source.rank, Axis(result.shape[dim], 0, strides[dim]))
+
+
+cdef void run_part(void* shared, int part, int parts) noexcept nogil:
+    cdef const Job* job = <Job*>shared
+    cdef Py_ssize_t first = share(job.target.length, part, parts), row
+    cdef Py_ssize_t stop = share(job.target.length, part + 1, parts)
+    cdef char[3][BLOCK] buffers
+    cdef const char* repeated[3]
+    cdef Block block
+    cdef int n
+    block.kind, block.choice, block.itemsize = job.kind, job.choice, job.target.itemsize
+    for n in range(job.count):  # a lone item is laid out once
+        repeated[n] = NULL
+        if job.sources[n].bytes.length == job.sources[n].itemsize:
+            repeated[n] = items_at(&job.sources[n], buffers[n], 0, min(job.most, stop - first))
+    while first < stop:
+        block.count = min(job.most, stop - first)
+        for n in range(job.count):
+            row = job.sources[n].axes[0].size
+            if job.sources[n].rank > 1 and row >= LONG_ROW:
+                block.count = min(block.count, row - first % row)
+        for n in range(job.count):
+            block.sources[n] = repeated[n]
+            if not repeated[n]:
+                block.sources[n] = items_at(&job.sources[n], buffers[n], first, block.count)
+        block.target = cut(job.target, first, block.count)
+        job.loop(&block)
+        first += block.count
+
+
+cdef const char* items_at(
+    const Source* source, char* buffer, Py_ssize_t first, Py_ssize_t count
+) noexcept nogil:
+    """Those for these positions of the result, packed: where they lie, or else in the buffer."""
+    cdef Py_ssize_t[MAX_RANK] index
+    cdef Axis row = source.axes[0]
+    cdef Py_ssize_t itemsize = source.itemsize, column = first, done = 0, size
+    cdef Offsets at = Offsets(0, 0)
+    cdef Odometer rows = Odometer(&source.axes[0], &index[0], 1, source.rank, 1)
+    if source.rank > 1:
+        column = first % row.size
+        seek(rows, first // row.size, &at)
+    if count == 1 or row.source_stride and column + count <= row.size:
+        return cut(source.bytes, at.source + column * row.source_stride, count * itemsize)
+    while done < count:
+        size = min(row.size - column, count - done) * itemsize
+        if row.source_stride:
+            start = cut(source.bytes, at.source + column * itemsize, size)
+            copy(buffer, start, size, CACHED)
+        else:
+            repeat_item(buffer, cut(source.bytes, at.source, itemsize), itemsize, size)
+        buffer, done, column = buffer + size, done + min(row.size - column, count - done), 0
+        advance(rows, &at)
+    return buffer - count * itemsize

@@ -1,0 +1,74 @@
+# An item's key is a signed integer of its width, in the order that is searched by. So one loop for
+# each width serves every dtype, in both directions.
+
+from libc.stdint cimport int8_t, int64_t, uint64_t
+
+from oarlock._core.kinds cimport BFLOAT16, FLOAT16, FLOAT32, Kind, is_unsigned, width_of
+from oarlock._core.memory cimport any_int16, any_int32, any_int64
+
+ctypedef fused bits_t:
+    int8_t
+    any_int16
+    any_int32
+    any_int64
+
+cdef enum Purpose:
+    ITEMS  # a key gives its item back: the zeros differ, and a NaN is the best
+    PLACES  # the zeros are equal, and a NaN is the worst
+    RANKS  # the zeros are equal, and a NaN is above every number
+    TRUTHS  # the bytes of bools, whose best is given back as 0 or 1
+
+cdef struct Order:  # each field is cut to the width of the items
+    int64_t magnitude  # the bits of a float but its sign, and 0 for an integer
+    int64_t infinity  # a larger magnitude is a NaN
+    int64_t nan  # the key of one
+    int64_t joins_zeros  # all ones, or 0
+    int64_t flipped  # the bits that are turned over at the end
+    int64_t enough  # a key that no later item need beat
+    Purpose purpose
+
+
+cdef inline Order order_for(Kind kind, bint largest, Purpose purpose) noexcept:
+    """The best item is the largest or the smallest, and gets the highest key."""
+    cdef int64_t top = <int64_t>(<uint64_t>-1 >> 65 - 8 * width_of(kind))
+    cdef Order order = Order(0, 0, top, 0, (~top if is_unsigned(kind) else 0) ^ -(not largest), top, purpose)
+    if kind >= FLOAT16:
+        order.magnitude, order.joins_zeros = top, -(purpose != ITEMS)
+        order.infinity = top - (<int64_t>1 << fraction_bits(kind)) + 1
+        if purpose == PLACES or purpose == RANKS and not largest:
+            order.nan = ~top
+    if purpose == TRUTHS and largest:
+        order.enough = ~top + 1
+    return order
+
+
+cdef inline int fraction_bits(Kind kind) noexcept:
+    if kind <= BFLOAT16:
+        return 10 if kind == FLOAT16 else 7
+    return 23 if kind == FLOAT32 else 52
+
+
+cdef inline bits_t key_of(bits_t bits, Order order) noexcept nogil:
+    cdef bits_t sign = bits >> 8 * sizeof(bits_t) - 1
+    cdef bits_t key = (bits ^ (sign & <bits_t>order.magnitude)) - (sign & <bits_t>order.joins_zeros)
+    cdef bits_t is_nan = -(<bits_t>(bits & <bits_t>order.magnitude) > <bits_t>order.infinity)
+    key ^= <bits_t>order.flipped
+    return key ^ ((key ^ <bits_t>order.nan) & is_nan)
+
+
+cdef inline bits_t item_with(bits_t key, Order order) noexcept nogil:
+    if order.magnitude and key == <bits_t>order.nan:  # the plain one has just its first bit more
+        return <bits_t>(order.infinity | order.infinity >> 1)
+    key ^= <bits_t>order.flipped
+    if order.purpose == TRUTHS:
+        return key != 0
+    return key ^ (key >> 8 * sizeof(bits_t) - 1 & <bits_t>order.magnitude)
+
+
+cdef inline bits_t best_key(const bits_t* items, Py_ssize_t count, Order order) noexcept nogil:
+    cdef bits_t best = <bits_t>(<uint64_t>1 << 8 * sizeof(bits_t) - 1), key
+    cdef Py_ssize_t i
+    for i in range(count):
+        key = key_of[bits_t](items[i], order)
+        best = key if key > best else best
+    return best

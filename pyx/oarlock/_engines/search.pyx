@@ -1,0 +1,144 @@
+"""Finds the best item of each line, or its place. The first of equals wins, at any thread count."""
+
+cimport numpy as cnp
+from libc.stdint cimport int8_t, int64_t, uint64_t
+from libc.string cimport memcpy
+
+from oarlock._core.memory cimport Buffer, any_int16, any_int32, any_int64, cut, items_of
+from oarlock._core.tensors cimport nbytes_of, size_of
+from oarlock._core.threads cimport MAX_THREADS, Task, has_avx2, parts_for, run, share
+from oarlock._engines.keys cimport PLACES, Order, bits_t, best_key, item_with, key_of
+
+import numpy as np
+
+cdef extern from *:
+    "VECTORISED(search_part)"
+    Task search_part_for(bint avx2)
+
+cnp.import_array()
+
+cdef enum:
+    STRETCH = 512  # items of a line that are searched at once, and columns that are
+
+cdef struct Job:
+    Buffer target
+    Buffer source
+    Py_ssize_t lines
+    Py_ssize_t size  # of a line
+    Py_ssize_t inner  # lines that lie side by side
+    Order order
+    int64_t* places  # or NULL. Then each part searches a share of the only line, and says where
+
+
+cdef cnp.ndarray search(
+    cnp.ndarray result, cnp.ndarray x, Py_ssize_t size, Py_ssize_t inner, Order order
+):
+    """Fills `result` with places for PLACES, and else with items. Returns it.
+
+    x: packed, with items, and taken to have the shape [-1, size, inner].
+    """
+    cdef int64_t[MAX_THREADS] places
+    cdef Job job = Job(items_of(result), items_of(x), size_of(x) // size, size, inner, order, NULL)
+    cdef Py_ssize_t work = nbytes_of(x)
+    cdef Task task = search_part_for(has_avx2())
+    cdef int parts = parts_for(work, job.lines if job.lines > 1 else size), part
+    if job.lines > 1 or parts == 1:
+        run(task, &job, parts, work)
+        return result
+    job.places = places
+    run(task, &job, parts, work)
+    cdef int64_t[MAX_THREADS] winners  # which are then searched as a line of their own
+    cdef Py_ssize_t itemsize = job.source.itemsize
+    for part in range(parts):
+        memcpy(<char*>winners + part * itemsize, cut(job.source, places[part], 1), itemsize)
+    job.source, job.size, job.places = Buffer(<char*>winners, parts, itemsize), parts, NULL
+    task(&job, 0, 1)
+    if order.purpose == PLACES:
+        (<any_int64*>result.data)[0] = places[(<any_int64*>result.data)[0]]
+    return result
+
+
+cdef void search_part "search_part"(void* shared, int part, int parts) noexcept nogil:
+    cdef Job job = (<Job*>shared)[0]
+    if job.source.itemsize == 1:
+        search_share(job, <const int8_t*>job.source.data, part, parts)
+    elif job.source.itemsize == 2:
+        search_share(job, <const any_int16*>job.source.data, part, parts)
+    elif job.source.itemsize == 4:
+        search_share(job, <const any_int32*>job.source.data, part, parts)
+    else:
+        search_share(job, <const any_int64*>job.source.data, part, parts)
+
+
+cdef inline void search_share(Job job, const bits_t* items, int part, int parts) noexcept nogil:
+    cdef Py_ssize_t line = share(job.lines, part, parts), stop = share(job.lines, part + 1, parts)
+    cdef Py_ssize_t first = 0, size = job.size, count = 1, place = 0, start
+    cdef bits_t key
+    if job.places:
+        first, line, stop = share(job.size, part, parts), 0, 1
+        size = share(job.size, part + 1, parts) - first
+    while line < stop:
+        if job.inner > 1:
+            count = min(stop - line, job.inner - line % job.inner, <Py_ssize_t>STRETCH)
+            start = line // job.inner * job.inner * size + line % job.inner
+            cut(job.source, start, (size - 1) * job.inner + count)
+            search_columns(job, items + start, count, cut(job.target, line, count))
+        else:
+            items = <const bits_t*>cut(job.source, line * size + first, size)
+            key = search_line(items, size, job.order, job.places or job.order.purpose == PLACES, &place)
+            if job.places:
+                job.places[part] = first + place
+            elif job.order.purpose == PLACES:
+                (<any_int64*>cut(job.target, line, 1))[0] = place
+            else:
+                (<bits_t*>cut(job.target, line, 1))[0] = item_with[bits_t](key, job.order)
+        line += count
+
+
+cdef inline bits_t search_line(
+    const bits_t* items, Py_ssize_t size, Order order, bint wants_place, Py_ssize_t* place
+) noexcept nogil:
+    """Finds the best stretch, and only in that one the place."""
+    cdef Py_ssize_t start = 0, winner = 0, count
+    cdef bits_t best = 0, key
+    cdef int nearest, at, found
+    while start < size and (start == 0 or best < <bits_t>order.enough):
+        count = min(size - start, <Py_ssize_t>(4 * STRETCH // sizeof(bits_t)))
+        key = best_key(items + start, count, order)
+        if start == 0 or key > best:
+            best, winner = key, start
+        start += count
+    if wants_place:
+        count = min(size - winner, <Py_ssize_t>(4 * STRETCH // sizeof(bits_t)))
+        nearest = count - 1  # which stays if another thread has changed the item
+        for at in range(<int>count):
+            found = at if key_of[bits_t](items[winner + at], order) == best else 4 * STRETCH
+            nearest = min(nearest, found)
+        place[0] = winner + nearest
+    return best
+
+
+cdef inline void search_columns(
+    Job job, const bits_t* items, Py_ssize_t count, char* target
+) noexcept nogil:
+    """Lines that lie side by side are searched together, a row at a time."""
+    cdef bits_t[STRETCH] best
+    cdef int64_t[STRETCH] places
+    cdef Py_ssize_t row, i
+    cdef bits_t key
+    for i in range(count):
+        best[i], places[i] = <bits_t>(<uint64_t>1 << 8 * sizeof(bits_t) - 1), 0
+    for row in range(job.size):
+        if job.order.purpose == PLACES:
+            for i in range(count):
+                key = key_of[bits_t](items[row * job.inner + i], job.order)
+                places[i] ^= (places[i] ^ row) & -<int64_t>(key > best[i])
+                best[i] = max(best[i], key)
+        else:
+            for i in range(count):
+                best[i] = max(best[i], key_of[bits_t](items[row * job.inner + i], job.order))
+    if job.order.purpose == PLACES:
+        memcpy(target, places, 8 * count)
+    else:
+        for i in range(count):
+            (<bits_t*>target)[i] = item_with[bits_t](best[i], job.order)

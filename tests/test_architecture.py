@@ -8,6 +8,7 @@ import pytest
 
 from oarlock_conformance.ops import table_of
 from oarlock_reference.catalogue import OPERATORS
+from tools.pages import page_of
 
 ROOT = Path(__file__).parents[1]
 SUITE = ROOT / "conformance" / "oarlock_conformance"
@@ -114,7 +115,7 @@ def test_an_operator_has_its_place_in_each_folder(op):
         table_of(op),
         f"conformance/oarlock_conformance/ops/{family}/fuzz.py",
         f"pyx/oarlock/_ops/{family}.pyx",
-        f"docs/operators/{op}.md",
+        page_of(op),
     ]
     if OPERATORS[op].executable:
         places.append(f"conformance/oarlock_conformance/ops/{family}/bench.py")

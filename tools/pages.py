@@ -4,7 +4,9 @@
 """
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from oarlock_conformance.cases.tables import built_in_cases
@@ -38,12 +40,24 @@ def rule_table(rules: Iterable[Rule]) -> str:
     return table(["Rule", "Origin", "Category", "Condition"], rows)
 
 
+def page_of(op: str) -> Path:
+    """A family has one page for all its members, or one under each member's name."""
+    own = DOCS / "operators" / f"{op}.md"
+    return own if own.exists() else own.with_stem(OPERATORS[op].family)
+
+
 def graph_table(operator: Operator) -> str:
-    heading = f"Its type is `{operator.graph_type}`."
+    others = "".join(
+        f", or `{kind}` with the output `{out}`" for kind, out in operator.other_types.items()
+    )
+    heading = f"Its type is `{operator.graph_type}`{others}."
     if not operator.executable:
         return f"{heading} `run_op` refuses it."
     forms = {"tensor": "", "list": " list", "integer": " of one item", "unused": ", not computed"}
     forms["shape"] = ", empty, of the sizes 0 and then those of"
+    forms["number"] = " of one item, in the result's dtype"
+    holds = {"plain": "", "dtype": ", Paddle's number for", "text": ", as text"}
+    holds |= {"entry": ", if positive an entry of", "omits": ", which if true leaves out"}
 
     def fed(argument: str | None) -> str:
         return f"`{argument}`" if argument else "not read"
@@ -58,7 +72,13 @@ def graph_table(operator: Operator) -> str:
             for s in operator.inputs
         ),
         *(
-            (f"`{a.name}`", "optional " * (not a.required) + "attribute", fed(a.argument))
+            (
+                f"`{a.name}`",
+                "optional " * (not a.required)
+                + "attribute"
+                + holds.get(a.form, f", which must be `{a.default!r}`"),
+                fed(a.argument) if a.form in holds else "",
+            )
             for a in operator.attributes
         ),
         *((f"`{s.name}`", f"output{forms[s.form]}", "") for s in operator.outputs),
@@ -79,6 +99,27 @@ def owed_text(operator: Operator) -> str:
     return "\n".join(sentences)
 
 
+def family_parts(members: Sequence[Operator]) -> dict[str, str]:
+    """Members with the same text share it."""
+
+    def shared(text_of: Callable[[Operator], str]) -> str:
+        owners = defaultdict(list)
+        for member in members:
+            owners[text_of(member)].append(member.name)
+        return "\n\n".join(f"**{', '.join(ops)}.** {text}" for text, ops in owners.items() if text)
+
+    def rules(member: Operator) -> str:
+        own = [
+            replace(rule, id=rule.id.replace(f"{member.name}.", "NAME.")) for rule in member.rules
+        ]
+        return f"With the operator for `NAME`:\n\n{rule_table(own)}" if own else "It has none."
+
+    def graph(member: Operator) -> str:
+        return graph_table(member).replace(f"type is `{member.name}`", "type is its name")
+
+    return {"owed": shared(owed_text), "graph": shared(graph), "rules": shared(rules)}
+
+
 def operator_table() -> str:
     """Each with the first line of its reference's docstring, which starts with its name."""
     rows: list[list[str]] = []
@@ -86,7 +127,9 @@ def operator_table() -> str:
         rows.append([f"**{job}**", "", *[""] * len(Profile)])
         for op in (op for op, operator in OPERATORS.items() if operator.job == job):
             summary = _summary(OPERATORS[op]).removeprefix(op)
-            rows.append([f"[{op}](operators/{op}.md)", summary, *_under_each_profile(op)])
+            rows.append(
+                [f"[{op}](operators/{page_of(op).name})", summary, *_under_each_profile(op)]
+            )
     return table(["Operator", "What it does", *(f"`{each}`" for each in Profile)], rows)
 
 
@@ -110,11 +153,14 @@ def generated_parts() -> Iterator[tuple[Path, str, str]]:
     """The page, name and text of each."""
     yield DOCS / "operators.md", "operators", operator_table()
     yield DOCS / "operators.md", "rules", rule_table(CALL_RULES)
+    pages = defaultdict(list)
     for op, operator in OPERATORS.items():
-        if operator.executable:
-            yield DOCS / "operators" / f"{op}.md", "owed", owed_text(operator)
-        yield DOCS / "operators" / f"{op}.md", "graph", graph_table(operator)
-        yield DOCS / "operators" / f"{op}.md", "rules", rule_table(operator.rules)
+        pages[page_of(op)].append(operator)
+    for page, (operator, *others) in pages.items():
+        parts = {"graph": graph_table(operator), "rules": rule_table(operator.rules)}
+        parts |= {"owed": owed_text(operator)} if operator.executable else {}
+        for name, text in (family_parts([operator, *others]) if others else parts).items():
+            yield page, name, text
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ def test_generated_cases_break_every_rule(op):
     unseen |= {"run_op"} if OPERATORS[op].executable else set()
     unseen |= {"a second call"} if OPERATORS[op].executable else set()
     for case in generated(op):
-        unseen -= {case.expect["original"].outcomes[0].error, case.call}
+        unseen -= {case.call, *(each.outcomes[0].error for each in case.expect.values())}
         unseen -= {"a second call"} if case.before else set()
         if not unseen:
             break

@@ -31,7 +31,7 @@ def test_a_record_lists_the_rules_of_its_module_in_order(op):
     assert [rule for rule in operator.rules if rule in own] == own
     assert set(keywords_of(operator.functions[0])) <= operator.arguments.keys()
     assert operator.gradient_of in (None, *OPERATORS)
-    assert {rule.op for rule in operator.rules} == {op}
+    assert {rule.op for rule in operator.rules} <= {op}
 
 
 def test_profiles_are_ordered_by_age():

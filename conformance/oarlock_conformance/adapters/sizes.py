@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from oarlock_conformance.adapters.arrays import owns_its_memory
+from oarlock_conformance.worker.wire import dtype_named
 
 MAX_OUTPUTS = 2**17  # of one node
 
@@ -52,3 +53,24 @@ def require_default(**arguments: bool) -> None:
 
 def is_count(num_or_sections: Any) -> bool:
     return not isinstance(num_or_sections, list) and np.ndim(num_or_sections) == 0
+
+
+def as_number(value: Any) -> Any:
+    """For frameworks that take a number only from the host."""
+    return value.item() if isinstance(value, np.ndarray) else value
+
+
+def border_pairs(paddings: Any) -> list[list[int]]:
+    widths = as_ints(paddings)
+    require_default(odd_number_of_paddings=len(widths) % 2 == 1)
+    return [widths[i : i + 2] for i in range(0, len(widths), 2)]
+
+
+def as_scalars(numbers: list[Any], dtype: str) -> list[Any]:
+    """For frameworks that take them as 0-d tensors, of the result's dtype."""
+    given = [as_number(each) for each in numbers]
+    with np.errstate(all="ignore"):
+        scalars = [np.array(each).astype(dtype_named(dtype)) for each in given]
+    if "float" not in dtype and [each.item() for each in scalars] != given:
+        raise NotImplementedError(f"a tensor of {dtype} cannot hold these numbers")
+    return scalars

@@ -159,7 +159,9 @@ class _Adapter(Caller):
 
     def _function(self, case: Case, module: str) -> str:
         """Under a name that hides no builtin, as `slice` would."""
-        return self.script.take(module, case.call, alias=f"run_{case.call}")
+        return self.script.take(
+            self.script.holder_of(module, case.call), case.call, alias=f"run_{case.call}"
+        )
 
 
 class _Torch(_Adapter):

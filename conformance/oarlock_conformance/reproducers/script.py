@@ -205,7 +205,7 @@ class _Writer:
         """The function that allows other results, and the name and value of its first argument."""
         allows = freedom_of(case.op, self._strict)
         has_result = any(not each.error for each in case.expect[self._backend.profile].outcomes)
-        if not (allows and has_result) or case.large:
+        if not (allows and has_result) or case.large or case.call == GRAPH:
             return None
         arguments = own_arguments(case.op, decode({"map": case.args}))
         if isinstance(allows, Freedom):  # finding the writes may take the reference

@@ -36,6 +36,11 @@ class Standalone:
     def add_import(self, statement: str) -> None:
         self._imports.add(statement)
 
+    @staticmethod
+    def holder_of(module: str, name: str) -> str:
+        """An adapter keeps some of its functions in the module `values` beside it."""
+        return module if name in _bindings(module) else f"{module.rpartition('.')[0]}.values"
+
     def take(self, module: str, name: str, alias: str = "") -> str:
         """Gives the name under which the script has it. `module` is within the package."""
         node = _bindings(module).get(name)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, cast
 
-from oarlock_conformance.cases.case import Case, Expectation
+from oarlock_conformance.cases.case import GRAPH, Case, Expectation
 from oarlock_conformance.cases.records import own_arguments
 from oarlock_conformance.run.compare import Aspect, difference
 from oarlock_conformance.run.freedoms import is_allowed
@@ -102,7 +102,8 @@ def _judge_result(
 ) -> Judgement:
     def allows(wanted: Any, found: Any) -> bool:
         args = decode({"map": case.args})
-        return not case.large and is_allowed(case.op, args, wanted, found, strict, profile)
+        has_one_result = case.large or case.call == GRAPH
+        return not has_one_result and is_allowed(case.op, args, wanted, found, strict, profile)
 
     if OPERATORS[case.op].lod_argument and not strict:
         value = _without_stale_lod(value, case)

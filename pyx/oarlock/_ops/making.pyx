@@ -10,7 +10,6 @@ from oarlock._core.arguments cimport as_indices, as_integer, as_profile, as_tens
 from oarlock._core.kinds cimport (
     BFLOAT16,
     BOOL,
-    COMPLEX64,
     COMPLEX128,
     FLOAT16,
     FLOAT32,
@@ -71,7 +70,7 @@ cdef struct HotRows:
     BadIndex[MAX_THREADS] bad
 
 cdef cnp.dtype SINGLE = np.dtype(np.float32), LONG = np.dtype(np.int64)
-cdef dict LARGEST = {FLOAT16: 65504.0, BFLOAT16: 255 * 2.0**120, FLOAT32: FLT_MAX, COMPLEX64: FLT_MAX}
+cdef dict LARGEST = {FLOAT16: 65504.0, BFLOAT16: 255 * 2.0**120, FLOAT32: FLT_MAX}
 
 
 def full(shape, value, dtype="float32", *, out=None, profile="original"):

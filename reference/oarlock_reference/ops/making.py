@@ -30,7 +30,6 @@ from oarlock_reference.spec.numbers import (
     FLOATS,
     INTEGERS,
     NUMBER_DTYPE,
-    PARTS,
     VALUE_FITS,
     as_dtype,
     as_number,
@@ -58,7 +57,7 @@ from oarlock_reference.spec.taking import places_in
 
 SIZE_NOT_NEGATIVE = Rule("full.size_not_negative", "source", "No size is negative.")
 VALUE_IN_RANGE = Rule(
-    "full_like.value_in_range", "source", "A finite value lies within the range of the dtype."
+    "full_like.value_in_range", "source", "A finite value lies within the range of a real dtype."
 )
 RANGE_DTYPE = Rule("arange.dtype", "guard", "`dtype` is int32, int64, float32 or float64.")
 NUMBERS_FIT = Rule(
@@ -143,7 +142,7 @@ def full_like(
     dtype = dtype_of(x) if dtype is None else as_dtype(op, dtype)
 
     check_number(op, dtype)
-    low, high = _range_of(dtype)
+    low, high = (-math.inf, math.inf) if dtype.kind == "c" else _range_of(dtype)
     number = numbers_in(value)[0].real
     if math.isfinite(number) and not low <= number <= high:
         raise VALUE_IN_RANGE.broken(f"{number} is outside {dtype}")
@@ -155,7 +154,7 @@ def _range_of(dtype: np.dtype[Any]) -> tuple[float, float]:
         return np.iinfo(dtype).min, np.iinfo(dtype).max
     if dtype.name == "bool":
         return 0, 1
-    digits, top = FLOATS[PARTS.get(dtype.name, dtype.name)]
+    digits, top = FLOATS[dtype.name]
     largest = 2**top - 2 ** (top - digits)
     return -largest, largest
 

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 
 from oarlock_conformance.adapters.arrays import require_contiguous
+from oarlock_conformance.adapters.numpy import values
 from oarlock_conformance.adapters.sizes import as_ints, as_subscript, is_count, require_default
+from oarlock_conformance.worker.load import RECORDS
 
 __version__ = np.__version__
 REFUSALS = (ValueError, TypeError, ArithmeticError, IndexError)
@@ -122,3 +124,9 @@ def as_strided(x: Any, shape: Any, strides: Any, offset: int = 0) -> Any:
     in_bytes = [stride * x.itemsize for stride in as_ints(strides)]
     memory = require_contiguous(x, "a view of a buffer").reshape(-1).view(np.uint8)
     return np.ndarray(as_ints(shape), x.dtype, memory, offset * x.itemsize, in_bytes).copy()
+
+
+def __getattr__(op: str) -> Any:
+    if op not in RECORDS:
+        raise AttributeError(op)
+    return getattr(values, op)

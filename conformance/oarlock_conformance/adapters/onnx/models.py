@@ -21,6 +21,7 @@ from oarlock_conformance.adapters.arrays import (
     require_contiguous,
 )
 from oarlock_conformance.adapters.errors import memory_errors
+from oarlock_conformance.adapters.sizes import as_one_array, is_constant
 from oarlock_conformance.worker.wire import FLOAT8
 
 OPSET = 13
@@ -54,7 +55,7 @@ class Graph:
     def model(self, outputs: list[str]) -> bytes:
         helper = onnx.helper
         inputs = [
-            helper.make_tensor_value_info(k, _type_of(x), x.shape) for k, x in self.feed.items()
+            helper.make_tensor_value_info(k, type_of(x), x.shape) for k, x in self.feed.items()
         ]
         results = [*map(helper.make_empty_tensor_value_info, outputs)]
         graph = helper.make_graph(self._nodes, "graph", inputs, results, self._constants)
@@ -102,7 +103,7 @@ def run(model: bytes | str, feed: dict[str, Any]) -> list[Any]:
     return loaded(model)(feed)
 
 
-def _type_of(array: Any) -> Any:
+def type_of(array: Any) -> Any:
     if array.dtype.name in FLOAT8:
         raise NotImplementedError(f"opset {OPSET} has no float8")
     if is_bfloat16(array):
@@ -111,7 +112,7 @@ def _type_of(array: Any) -> Any:
 
 
 def _value_of(array: Any) -> Any:
-    return onnxruntime.OrtValue.ortvalue_from_numpy_with_onnx_type(as_bits(array), _type_of(array))
+    return onnxruntime.OrtValue.ortvalue_from_numpy_with_onnx_type(as_bits(array), type_of(array))
 
 
 def _array_of(value: Any) -> Any:
@@ -120,3 +121,11 @@ def _array_of(value: Any) -> Any:
     bits = np.empty(value.shape(), np.uint16)
     ctypes.memmove(bits.ctypes.data, value.data_ptr(), bits.nbytes)
     return as_bfloat16(bits)
+
+
+def run_node(op_type: str, *arguments: Any, outputs: int = 1, **attributes: Any) -> list[Any]:
+    """Tensors are fed, and lists of integers are constants."""
+    arrays = [*map(as_one_array, arguments)]
+    graph = Graph(x for x, given in zip(arrays, arguments) if not is_constant(given))
+    names = graph.node(op_type, *arrays, outputs=outputs, **attributes)
+    return run(graph.model(names), graph.feed)

@@ -13,6 +13,7 @@ import numpy as np
 import openvino
 from openvino import opset13 as ops
 from openvino.utils.node_factory import NodeFactory
+from openvino.utils.types import get_element_type
 
 from oarlock_conformance.adapters.arrays import (
     as_bfloat16,
@@ -45,10 +46,9 @@ class Graph:
             return constant(np.array(value)).output(0)
         if name not in self._feed:
             self._feed[name] = require_dense(value, "OpenVINO")
-            try:
-                self._parameters[name] = ops.parameter(value.shape, _type_of(value), name=name)
-            except openvino.exceptions.OVTypeError:
-                raise NotImplementedError("OpenVINO has no tensors of this dtype") from None
+            self._parameters[name] = ops.parameter(
+                value.shape, element_type(value.dtype), name=name
+            )
         return self._parameters[name].output(0)
 
     def node(self, op_type: str, *inputs: Any, outputs: int = 0, **attributes: Any) -> Any:
@@ -99,5 +99,8 @@ def run(model: Any, feed: dict[str, Any]) -> list[Any]:
     return loaded(model)(feed)
 
 
-def _type_of(array: Any) -> Any:
-    return openvino.Type.bf16 if is_bfloat16(array) else array.dtype
+def element_type(dtype: Any) -> Any:
+    try:
+        return openvino.Type.bf16 if dtype.name == "bfloat16" else get_element_type(dtype)
+    except openvino.exceptions.OVTypeError:
+        raise NotImplementedError("OpenVINO has no tensors of this dtype") from None

@@ -9,8 +9,9 @@ import torch
 
 from oarlock_conformance.adapters.arrays import require_dense
 from oarlock_conformance.adapters.sizes import as_ints, as_subscript, is_count, require_default
-from oarlock_conformance.adapters.torch import calls
-from oarlock_conformance.adapters.torch.calls import ToTensor, on_torch
+from oarlock_conformance.adapters.torch import calls, values
+from oarlock_conformance.adapters.torch.calls import ToTensor, leaf_of, on_torch
+from oarlock_conformance.worker.load import RECORDS
 
 __version__ = torch.__version__
 REFUSALS = (ValueError, RuntimeError, TypeError, IndexError)
@@ -34,7 +35,7 @@ def concat(tensor: ToTensor, xs: Any, axis: int = 0) -> Any:
 
 @on_torch
 def expand_v2_grad(tensor: ToTensor, x: Any, out_grad: Any) -> Any:
-    leaf = _leaf(tensor(x))
+    leaf = leaf_of(tensor(x))
     return torch.autograd.grad(leaf.expand(out_grad.shape), leaf, tensor(out_grad))[0]
 
 
@@ -43,7 +44,7 @@ def concat_grad(tensor: ToTensor, xs: Any, out_grad: Any, axis: int = 0, no_grad
     wanted = [position for position in range(len(xs)) if position not in no_grad]
     if no_grad and not (wanted and set(no_grad) <= set(range(len(xs)))):
         raise NotImplementedError("autograd needs no_grad to name some of the inputs, and not all")
-    leaves = {position: _leaf(tensor(xs[position])) for position in wanted}
+    leaves = {position: leaf_of(tensor(xs[position])) for position in wanted}
     joined = torch.cat([leaves.get(position, tensor(x)) for position, x in enumerate(xs)], axis)
     grads = dict(zip(leaves, torch.autograd.grad(joined, [*leaves.values()], tensor(out_grad))))
     return [grads.get(position) for position in range(len(xs))]
@@ -209,7 +210,7 @@ def fused_embedding_seq_pool(tensor: ToTensor, ids: Any, weight: Any, padding_id
 def embedding_grad(
     tensor: ToTensor, ids: Any, weight: Any, out_grad: Any, padding_idx: int = -1
 ) -> Any:
-    leaf = _leaf(tensor(weight))
+    leaf = leaf_of(tensor(weight))
     return torch.autograd.grad(
         torch.embedding(leaf, tensor(ids), padding_idx), leaf, tensor(out_grad)
     )[0]
@@ -217,13 +218,13 @@ def embedding_grad(
 
 @on_torch
 def index_select_grad(tensor: ToTensor, x: Any, index: Any, out_grad: Any, axis: int = 0) -> Any:
-    leaf = _leaf(tensor(x))
+    leaf = leaf_of(tensor(x))
     return torch.autograd.grad(leaf.index_select(axis, tensor(index)), leaf, tensor(out_grad))[0]
 
 
 @on_torch
 def take_along_axis_grad(tensor: ToTensor, x: Any, index: Any, out_grad: Any, axis: int) -> Any:
-    leaf = _leaf(tensor(x))
+    leaf = leaf_of(tensor(x))
     return torch.autograd.grad(leaf.gather(axis, tensor(index)), leaf, tensor(out_grad))[0]
 
 
@@ -238,7 +239,7 @@ def slice_grad(
     decrease_axis: Any = (),
 ) -> Any:
     require_default(decrease_axis=len(decrease_axis) > 0)
-    leaf = _leaf(tensor(x))
+    leaf = leaf_of(tensor(x))
     return torch.autograd.grad(
         leaf[as_subscript(x.ndim, axes, starts, ends)], leaf, tensor(out_grad)
     )[0]
@@ -249,7 +250,7 @@ def strided_slice_grad(
     tensor: ToTensor, x: Any, out_grad: Any, axes: Any, starts: Any, ends: Any, strides: Any
 ) -> Any:
     require_default(negative_step=min(as_ints(strides), default=1) < 0)
-    leaf = _leaf(tensor(x))
+    leaf = leaf_of(tensor(x))
     return torch.autograd.grad(
         leaf[as_subscript(x.ndim, axes, starts, ends, strides)], leaf, tensor(out_grad)
     )[0]
@@ -257,25 +258,25 @@ def strided_slice_grad(
 
 @on_torch
 def transpose_grad(tensor: ToTensor, x: Any, out_grad: Any, perm: Any) -> Any:
-    leaf = _leaf(tensor(x))
+    leaf = leaf_of(tensor(x))
     return torch.autograd.grad(leaf.permute(as_ints(perm)), leaf, tensor(out_grad))[0]
 
 
 @on_torch
 def tile_grad(tensor: ToTensor, x: Any, out_grad: Any, repeat_times: Any) -> Any:
-    leaf = _leaf(tensor(x))
+    leaf = leaf_of(tensor(x))
     return torch.autograd.grad(leaf.tile(as_ints(repeat_times)), leaf, tensor(out_grad))[0]
 
 
 @on_torch
 def roll_grad(tensor: ToTensor, x: Any, out_grad: Any, shifts: Any, axis: Any = ()) -> Any:
-    leaf = _leaf(tensor(x))
+    leaf = leaf_of(tensor(x))
     return torch.autograd.grad(leaf.roll(as_ints(shifts), as_ints(axis)), leaf, tensor(out_grad))[0]
 
 
 @on_torch
 def reshape_grad(tensor: ToTensor, x: Any, out_grad: Any, shape: Any) -> Any:
-    leaf = _leaf(tensor(x))
+    leaf = leaf_of(tensor(x))
     return torch.autograd.grad(leaf.reshape(as_ints(shape)), leaf, tensor(out_grad))[0]
 
 
@@ -283,32 +284,31 @@ def reshape_grad(tensor: ToTensor, x: Any, out_grad: Any, shape: Any) -> Any:
 def flatten_grad(
     tensor: ToTensor, x: Any, out_grad: Any, start_axis: int = 0, stop_axis: int = -1
 ) -> Any:
-    leaf = _leaf(tensor(x))
+    leaf = leaf_of(tensor(x))
     return torch.autograd.grad(leaf.flatten(start_axis, stop_axis), leaf, tensor(out_grad))[0]
 
 
 @on_torch
 def squeeze_grad(tensor: ToTensor, x: Any, out_grad: Any, axes: Any = ()) -> Any:
     named = [dims] if (dims := as_ints(axes)) else []
-    leaf = _leaf(tensor(x))
+    leaf = leaf_of(tensor(x))
     return torch.autograd.grad(leaf.squeeze(*named), leaf, tensor(out_grad))[0]
 
 
 @on_torch
 def unsqueeze_grad(tensor: ToTensor, x: Any, out_grad: Any, axes: Any) -> Any:
     require_default(list_of_axes=len(as_ints(axes)) != 1)
-    leaf = _leaf(tensor(x))
+    leaf = leaf_of(tensor(x))
     return torch.autograd.grad(leaf.unsqueeze(*as_ints(axes)), leaf, tensor(out_grad))[0]
 
 
 @on_torch
 def stack_grad(tensor: ToTensor, xs: Any, out_grad: Any, axis: int = 0) -> Any:
-    leaves = [_leaf(tensor(x)) for x in xs]
+    leaves = [leaf_of(tensor(x)) for x in xs]
     return torch.autograd.grad(torch.stack(leaves, axis), leaves, tensor(out_grad))
 
 
-def _leaf(tensor: Any) -> Any:
-    """An alias, since autograd would add up the pieces of a tensor given twice."""
-    if not (tensor.is_floating_point() or tensor.is_complex()):
-        raise NotImplementedError("torch has gradients only of floats")
-    return tensor.detach().requires_grad_()
+def __getattr__(op: str) -> Any:
+    if op not in RECORDS:
+        raise AttributeError(op)
+    return getattr(values, op)

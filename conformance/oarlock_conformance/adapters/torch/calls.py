@@ -36,6 +36,17 @@ def use_device(name: str) -> None:
         torch.ones(1).to(_device).cpu()
 
 
+def device() -> Any:
+    return _device
+
+
+def leaf_of(tensor: Any) -> Any:
+    """An alias, since autograd would add up the pieces of a tensor given twice."""
+    if not (tensor.is_floating_point() or tensor.is_complex()):
+        raise NotImplementedError("torch has gradients only of floats")
+    return tensor.detach().requires_grad_()
+
+
 def on_torch(compute: Callable[..., Any]) -> Callable[..., Any]:
     """For a function that returns tensors, and takes first the one that makes them of arrays."""
 

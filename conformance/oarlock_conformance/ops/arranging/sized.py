@@ -1,6 +1,5 @@
 """A valid call of each member for any shape and axis."""
 
-
 from oarlock_conformance.cases.sizing import data, resized
 
 RANKS = {"meshgrid": (2, 3, 4, 5)}

@@ -1,6 +1,5 @@
 """A valid call of each member for any shape and axis."""
 
-
 from oarlock_conformance.cases.sizing import data, scattered
 
 TARGETS = ("float32", "int64", "float16", "int32", "bool")

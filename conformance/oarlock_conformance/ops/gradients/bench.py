@@ -90,6 +90,9 @@ NUMPY: dict[str, Prepare] = {
     "set_value": dividing,
     "transpose": lambda x, out_grad, perm: out_grad.transpose(np.argsort(perm)).copy,
     "tile": untiling,
+    "where": lambda condition, x, y, out_grad: (
+        lambda: (np.where(condition, out_grad, 0), np.where(condition, 0, out_grad))
+    ),
     "roll": lambda x, out_grad, shifts, axis=None: partial(
         np.roll, out_grad, np.negative(shifts), axis or None
     ),

@@ -1,6 +1,5 @@
 """A valid call of each member for any shape and axis."""
 
-
 from oarlock_conformance.cases.sizing import OWN_DTYPE, data, scattered
 
 RANKS = {"arange": (1,)}

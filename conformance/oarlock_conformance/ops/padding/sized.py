@@ -1,6 +1,5 @@
 """A valid call of each member for any shape and axis."""
 
-
 from oarlock_conformance.cases.sizing import data
 from oarlock_conformance.worker.slots import Named
 

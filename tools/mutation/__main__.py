@@ -21,6 +21,8 @@ NOT_MUTATED = ("errors", "owed", "plainest", "profiles", "record", "roles", "rul
 # These word a message or make a record, or no table can spell what reaches them. Tests hold them.
 PYTHON_ONLY = (
     "gradient_record",
+    "_record",
+    "_place_record",
     "__getattr__",
     "_later_profile",
     "for_profile",

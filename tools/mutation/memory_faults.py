@@ -69,11 +69,14 @@ def state_faults(subject: Subject) -> Iterator[Fault]:
     if not subject.operator.executable:
         return
     keys: dict[str, Callable[[dict[str, Any]], Any]] = {
-        "its first shape": lambda args: arrays_in(args)[0].shape,
-        "shapes and attributes": lambda args: _without(args, lambda x: (x.shape, x.dtype)),
+        "its first shape": lambda args: [each.shape for each in arrays_in(args)[:1]],
     }
+    if subject.data:
+        keys["shapes and attributes"] = partial(_without, seen=lambda x: (x.shape, x.dtype))
     if len({each.dtype for each in arrays_in(subject.required[RESULT], with_lod=False)}) > 1:
-        keys["everything but dtypes"] = partial(_without, seen=lambda x: x.astype(complex).tolist())
+        keys["everything but dtypes"] = lambda args: _without(
+            args | {"dtype": None}, lambda x: x.astype(complex).tolist()
+        )
     for name in subject.data:
         keys[f"everything but the items of {name}"] = partial(_without_items_of, name)
     lod_shows_in = [RESULT] if subject.operator.lod_argument else subject.tensors
@@ -92,13 +95,10 @@ def state_faults(subject: Subject) -> Iterator[Fault]:
     state = {}
     port = partial(_in_scratch, subject.kernel, state)
     yield Fault("returns each result in the same memory", port, "after", state=state)
-    state = {}
-    yield Fault(
-        "takes an earlier input for scratch",
-        partial(_reusing, subject.kernel, state),
-        "after",
-        state=state,
-    )
+    if subject.tensors:
+        state = {}
+        port = partial(_reusing, subject.kernel, state)
+        yield Fault("takes an earlier input for scratch", port, "after", state=state)
 
 
 def _without(args: dict[str, Any], seen: Function) -> Any:

@@ -158,7 +158,7 @@ def _replacements(node: ast.AST) -> Iterator[ast.AST]:
         yield node.operand
     is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
     # No case names a profile that lacks its operator.
-    if isinstance(node, ast.AugAssign) or (is_call and "read_profile" not in _head(node)):
+    if isinstance(node, ast.AugAssign) or (is_call and "_profile(" not in _head(node)):
         yield ast.Pass()
     if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript):
         yield ast.Pass()

@@ -23,6 +23,10 @@ def _of(attribute: str, value: object) -> Condition:
     return _any(lambda x: getattr(x, attribute) == value)
 
 
+def _is_a_view(x: Tensor) -> bool:
+    return not x.flags.c_contiguous or bool(x.ctypes.data % 16)
+
+
 def pair_faults(subject: Subject) -> Iterator[Fault]:
     op = subject.operator.name
     if not subject.operator.executable:
@@ -30,7 +34,7 @@ def pair_faults(subject: Subject) -> Iterator[Fault]:
     features: list[dict[str, Condition]] = [
         {dtype: _of("dtype", dtype) for dtype in dtypes_of(op)},
         {f"rank {rank}": _of("ndim", rank) for rank in ranks_of(op)},
-        {"a view": _any(lambda x: not x.flags.c_contiguous or x.ctypes.data % 16)},
+        {"a view": _any(_is_a_view)} if subject.tensors else {},
         {
             "an axis of 32 or more": _any(lambda x: max(x.shape, default=0) >= 32),
             "an axis across a pack of 4": _any(lambda x: any(n > 4 and n % 4 for n in x.shape)),
@@ -38,13 +42,14 @@ def pair_faults(subject: Subject) -> Iterator[Fault]:
     ]
     for first, second in combinations(features, 2):
         for one, other in product(first, second):
-            port = partial(_wrong_on, subject.kernel, first[one], second[other])
+            port = partial(_wrong_on, subject, first[one], second[other])
             yield Fault(f"wrong on {one} with {other}", port, "together", on_valid_input=True)
 
 
-def _wrong_on(kernel: Function, one: Condition, other: Condition, /, **args: Any) -> Any:
+def _wrong_on(subject: Subject, one: Condition, other: Condition, /, **args: Any) -> Any:
     """It then leaves the second half of its result unwritten."""
-    result, tensors = kernel(**args), arrays_in(args, with_lod=False)
+    result = subject.kernel(**args)
+    tensors = arrays_in([args, result if subject.notes.sized_by_result else None], with_lod=False)
     for tensor in arrays_in(result, with_lod=False) * (one(tensors) and other(tensors)):
         tensor.reshape(-1).view(np.uint8)[tensor.nbytes // 2 :] = 0x3C
     return result

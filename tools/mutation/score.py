@@ -45,7 +45,7 @@ def _id_of(op: str, name: str) -> str:
     """A port stands under its operator, and a mutant, which names a change, under its module."""
     if not op:
         return name
-    return f"{OPERATORS[op].family if ' -> ' in name else op}/{name}"
+    return f"{OPERATORS[op].family if ': ' in name else op}/{name}"
 
 
 def problems_in(fates: Mapping[str, str], excused: Mapping[str, str]) -> list[str]:

@@ -31,7 +31,7 @@ def size_faults(subject: Subject) -> Iterator[Fault]:
     if unknown := [each for each in bounded if each not in [*sizes, *subject.arguments]]:
         raise ValueError(f"{subject.operator.name}: {unknown} is not among {[*sizes]}")
     for size, (name, change) in sizes.items():
-        if size not in bounded and name not in bounded:
+        if size not in bounded and name not in [*bounded, *subject.operator.having("axis")]:
             for limit, rung in zip(LIMITS, RUNGS):
                 port = subject.changing(name, partial(change, limit))
                 # So many tensors are slow to send, and only a large case has them.
@@ -41,7 +41,8 @@ def size_faults(subject: Subject) -> Iterator[Fault]:
 
 def _sizes_of(subject: Subject, name: str) -> Iterator[tuple[str, Function]]:
     """Each with the change that a limit makes to a value."""
-    if subject.is_list(name):
+    has_list = any(slot.form == "list" for slot in subject.operator.outputs)
+    if subject.is_list(name) and (name != RESULT or has_list):
         yield "length", _shortened
     if name not in [*subject.tensors, RESULT]:
         if any(map(_holds_integer, subject.values[name])):

@@ -51,6 +51,7 @@ class Subject:
         self.arguments = [name for name in self.values if name != RESULT]
         # Sizes and axes may come in a tensor too, but an attribute can feed those.
         sizes = [attribute.argument for attribute in self.operator.attributes]
+        sizes += [slot.argument for slot in self.operator.inputs if slot.form == "number"]
         self.tensors = [name for name in self.arguments if name not in sizes and self.held(name)]
         # Tensors that have several items, whose values matter.
         self.data = [

@@ -86,7 +86,8 @@ def _overwriting(kernel: Function, name: str, /, **args: Any) -> Any:
 
 def result_faults(subject: Subject) -> Iterator[Fault]:
     if subject.held(RESULT):
-        for width in (4, 8, 16, 32, 64, 256, 1024):
+        has_axes = any(each.ndim for each in subject.held(RESULT))
+        for width in (4, 8, 16, 32, 64, 256, 1024) * has_axes:
             port = subject.changing_tensors(RESULT, partial(_no_tail, width))
             yield Fault(f"no tail after vectors of {width}", port)
         yield Fault("result of another rank", subject.changing_tensors(RESULT, _other_rank))

@@ -1,4 +1,7 @@
-"""What the tools cannot derive about an operator: the `NOTES` of `NAME.py`, if there is one."""
+"""What the tools cannot derive about an operator: the `NOTES` of `NAME.py`, if there is one.
+
+A family's module may have a dict of them, by member.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,6 +24,8 @@ class Notes:
     unread: Sequence[str] = ()
     # Sizes that a rule keeps small, as "last axis of x", or arguments with only such, as "axis".
     bounded: Sequence[str] = ()
+    # Whether the dtype and the rank that matter are the result's, since no input has them.
+    sized_by_result: bool = False
     # Ports with a mistake peculiar to this operator, by name.
     misreadings: Mapping[str, Function] = field(default_factory=dict)
     # Mutants and ports that no table can catch, by reason. One that is caught fails the run.
@@ -28,10 +33,15 @@ class Notes:
     beyond_the_tables: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
+def _declared_in(name: str) -> Any:
+    module = f"{__name__}.{name}"
+    return import_module(module).NOTES if find_spec(module) else None
+
+
 def notes_of(op: str) -> Notes:
     """A gradient reads none of its forward operator's data, and has that one's bounds."""
-    module = f"{__name__}.{op}"
-    notes: Notes = import_module(module).NOTES if find_spec(module) else Notes()
+    own, shared = (_declared_in(name) for name in (op, OPERATORS[op].family))
+    notes: Notes = own or (shared.get(op) if isinstance(shared, dict) else None) or Notes()
     if not OPERATORS[op].is_adjoint:
         return notes
     forward = OPERATORS[str(OPERATORS[op].gradient_of)]

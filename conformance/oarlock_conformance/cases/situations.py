@@ -129,7 +129,9 @@ def _second_calls(operator: Operator, args: Named, written: Sequence[Named]) -> 
             for name in names
             if name in args
         }
-        for dtype in operator.owed.dtypes
+        for dtype in sorted(
+            operator.owed.dtypes, key=lambda each: each == "bool"
+        )  # it loses values
         for names in (operator.having("data"), list(args))
     ]
     firsts["size"] = [plainest_call(operator)]

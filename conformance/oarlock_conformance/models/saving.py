@@ -90,8 +90,7 @@ def _save(model: Path, source: str, inputs: list[str]) -> None:
     names: dict[str, Any] = {"paddle": paddle, "np": np}
     with _program_for(model), _declining("Paddle will not save the model"):
         exec(source, names)
-        fed, out = [names[name] for name in inputs], names["out"]
-        outputs = list(out) if isinstance(out, tuple) else as_list(out)
+        fed, outputs = [names[name] for name in inputs], as_list(names["out"])
         if any(output is each for output in outputs for each in fed):
             raise NotImplementedError("Paddle's function adds no operator for this call")
         # Paddle 2 would append a `scale`, and the verdict would be about that.

@@ -95,7 +95,10 @@ def source_of(
     feeds_sizes = any(argument not in tensors for argument, _ in inputs)
     if has_unknown != dynamic or feeds_sizes != bool(fed):
         return None
-    return Source("\n".join([*lines, f"out = {_text(call, names)}"]), feed)
+    result = _text(call, names)
+    if sum(slot["name"] != "XShape" for slot in RECORDS[op]["outputs"]) > 1:
+        result = f"list({result})"  # Paddle saves no tuple
+    return Source("\n".join([*lines, f"out = {result}"]), feed)
 
 
 def graph_source(

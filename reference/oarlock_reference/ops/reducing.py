@@ -110,7 +110,7 @@ def _argmin_node(dtype: Dtype = "int64", **others: Any) -> Tensor:
 
 def _in_dtype(op: str, dtype: str, places: Tensor) -> Tensor:
     """A node may ask for int32."""
-    if dtype not in IDS or places.max() > np.iinfo(dtype).max:
+    if dtype not in IDS or places.max(initial=0) > np.iinfo(dtype).max:
         raise ARGUMENT_FORM.broken(f"the indices cannot be {dtype}", op)
     return places.astype(dtype)
 

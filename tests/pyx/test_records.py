@@ -15,6 +15,7 @@ from oarlock._core.profiles import EVERY_PROFILE, ORIGINAL, PADDLE_2_6, PADDLE_3
 from oarlock._core.records import Attribute, Input, Operator, Output, kernel
 from oarlock_reference import catalogue
 
+BUILTINS = "all", "any", "hash", "max", "min", "slice"  # which `import *` must not hide
 FUNCTIONS = [(op, kernel(op.family, name)) for op in OPERATORS.values() for name in op.functions]
 each_function = pytest.mark.parametrize(
     ("operator", "function"), FUNCTIONS, ids=[function.__name__ for _, function in FUNCTIONS]
@@ -29,12 +30,17 @@ def call_with_nonsense(function, profile):
 def test_each_operator_is_in_the_default_profile_and_has_a_type_of_its_own():
     for operator in OPERATORS.values():
         assert ORIGINAL in operator.profiles  # a call that names no profile takes this on trust
-    assert len({operator.graph_type for operator in OPERATORS.values()}) == len(OPERATORS)
+    types = [
+        (graph_type, *(each.default for each in operator.attributes if each.form == "tells"))
+        for operator in OPERATORS.values()
+        for graph_type in (operator.graph_type, *operator.other_types)
+    ]
+    assert len(set(types)) == len(types)
 
 
 @each_function
 def test_a_function_is_exported_and_takes_what_its_record_feeds(operator, function):
-    assert function.__name__ in [*oarlock.__all__, "hash", "slice"]
+    assert function.__name__ in [*oarlock.__all__, *BUILTINS]
     parameters = inspect.signature(function).parameters
     last = [*parameters.values()][-1]
     assert (last.name, last.kind, last.default) == ("profile", last.KEYWORD_ONLY, "original")
@@ -89,7 +95,7 @@ def test_a_profile_has_the_operators_whose_records_name_it(operator, function, p
 
 def test_for_profile_holds_every_public_member():
     backend = oarlock.for_profile("paddle-2.6")
-    assert vars(backend).keys() == {"PROFILE", "hash", "slice", *oarlock.__all__}
+    assert vars(backend).keys() == {"PROFILE", *BUILTINS, *oarlock.__all__}
     assert (backend.PROFILE, backend.LoDTensor) == ("paddle-2.6", oarlock.LoDTensor)
 
 
@@ -103,6 +109,7 @@ def declare(monkeypatch):
     def declare(function, **fields):
         monkeypatch.setitem(OPERATORS, "cut", Operator("cut", ("cut",), "cut2", **fields))
         monkeypatch.setattr(graph, "kernel", lambda *_: function)
+        monkeypatch.setattr(graph, "_operators_by_type", graph._operators_by_type.__wrapped__)
 
     return declare
 

@@ -16,7 +16,8 @@ NOTES = {
             "An input has rank 1 at most.": ["channels-last strides of xs misread"],
             "No list breaks both rules.": [
                 "meshgrid: for n, x in enumerate(xs, 1), before if not xs",
-                "meshgrid: if len(xs) == 1 and profile < PADDLE_3_3, before for n, x in enumerate(xs, 1)",
+                "meshgrid: if len(xs) == 1 and profile < PADDLE_3_3, "
+                "before for n, x in enumerate(xs, 1)",
             ],
             "That turn compares the first input with itself.": [
                 "meshgrid: for n, x in enumerate(xs, 1) -> no first turn"
@@ -51,7 +52,8 @@ NOTES = {
         },
         beyond_the_tables={
             "It takes a result of 2^20 pieces, which is more than a case may hold.": [
-                "unstack: x.size == 0 and x.shape[axis] > MAX_EMPTY_PIECES -> x.shape[axis] > MAX_EMPTY_PIECES",
+                "unstack: x.size == 0 and x.shape[axis] > MAX_EMPTY_PIECES "
+                "-> x.shape[axis] > MAX_EMPTY_PIECES",
                 "unstack: x.shape[axis] > MAX_EMPTY_PIECES -> x.shape[axis] >= MAX_EMPTY_PIECES",
             ]
         },

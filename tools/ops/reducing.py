@@ -42,8 +42,10 @@ def _notes(op: str) -> Notes:
         },
         beyond_the_tables={
             "It takes a line of 2^31 items, which is more than the reference reads.": [
-                "_in_dtype: dtype not in IDS or places.max(initial=0) > np.iinfo(dtype).max -> dtype not in IDS",
-                "_in_dtype: places.max(initial=0) > np.iinfo(dtype).max -> places.max(initial=0) >= np.iinfo(dtype).max",
+                "_in_dtype: dtype not in IDS or places.max(initial=0) > np.iinfo(dtype).max "
+                "-> dtype not in IDS",
+                "_in_dtype: places.max(initial=0) > np.iinfo(dtype).max "
+                "-> places.max(initial=0) >= np.iinfo(dtype).max",
                 "_in_dtype: initial=0 -> initial=1",
                 "_in_dtype: initial=0 -> initial=-1",
             ]

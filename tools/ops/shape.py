@@ -11,10 +11,7 @@ def in_memory_order(x: Tensor) -> Tensor:
 
 NOTES = Notes(
     equivalent={
-        "The result follows from the shape alone.": [
-            "caches results by its first shape",
-            "caches results by shapes and attributes",
-        ],
+        "The result follows from the shape alone.": ["caches results by its first shape"],
     },
     bounded=["first axis of the result"],
     unread=["x"],

@@ -61,7 +61,8 @@ def together_rows(op: str) -> list[Named]:
         args = with_items(_in_form(operator, shape, axis, form_name), dtype)
         words = ["together", "x".join(map(str, shape))]
         words += [f"axis-{axis}"] * _takes_axis(op) + [form_name] * (form_name != "plain")
-        layout *= "'shape'" in repr([*args.values()])  # some calls have no tensor
+        if not any(isinstance(each, dict) for value in args.values() for each in as_list(value)):
+            layout = 0  # the call has no tensor
         if (call := repr([args, dtype, layout])) not in rows:
             rows[call] = {
                 "name": "-".join(words),

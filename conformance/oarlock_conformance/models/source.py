@@ -27,6 +27,7 @@ from oarlock_conformance.worker.slots import (
     as_list,
     having,
     is_overfull,
+    returned_outputs,
     with_tensors,
 )
 from oarlock_conformance.worker.wire import arrays_in, has_lod
@@ -96,7 +97,7 @@ def source_of(
     if has_unknown != dynamic or feeds_sizes != bool(fed):
         return None
     result = _text(call, names)
-    if sum(slot["name"] != "XShape" for slot in RECORDS[op]["outputs"]) > 1:
+    if len(returned_outputs(RECORDS[op])) > 1:
         result = f"list({result})"  # Paddle saves no tuple
     return Source("\n".join([*lines, f"out = {result}"]), feed)
 

@@ -108,7 +108,7 @@ def rounded(name: str, number: float) -> float:
     digits, top = FLOATS[name]
     if isinstance(number, int):
         step = 2 ** max(number.bit_length() - digits, 0)
-        number = round(Fraction(number, step)) * step if step > 1 else number
+        number = round(Fraction(number, step)) * step
     place = max(math.frexp(number)[1], 3 - top) - digits  # subnormals share the lowest
     nearest = round(math.ldexp(abs(number), -place)) * 2.0**place
     return math.copysign(nearest if math.frexp(nearest)[1] <= top else math.inf, number)

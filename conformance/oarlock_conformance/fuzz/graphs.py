@@ -72,10 +72,11 @@ class _Builder:
     def add(self, op: str) -> None:
         random, before = self._random, (dict(self.values), self._inputs)
         x = self._flowing[-1] if random.random() < 0.8 else random.choice(self._flowing)
+        main = OPERATORS[op].main_argument
+        plain, is_index = OPERATORS[op].plainest[main], main in OPERATORS[op].having("index")
         for proposal in range(PROPOSALS):
-            plain = OPERATORS[op].plainest[OPERATORS[op].main_argument]
             if proposal >= PROPOSALS - FRESH and isinstance(plain, np.ndarray):
-                x = self._new_input(plain.dtype, plain.shape)
+                x = self._new_input(plain.dtype, plain.shape, below=2 * is_index)
             is_late = proposal >= PROPOSALS // 2 and self._has_sized_call(op, x)
             node = Node(op, self._sized(op, x) if is_late else self._arguments(op, x), [])
             try:

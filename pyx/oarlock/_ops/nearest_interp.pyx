@@ -35,7 +35,7 @@ def nearest_interp(
     cdef bint is_from_3_3 = follows_3_3(OP, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes sizes = as_sizes(OP, "size", () if size is None else size)
-    cdef list scales = [] if scale is None else as_scales(scale)
+    cdef list scales = [] if scale is None else as_scales(scale, is_from_3_3)
     cdef bint aligns = as_flag(OP, "align_corners", align_corners)
     cdef int first = first_spatial_axis(source, data_format, is_from_3_3), spatial = source.ndim - 2, i
     if sizes.count + len(scales) != spatial or sizes.count and scales:
@@ -44,7 +44,8 @@ def nearest_interp(
     for each in scales:
         if not each > 0:
             raise refusal(OP, "scale_positive", f"scale is {scales}, but each must be above 0")
-    news = [<float>source.shape[first + i] * <float>scales[i] for i in range(len(scales))] or as_ints(sizes)
+    news = [scaled(source.shape[first + i], scales[i], is_from_3_3) for i in range(len(scales))]
+    news = news or as_ints(sizes)
     if INFINITY not in news and min(news) < 1:
         raise refusal(OP, "size_positive", f"the new sizes are {news}, but each must be 1 or more")
     if max(news) >= 2**63:
@@ -66,12 +67,16 @@ def nearest_interp(
     return remap(result, source, maps, None)
 
 
-cdef list as_scales(scale):
+cdef double scaled(Py_ssize_t size, double scale, bint in_float64) noexcept:
+    return size * scale if in_float64 else <double>(<float>size * <float>scale)
+
+
+cdef list as_scales(scale, bint in_float64):
     cdef cnp.ndarray given = as_tensor(OP, "scale", scale)
     if given.ndim != 1 or given.descr.kind not in b"iuf":
         detail = f"scale is {reprlib.repr(scale)}, but must be a sequence of numbers"
         raise refusal(OP, "call.argument_form", detail)
-    return [<float><double>each for each in given.tolist()]
+    return [<double>each if in_float64 else <double><float><double>each for each in given.tolist()]
 
 
 cdef int first_spatial_axis(cnp.ndarray x, data_format, bint is_from_3_3) except -1:
@@ -94,10 +99,10 @@ cdef int first_spatial_axis(cnp.ndarray x, data_format, bint is_from_3_3) except
     return first
 
 
-cdef bytes plan(Map* along, Py_ssize_t old, float scale, bint aligns):
+cdef bytes plan(Map* along, Py_ssize_t old, double scale, bint aligns):
     """Returns the memory of the axis's table. A `scale` of 0 is none."""
     cdef Py_ssize_t new = along.size, i
-    cdef float ratio = <float>(1 / <double>scale) if scale else <float>old / <float>new
+    cdef float ratio = <float>(1 / scale) if scale else <float>old / <float>new
     if aligns or new == 1:
         ratio = <float>(old - 1) / <float>(new - 1) if new > 1 else 0
     table = new_scratch(new)

@@ -58,7 +58,7 @@ SIZE_OR_SCALE = Rule(
     "guard",
     "Just one of `size` and `scale` is given, with an entry for each spatial axis.",
 )
-SCALE_POSITIVE = Rule(f"{OP}.scale_positive", "source", "In float32, each scale is above 0.")
+SCALE_POSITIVE = Rule(f"{OP}.scale_positive", "source", "Each scale is above 0.")
 SIZE_POSITIVE = Rule(f"{OP}.size_positive", "source", "Each new size is 1 or more.")
 
 
@@ -75,7 +75,8 @@ def nearest_interp(
     profile, inputs = as_profile(OP, profile), parts_of(size, scale)
     x = as_tensor(OP, "x", x)
     sizes = [] if size is None else as_sizes(OP, "size", size)
-    scales = [] if scale is None else _as_scales(scale)
+    precision = "float64" if profile >= PADDLE_3_3 else "float32"  # of a scale
+    scales = [] if scale is None else _as_scales(scale, precision)
     align_corners = as_flag(OP, "align_corners", align_corners)
 
     if not 3 <= x.ndim <= 5:
@@ -94,7 +95,7 @@ def nearest_interp(
         raise SIZE_OR_SCALE.broken(f"size is {size}, scale is {scale}, and x has rank {x.ndim}")
     if not all(each > 0 for each in scales):
         raise SCALE_POSITIVE.broken(f"scale is {scales}")
-    sizes = sizes or [_scaled(*each) for each in zip(old, scales)]
+    sizes = sizes or [_scaled(*each, precision) for each in zip(old, scales)]
     if min(sizes) < 1:
         raise SIZE_POSITIVE.broken(f"the new sizes are {sizes}")
     shape = [*x.shape[: axes.start], *sizes, *x.shape[axes.stop :]]
@@ -114,15 +115,15 @@ def _single(number: float) -> float:
     return rounded("float32", number)
 
 
-def _as_scales(scale: Any) -> list[float]:
+def _as_scales(scale: Any, precision: str) -> list[float]:
     tensor = as_tensor(OP, "scale", scale)
     if tensor.ndim != 1 or tensor.dtype.kind not in "iuf":
         raise ARGUMENT_FORM.broken(f"scale is {scale!r}, not a sequence of numbers", OP)
-    return [_single(each) for each in numbers_in(tensor)]
+    return [rounded(precision, each) for each in numbers_in(tensor)]
 
 
-def _scaled(size: int, scale: float) -> int:
-    if math.isinf(scaled := _single(_single(size) * scale)):
+def _scaled(size: int, scale: float, precision: str) -> int:
+    if math.isinf(scaled := rounded(precision, rounded(precision, size) * scale)):
         raise RESULT_FITS.broken(f"a scale is {scale}", OP)
     return int(scaled)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 from paddle import _C_ops
 
 from oarlock_conformance.adapters.paddle.spelling import spelt
@@ -81,7 +82,8 @@ def pad(x: Any, paddings: Any, pad_value: Any = 0.0) -> Any:
 def pad3d(
     x: Any, paddings: Any, mode: str = "constant", pad_value: Any = 0.0, data_format: str = "NCDHW"
 ) -> Any:
-    return _C_ops.pad3d(x, paddings, mode, float(pad_value), data_format)
+    value = np.asarray(pad_value, float).item()
+    return _C_ops.pad3d(x, paddings, mode, value, data_format)
 
 
 @spelt(rules={"at least 2": "has_matrices"})

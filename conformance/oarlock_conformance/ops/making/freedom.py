@@ -13,7 +13,9 @@ def allows_range(args: Named, reference: Tensors, backend: Tensors) -> bool:
     if right.dtype.kind != "f":
         return False
     step = float(right.dtype.type(np.ravel(args["step"])[0]))
-    gaps = np.spacing(np.maximum.accumulate(abs(right)) + abs(step)).astype(float)
+    # A backend adds to the last item, or multiplies the step.
+    reach = np.maximum(np.maximum.accumulate(abs(right)), np.arange(right.size) * abs(step))
+    gaps = np.spacing((reach + abs(step)).astype(right.dtype)).astype(float)
     # Once a number is no multiple of the gap between floats, each step may be off by half of that.
     may_round = (step % gaps != 0) | (float(right[0]) % gaps != 0)
     may_round[0] = False

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
+from oarlock_conformance.cases.calls import each_tensor
 from oarlock_conformance.fuzz.parts import (
     MOVED_DTYPES,
     Call,
@@ -34,9 +35,8 @@ def calls(draw: Draw) -> Call:
         args["scale"] = [-1.0, *scales[1:]] if fault == "scale" else scales
     elif fault != "neither":
         new = [draw(st.integers(1, 2 * each + 2)) for each in old]
-        args["size"] = (
-            np.array([*new[1:], 0], "int32") if fault == "size" else in_any_form(draw, new)
-        )
+        size = np.array([*new[1:], 0]) if fault == "size" else in_any_form(draw, new)
+        args["size"] = each_tensor(lambda each: each.astype("int32"), size)  # as Paddle needs it
     if fault == "empty":
         sizes[position(draw, rank)] = 0
     layout = "CHWN" if fault == "format" else "NHWC" if is_last else "NCHW"

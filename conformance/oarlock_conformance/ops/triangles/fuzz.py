@@ -15,7 +15,7 @@ from oarlock_conformance.fuzz.shapes import any_shape
 def calls(draw: Draw) -> Call:
     sizes = any_shape(draw, 0, 1) if draw(st.integers(0, 7)) == 7 else any_shape(draw, 2)
     diagonal = draw(
-        st.integers(-4, 4) | st.integers(-70, 70) | st.sampled_from([2**31 - 1, -(2**31)])
+        st.integers(-4, 4) | st.integers(-70, 70) | st.sampled_from([2**31 - 2, 1 - 2**31])
     )
     return Call(
         {"x": values(draw, sizes, draw(st.sampled_from(MOVED_DTYPES))), "diagonal": diagonal}

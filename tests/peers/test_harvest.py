@@ -1,6 +1,7 @@
 """`oarlock harvest` on real models, with both releases of Paddle."""
 
 import json
+import re
 import subprocess
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -47,7 +48,8 @@ def tables(models, tmp_path_factory):
         arguments = [models / model, "--python", python, "--input", f"x={shape}"]
         arguments += ["--input", f"ids={folder}/ids.npy"] * (shape == "2,4,6")
         with (folder / f"{name}.txt").open("w") as printed, redirect_stdout(printed):
-            assert harvest(*arguments, "--save", folder / f"{name}.toml") == 0
+            # Paddle 2 does not round its cast to bfloat16, and the harvest says so.
+            assert harvest(*arguments, "--save", folder / f"{name}.toml") == (name == "older")
     return folder
 
 
@@ -70,13 +72,25 @@ def test_the_tables_pass_as_they_are(backend, tables, tmp_path):
 
 
 def test_every_node_is_accounted_for(tables):
-    assert "Harvested: 29 nodes, as 18 cases" in (tables / "recogniser.txt").read_text()
+    assert "Harvested: 45 nodes, as 25 cases" in (tables / "recogniser.txt").read_text()
     for name, lines in {
-        "tables": ["Harvested: 33 nodes", "conv2d=55", "Left out: 9", "(split): inside a `while`"],
-        "proto": ["Left out: 3 nodes", "(slice): it works on an array of tensors"],
+        "tables": ["Harvested: 60 nodes", "conv2d=55", "Left out: 35", "(split): inside a `while`"],
+        "older": ["departs from the specification: 1 node", "(cast): first difference"],
+        "proto": ["Left out: 8 nodes", "(slice): it works on an array of tensors"],
         "pir": ["pd_op.transpose.3 (transpose): inside a `pd_op.while`"],
     }.items():
         assert [line for line in lines if line not in (tables / f"{name}.txt").read_text()] == []
+
+
+def test_only_arithmetic_control_flow_and_arrays_of_tensors_are_lacking(tables):
+    lacking = set()
+    for name in MODELS:
+        listed = (tables / f"{name}.txt").read_text().partition("Oarlock lacks")[2]
+        lacking |= set(re.findall(r"(\w+)=\d", listed.partition("Left out")[0]))
+    others = "conv|norm|pool|matmul|elementwise|add|sum|scale|softmax|relu|swish|sigmoid|tanh"
+    others += "|dropout|while|conditional_block|select_input|array|lod_reset"
+    assert len(lacking) > 20
+    assert [each for each in lacking if not re.search(others, each)] == []
 
 
 @pytest.mark.parametrize(("name", "constant"), [("older", "fp64_values"), ("pir", "values")])

@@ -73,6 +73,9 @@ def test_paddle_2_refuses_for_the_reason_that_the_table_gives(cases):
     early += ["sequence_erase/only-level-zero-matches", "sequence_pad/one-row-too-many"]
     early += ["sequence_pad/no-sequences"]
     early += [f"sequence_pool/level-zero-{name}" for name in ("ends-early", "counts-rows")]
+    # Paddle misses its own check, and then cannot allocate the result. All are known failures.
+    early += ["full/minus-one-in-a-tensor"]
+    early += [case.id for case in cases if case.id.endswith("/dtypes-differ-and-empty")]
     # Each of these has two faults, and Paddle finds the later one first.
     assert differing == dict.fromkeys(early) | {
         "expand_v2/mismatch-left-of-zero": "expand_v2.size_not_zero",
@@ -83,6 +86,7 @@ def test_paddle_2_refuses_for_the_reason_that_the_table_gives(cases):
         "slice/axis-before-bounds": "slice.bounds_in_order",
         "stack/dtype-before-empty": "stack.not_empty",
         "scatter/row-shape-before-dtype": "scatter.same_dtype",
+        "pad3d/reflect-without-an-edge": "pad3d.reflects_once",
         # One check of Paddle's is two rules of ours.
         "index_select/bad-index-of-empty-rows": "index_select.index_in_range",
         "index_select/bad-index-of-an-empty-batch": "index_select.index_in_range",

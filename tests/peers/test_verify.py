@@ -300,10 +300,8 @@ def test_nodes_are_named_as_a_harvest_names_them_and_a_right_converter_passes_th
             == 0
         )
     run = command("check", "paddle-onnx", "--cases", "new.toml")
-    assert (run.status, {form for each in run.report["results"] for form in each["forms"]}) == (
-        0,
-        {"json-dynamic"},
-    )
+    fed = [each for each in run.report["results"] if each["op"] != "full"]  # which has no input
+    assert (run.status, {form for each in fed for form in each["forms"]}) == (0, {"json-dynamic"})
     (fault,) = command("verify", models / "old/blocks", PLANTED, planted="tile").faults
     command("harvest", models / "old/blocks", "--input", "x=1,3,8,8", "--save", "blocks.toml")
     assert f'name = "blocks:{fault["nodes"][0]}"' in Path("blocks.toml").read_text()

@@ -15,9 +15,12 @@ def _reversed(op: str) -> Function:
 
 
 def _taking(mode: str, other: str) -> Function:
-    return lambda **args: oarlock.pad3d(
-        **args | ({"mode": other} if args.get("mode") == mode else {})
-    )
+    def port(**args: Any) -> Any:
+        if args.get("mode") == mode:
+            args["mode"] = other
+        return oarlock.pad3d(**args)
+
+    return port
 
 
 NOTES = {

@@ -116,8 +116,8 @@ def _second_calls(operator: Operator, args: Named, written: Sequence[Named]) -> 
     firsts: dict[str, list[Named]] = {}
     for name, value in (defaults_of(operator) | args).items():
         words = [word for row in written if isinstance(word := row["args"].get(name), str)]
-        value = "" if value is None else value
-        firsts[name] = [args | {name: other} for other in other_values(value, words)]
+        others = other_values("" if value is None else value, words)
+        firsts[name] = [args | {name: other} for other in others]
         if is_ragged(value):
             (offsets,) = value[1]
             lods = [[[0, middle, offsets[-1]]] for middle in (1, offsets[-1] - 1)]

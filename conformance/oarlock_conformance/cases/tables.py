@@ -189,7 +189,8 @@ def _built_in_table(op: str) -> dict[str, Outline]:
     with at(path):
         document.case = list(document.case)
         if operator.is_adjoint:
-            document.case += gradient_rows(operator, _built_in_document(operator.gradient_of).case)
+            forward = _built_in_document(str(operator.gradient_of))
+            document.case += gradient_rows(operator, forward.case)
         document.case[:0] = [row for stock in document.stock for row in stock_rows(op, stock)]
         document.case += situation_rows(op, document.case, document.may_overwrite)
     outlines: dict[str, Outline] = {}

@@ -25,7 +25,7 @@ def anonymised(call: Call) -> Call:
     for name in operator.having("scalar"):  # a fill value may be computed from the model's data
         if (
             name in operator.meaning("fill")
-            and np.ndim(args.get(name))
+            and np.ndim(args.get(name, 0))
             and call.function == call.op
         ):
             changed[name] = np.ones_like(args[name])

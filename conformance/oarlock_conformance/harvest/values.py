@@ -34,7 +34,9 @@ def written_arguments(call: Call) -> list[Named]:
     tensors = arrays_in(held)
     count = sum(np.size(entry) for each in held for entry in as_list(each))
     results = sum(each.size for each in arrays_in(call.result))
-    fillings = _fillings(tensors[0].dtype, count, results) if tensors else [_counting]
+    fillings: list[Filling] = (
+        _fillings(tensors[0].dtype, count, results) if tensors else [_counting]
+    )
     if tensors and OPERATORS[call.op].job in (Job.COMPARE, Job.SEARCH):
         # Counting items would never be equal or 0, and would all have their best in the last place.
         high = min(_exact_range(tensors[0].dtype)[1], 2**24)

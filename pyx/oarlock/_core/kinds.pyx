@@ -38,7 +38,9 @@ cdef Kind checked_kind(str op, str name, cnp.dtype dtype, Kind last) except OTHE
     cdef Kind kind = kind_of(dtype)
     if kind <= last:
         return kind
-    wanted = "bool or an integer" if last == UINT64 else "bool, an integer, a float of 16 to 64 bits"
+    wanted = "bool or an integer"
+    if last > UINT64:
+        wanted = "bool, an integer, a float of 16 to 64 bits"
     wanted += " or complex" * (last == COMPLEX128)
     raise refusal(op, "dtype", f"{name} is {dtype}, but must be {wanted}")
 

@@ -105,10 +105,13 @@ cdef void write_items(void* shared, int part, int parts) noexcept nogil:
 
 cdef inline void move_items(Writing job, int part, int parts, Py_ssize_t size) noexcept nogil:
     cdef const Picks* picks = job.picks
-    cdef char* target = cut(job.target, picks.starts[part], picks.starts[part + 1] - picks.starts[part])
+    cdef char* target = cut(
+        job.target, picks.starts[part], picks.starts[part + 1] - picks.starts[part]
+    )
     cdef Py_ssize_t i
     cdef uint64_t word
-    for i in range(share(picks.words.length, part, parts), share(picks.words.length, part + 1, parts)):
+    cdef Py_ssize_t length = picks.words.length
+    for i in range(share(length, part, parts), share(length, part + 1, parts)):
         word = (<uint64_t*>picks.words.data)[i]
         if word == <uint64_t>-1:
             memcpy(target, cut(job.source, 64 * i, 64), 64 * size)
@@ -138,7 +141,8 @@ cdef inline void list_places(Writing job, int part, int parts, int rank) noexcep
     cdef uint64_t word
     cdef int dim
     index[0] = 0
-    for i in range(share(picks.words.length, part, parts), share(picks.words.length, part + 1, parts)):
+    cdef Py_ssize_t length = picks.words.length
+    for i in range(share(length, part, parts), share(length, part + 1, parts)):
         word = (<uint64_t*>picks.words.data)[i]
         while word:
             position, word = 64 * i + trailing_zeros(word), word & word - 1

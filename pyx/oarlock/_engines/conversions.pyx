@@ -50,8 +50,6 @@ from oarlock._core.threads cimport Loop, has_avx2
 from oarlock._engines.itemwise cimport Block, run_itemwise
 from oarlock._engines.strided cimport native
 
-import numpy as np
-
 from oarlock._core.errors import refusal
 
 cdef extern from "halves.h" nogil:
@@ -106,7 +104,9 @@ cdef void convert(
         step = Step(NULL, source + done * width_of(kind), min(count - done, most), kind, kind, goal)
         while step.kind != goal:
             step.next, turn = next_kind(step.kind, goal), 1 - turn
-            step.target = target + done * width_of(goal) if step.next == goal else <char*>stages[turn]
+            step.target = <char*>stages[turn]
+            if step.next == goal:
+                step.target = target + done * width_of(goal)
             loop(&step)
             step.kind, step.source = step.next, step.target
         done += step.count
@@ -271,7 +271,8 @@ cdef inline void from_halves(Step step) noexcept nogil:
         for i in range(step.count):
             floats[i] = plain[any_float](from_bfloat(halves[i]))
     else:
-        for i in range(halves_to_floats(floats, halves, step.count) if has_avx2() else 0, step.count):
+        done = halves_to_floats(floats, halves, step.count) if has_avx2() else 0
+        for i in range(done, step.count):
             floats[i] = plain[any_float](from_half(halves[i]))
 
 
@@ -286,7 +287,8 @@ cdef inline void to_halves(Step step) noexcept nogil:
             bits = (bits + 0x7fff + (bits >> 16 & 1)) >> 16
             halves[i] = <uint16_t>either(floats[i] != floats[i], 0x7fc0, bits)
     else:
-        for i in range(floats_to_halves(halves, floats, step.count) if has_avx2() else 0, step.count):
+        done = floats_to_halves(halves, floats, step.count) if has_avx2() else 0
+        for i in range(done, step.count):
             halves[i] = to_half(plain[any_float](floats[i]))
 
 

@@ -4,7 +4,6 @@ An operator's loop sees only blocks of packed items. An input that repeats is la
 """
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t
 
 from oarlock._core.kinds cimport Kind
 from oarlock._core.memory cimport BLOCK, CACHED, Buffer, bytes_of, cut, items_of
@@ -21,8 +20,6 @@ from oarlock._core.threads cimport Loop, parts_for, run, share
 from oarlock._engines.axes cimport Axis, Odometer, Offsets, add_axis, advance, seek
 from oarlock._engines.runs cimport copy, repeat_item
 from oarlock._engines.strided cimport packed
-
-import numpy as np
 
 from oarlock._core.errors import conversion, refusal
 

@@ -31,7 +31,9 @@ cdef struct Order:  # each field is cut to the width of the items
 cdef inline Order order_for(Kind kind, bint largest, Purpose purpose) noexcept:
     """The best item is the largest or the smallest, and gets the highest key."""
     cdef int64_t top = <int64_t>(<uint64_t>-1 >> 65 - 8 * width_of(kind))
-    cdef Order order = Order(0, 0, top, 0, (~top if is_unsigned(kind) else 0) ^ -(not largest), top, purpose)
+    cdef Order order = Order(
+        0, 0, top, 0, (~top if is_unsigned(kind) else 0) ^ -(not largest), top, purpose
+    )
     if kind >= FLOAT16:
         order.magnitude, order.joins_zeros = top, -(purpose != ITEMS)
         order.infinity = top - (<int64_t>1 << fraction_bits(kind)) + 1

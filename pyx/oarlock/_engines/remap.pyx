@@ -9,7 +9,6 @@ from oarlock._core.threads cimport parts_for, run, share
 from oarlock._engines.runs cimport copy, repeat_item
 from oarlock._engines.strided cimport broadcast_into, packed
 
-import numpy as np
 
 cnp.import_array()
 
@@ -43,7 +42,9 @@ cdef cnp.ndarray remap(cnp.ndarray result, cnp.ndarray x, const Map* maps, cnp.n
     cdef Py_ssize_t work = nbytes_of(result) + nbytes_of(x)
     cdef Py_ssize_t rows = nbytes_of(result) // (run_size * maps[last].size)
     cdef const char* item = NULL if filler is None else filler.data
-    cdef Job job = Job(bytes_of(result), bytes_of(x), maps, &strides[0], last, run_size, rows, item, itemsize)
+    cdef Job job = Job(
+        bytes_of(result), bytes_of(x), maps, &strides[0], last, run_size, rows, item, itemsize
+    )
     run(copy_rows, &job, parts_for(work, rows), work)
     return result
 
@@ -52,7 +53,9 @@ cdef inline Py_ssize_t source_of(const Map* along, Py_ssize_t place) noexcept no
     """Or -1, for the filler."""
     if along.before <= place < along.before + along.count:
         return along.start + place - along.before
-    return along.table[place if place < along.before else place - along.count] if along.table else -1
+    if not along.table:
+        return -1
+    return along.table[place if place < along.before else place - along.count]
 
 
 cdef void copy_rows(void* shared, int part, int parts) noexcept nogil:

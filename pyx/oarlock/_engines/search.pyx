@@ -9,7 +9,6 @@ from oarlock._core.tensors cimport nbytes_of, size_of
 from oarlock._core.threads cimport MAX_THREADS, Task, has_avx2, parts_for, run, share
 from oarlock._engines.keys cimport PLACES, Order, bits_t, best_key, item_with, key_of
 
-import numpy as np
 
 cdef extern from *:
     "VECTORISED(search_part)"
@@ -85,7 +84,9 @@ cdef inline void search_share(Job job, const bits_t* items, int part, int parts)
             search_columns(job, items + start, count, cut(job.target, line, count))
         else:
             items = <const bits_t*>cut(job.source, line * size + first, size)
-            key = search_line(items, size, job.order, job.places or job.order.purpose == PLACES, &place)
+            key = search_line(
+                items, size, job.order, job.places or job.order.purpose == PLACES, &place
+            )
             if job.places:
                 job.places[part] = first + place
             elif job.order.purpose == PLACES:

@@ -4,7 +4,9 @@ gives those on the others."""
 cimport numpy as cnp
 from libc.string cimport memcpy
 
-from oarlock._core.arguments cimport as_flag, as_indices, as_integer, as_profile, as_tensor, follows_3_3
+from oarlock._core.arguments cimport (
+    as_flag, as_indices, as_integer, as_profile, as_tensor, follows_3_3
+)
 from oarlock._core.memory cimport Buffer, any_int32, any_int64, cut, items_of
 from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport axis_among

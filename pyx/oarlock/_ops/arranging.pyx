@@ -10,8 +10,6 @@ from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, same_dtype, sh
 from oarlock._engines.joining cimport copy_slices
 from oarlock._engines.strided cimport broadcast_into, copy_view, native, packed, restrided
 
-import numpy as np
-
 from oarlock._core.errors import refusal
 from oarlock._core.profiles import PADDLE_3_3
 

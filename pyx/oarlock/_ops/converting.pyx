@@ -10,7 +10,6 @@ from oarlock._engines.conversions cimport converted
 from oarlock._engines.lod cimport has_lod, passing_lod
 from oarlock._engines.strided cimport broadcast_into
 
-import numpy as np
 
 cnp.import_array()
 

@@ -198,7 +198,9 @@ cdef void find_nans "find_nans"(void* given) noexcept nogil:
             block.target[i] = doubles[i] != doubles[i]
     elif block.kind == COMPLEX64:
         for i in range(block.count):
-            block.target[i] = floats[2 * i] != floats[2 * i] or floats[2 * i + 1] != floats[2 * i + 1]
+            block.target[i] = (
+                floats[2 * i] != floats[2 * i] or floats[2 * i + 1] != floats[2 * i + 1]
+            )
     else:
         for i in range(0, 2 * block.count, 2):
             block.target[i // 2] = doubles[i] != doubles[i] or doubles[i + 1] != doubles[i + 1]

@@ -128,7 +128,8 @@ def full_like(x, value, dtype=None, *, out=None, profile="original"):
         high = LARGEST.get(kind, DBL_MAX)
         low = -high
     else:
-        high = 1 if kind == BOOL else (<object>1 << 8 * wanted.itemsize - (not is_unsigned(kind))) - 1
+        digits = 1 if kind == BOOL else 8 * wanted.itemsize - (not is_unsigned(kind))
+        high = (<object>1 << digits) - 1
         low = 0 if is_unsigned(kind) else -high - 1
     if isfinite(number) and not low <= number <= high:
         detail = f"value is {number}, but {wanted} holds only {low} to {high}"
@@ -201,7 +202,10 @@ cdef Py_ssize_t count_steps(start, end, step, Kind kind, bint is_from_3_3) excep
         count = (abs(end - start) + abs(step) - 1) // abs(step)
     else:
         span = <float><double>end - <float><double>start
-        steps = span / <float><double>step if kind == FLOAT32 else (<double>end - <double>start) / <double>step
+        steps = (
+            span / <float><double>step if kind == FLOAT32
+            else (<double>end - <double>start) / <double>step
+        )
         count = ceil(steps)
     if count >= 2**62:
         raise refusal("arange", "call.result_fits", f"the result would have {count} items")
@@ -275,7 +279,10 @@ cdef void set_hot_rows(void* shared, int part, int parts) noexcept nogil:
         places = cut(job.indices, row, count)
         memset(ones, 0, 4 * count * classes)
         for i in range(count):
-            place = read_once(<any_int64*>places + i) if is_wide else read_once(<any_int32*>places + i)
+            if is_wide:
+                place = read_once(<any_int64*>places + i)
+            else:
+                place = read_once(<any_int32*>places + i)
             if <uint64_t>place >= <uint64_t>classes:
                 job.bad[part] = BadIndex(row + i, place)
                 return

@@ -14,8 +14,6 @@ from oarlock._engines.remap cimport Map, remap
 
 import reprlib
 
-import numpy as np
-
 from oarlock._core.errors import UnimplementedError, refusal
 from oarlock._core.profiles import PADDLE_3_3
 
@@ -25,7 +23,8 @@ cdef str OP = "nearest_interp"
 
 
 def nearest_interp(
-    x, size=None, scale=None, align_corners=False, data_format="NCHW", *, out=None, profile="original"
+    x, size=None, scale=None, align_corners=False, data_format="NCHW",
+    *, out=None, profile="original"
 ):
     """Resize images or volumes to `size`, or by `scale`, each a list for the spatial axes.
 
@@ -37,7 +36,8 @@ def nearest_interp(
     cdef Sizes sizes = as_sizes(OP, "size", () if size is None else size)
     cdef list scales = [] if scale is None else as_scales(scale, is_from_3_3)
     cdef bint aligns = as_flag(OP, "align_corners", align_corners)
-    cdef int first = first_spatial_axis(source, data_format, is_from_3_3), spatial = source.ndim - 2, i
+    cdef int first = first_spatial_axis(source, data_format, is_from_3_3)
+    cdef int spatial = source.ndim - 2, i
     if sizes.count + len(scales) != spatial or sizes.count and scales:
         detail = f"size is {reprlib.repr(size)} and scale is {reprlib.repr(scale)}"
         raise refusal(OP, "size_or_scale", f"{detail}, but just one must be a list of {spatial}")

@@ -14,8 +14,6 @@ from oarlock._engines.remap cimport Map, remap
 
 import reprlib
 
-import numpy as np
-
 from oarlock._core.errors import refusal
 
 cnp.import_array()
@@ -40,7 +38,7 @@ def pad(x, paddings, pad_value=0.0, *, out=None, profile="original"):
     cdef Sizes widths = as_sizes("pad", "paddings", paddings)
     as_number("pad", "pad_value", pad_value)
     if widths.count != 2 * source.ndim:
-        detail = f"paddings has length {widths.count}, but x of rank {source.ndim} needs two an axis"
+        detail = f"paddings has length {widths.count}, but x needs {2 * source.ndim}, two an axis"
         raise refusal("pad", "padding_count", detail)
     for i in range(widths.count):
         if widths.at[i] < 0:
@@ -49,7 +47,8 @@ def pad(x, paddings, pad_value=0.0, *, out=None, profile="original"):
 
 
 def pad3d(
-    x, paddings, mode="constant", pad_value=0.0, data_format="NCDHW", *, out=None, profile="original"
+    x, paddings, mode="constant", pad_value=0.0, data_format="NCDHW",
+    *, out=None, profile="original"
 ):
     """Pad a batch of volumes: left, right, top, bottom, front and back. A negative padding cuts.
 
@@ -86,7 +85,7 @@ def pad3d(
         raise refusal("pad3d", "has_edges", detail)
     for i in range(6 if border == REFLECT else 0):
         if widths.at[i] >= source.shape[last - i // 2]:
-            reason = f"must be below the size of its axis, {source.shape[last - i // 2]}, to reflect"
+            reason = f"must be below its axis's size, {source.shape[last - i // 2]}, to reflect"
             raise widths.bad_entry(i, "reflects_once", reason)
     return padded("pad3d", source, by_axis, border, pad_value, out, paddings)
 
@@ -99,13 +98,18 @@ cdef padded(str op, cnp.ndarray x, const cnp.npy_intp* widths, Border border, va
     cdef int dim
     item = fill_item(op, "pad_value", value, dtype_of(x))
     for dim in range(x.ndim):
-        if add_overflows(widths[2 * dim], widths[2 * dim + 1], &both) or add_overflows(both, x.shape[dim], <int64_t*>&shape[dim]):
+        if (
+            add_overflows(widths[2 * dim], widths[2 * dim + 1], &both)
+            or add_overflows(both, x.shape[dim], <int64_t*>&shape[dim])
+        ):
             raise refusal(op, "call.result_fits", f"the size of axis {dim} would not fit 64 bits")
     inputs = None if out is None else with_entries((x, given, value))
     result = new_result(op, x.ndim, shape, dtype_of(x), out, inputs)
     if size_of(result) == 0:
         return result
-    _tables = [plan(&maps[dim], x.shape[dim], widths[2 * dim], shape[dim], border) for dim in range(x.ndim)]
+    _tables = [
+        plan(&maps[dim], x.shape[dim], widths[2 * dim], shape[dim], border) for dim in range(x.ndim)
+    ]
     return remap(result, x, maps, item)
 
 

@@ -97,10 +97,14 @@ def all(x, axis=(), keepdim=False, *, out=None, profile="original"):
 cdef reduced(str op, bint largest, Purpose purpose, x, axis, keepdim, out, profile):
     cdef bint is_from_3_3 = follows_3_3(op, profile)
     cdef cnp.ndarray source = as_tensor(op, "x", x)
-    named = () if axis is None else [as_integer(op, "axis", axis)] if purpose == PLACES else listed(axis)
+    named = ()
+    if axis is not None:
+        named = [as_integer(op, "axis", axis)] if purpose == PLACES else listed(axis)
     cdef Sizes axes = as_sizes(op, "axis", named)
     cdef bint keeps = as_flag(op, "keepdim", keepdim)
-    cdef Kind kind = checked_kind(op, "x", source.descr, COMPLEX128 if purpose == TRUTHS else FLOAT64)
+    cdef Kind kind = checked_kind(
+        op, "x", source.descr, COMPLEX128 if purpose == TRUTHS else FLOAT64
+    )
     cdef uint64_t along = axis_bits(axes, source.ndim, purpose == PLACES)
     if size_of(source) == 0:
         check_empty(op, source, 0 if purpose == TRUTHS else along, is_from_3_3)

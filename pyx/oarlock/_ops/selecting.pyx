@@ -10,8 +10,6 @@ from oarlock._engines.compaction cimport Picks, pick, places_of, picked_items
 from oarlock._engines.itemwise cimport common_shape
 from oarlock._engines.strided cimport broadcast_into, packed
 
-import numpy as np
-
 from oarlock._core.errors import refusal
 
 cnp.import_array()
@@ -56,4 +54,5 @@ def masked_select(x, mask, *, profile="original"):
 cdef cnp.ndarray in_full(cnp.ndarray x, int rank, cnp.npy_intp* shape):
     if x.ndim == rank and cnp.PyArray_CompareLists(x.shape, shape, rank):
         return packed(x)
-    return broadcast_into(new_result("masked_select", rank, shape, dtype_of(x), None, None), x, False)
+    whole = new_result("masked_select", rank, shape, dtype_of(x), None, None)
+    return broadcast_into(whole, x, False)

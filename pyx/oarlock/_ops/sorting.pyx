@@ -34,7 +34,9 @@ cdef extern from *:
     VECTORISED(sort_part)
     #define sorter_of(dtype) PyDataType_GetArrFuncs((PyArray_Descr *)(dtype))->sort[NPY_QUICKSORT]
     """
-    ctypedef int (*Sorter "PyArray_SortFunc *")(void* items, cnp.npy_intp count, void* array) noexcept nogil
+    ctypedef int (*Sorter "PyArray_SortFunc *")(
+        void* items, cnp.npy_intp count, void* array
+    ) noexcept nogil
     Task sort_part_for(bint avx2)
     Sorter sorter_of(cnp.dtype dtype)
     int leading_zeros "__builtin_clzll"(uint64_t word) nogil
@@ -115,11 +117,14 @@ cdef tuple first_in_order(str op, cnp.ndarray x, int along, Py_ssize_t k, Order 
     if size_of(x) == 0:
         return values, places
     x = packed(x)
-    cdef Py_ssize_t size = x.shape[last] if x.ndim else 1, work = 4 * nbytes_of(x) + 8 * nbytes_of(places)
+    cdef Py_ssize_t size = x.shape[last] if x.ndim else 1
+    cdef Py_ssize_t work = 4 * nbytes_of(x) + 8 * nbytes_of(places)
     cdef Py_ssize_t room = 0 if k == size else min(2 * k + LEAST_ROOM, size)
     cdef int parts = parts_for(work, size_of(x) // size)
     scratch = new_scratch(parts * room)
-    cdef Job job = Job(items_of(x), items_of(values), items_of(places), words_of(scratch), size, k, room, order)
+    cdef Job job = Job(
+        items_of(x), items_of(values), items_of(places), words_of(scratch), size, k, room, order
+    )
     run(sort_part_for(has_avx2()), &job, parts, work)
     return values, places
 
@@ -146,7 +151,9 @@ cdef void sort_part "sort_part"(void* shared, int part, int parts) noexcept nogi
 cdef inline void sort_line(Job job, const bits_t* items, Py_ssize_t line, int part) noexcept nogil:
     """Candidates gather until their room is full. Then the best k stay, and set the bar."""
     cdef uint64_t* places = <uint64_t*>cut(job.places, line * job.k, job.k)
-    cdef uint64_t* kept = <uint64_t*>cut(job.scratch, part * job.room, job.room) if job.room else places
+    cdef uint64_t* kept = places
+    if job.room:
+        kept = <uint64_t*>cut(job.scratch, part * job.room, job.room)
     cdef bits_t* values = <bits_t*>cut(job.values, line * job.k, job.k)
     cdef Py_ssize_t count = job.room or job.size, at = count, stop, i
     cdef bits_t bar
@@ -180,13 +187,16 @@ cdef inline void sort_places(
     cdef uint64_t place_mask = (<uint64_t>1 << place_bits) - 1
     fill_words(words, count, items, order, 0, place_mask)
     if key_bits + place_bits > 64:
-        break_ties(words, count, <const char*>items, sizeof(bits_t), &order, 64 - place_bits, place_mask)
+        break_ties(
+            words, count, <const char*>items, sizeof(bits_t), &order, 64 - place_bits, place_mask
+        )
     for i in range(count):
         words[i] &= place_mask
 
 
 cdef inline void fill_words(
-    uint64_t* words, Py_ssize_t count, const bits_t* items, Order order, int used, uint64_t place_mask
+    uint64_t* words, Py_ssize_t count, const bits_t* items, Order order,
+    int used, uint64_t place_mask
 ) noexcept nogil:
     """Adds each one's key, less its first `used` bits, and sorts them."""
     cdef Py_ssize_t i, at
@@ -222,9 +232,13 @@ cdef void break_ties(
             stop += 1
         if stop - first > 1:
             if width == 8:
-                fill_words(words + first, stop - first, <const any_int64*>items, order[0], used, place_mask)
+                fill_words(
+                    words + first, stop - first, <const any_int64*>items, order[0], used, place_mask
+                )
             else:
-                fill_words(words + first, stop - first, <const any_int32*>items, order[0], used, place_mask)
+                fill_words(
+                    words + first, stop - first, <const any_int32*>items, order[0], used, place_mask
+                )
             if more < 8 * width:
                 break_ties(words + first, stop - first, items, width, order, more, place_mask)
         first = stop

@@ -11,8 +11,6 @@ from oarlock._core.tensors cimport dtype_of, nbytes_of, shape_of, size_of
 from oarlock._core.threads cimport parts_for, run, share
 from oarlock._engines.strided cimport packed
 
-import numpy as np
-
 from oarlock._core.errors import refusal
 
 cnp.import_array()

@@ -84,7 +84,7 @@ def _compared(
     pairs = [*zip(repeated_numbers(x, shape), repeated_numbers(y, shape))]
     if x.dtype.kind == "c":
         pairs = [_deciding_parts(*pair) for pair in pairs]
-    result.flat = [relation(*pair) for pair in pairs]
+    result.flat[:] = [relation(*pair) for pair in pairs]
     return result
 
 

@@ -109,7 +109,7 @@ def _combined(
 
     read = bool if dtype.kind == "b" else int
     pairs = zip(repeated_numbers(x, shape), repeated_numbers(y, shape))
-    result.flat = [combine(read(one), read(other)) for one, other in pairs]
+    result.flat[:] = [combine(read(one), read(other)) for one, other in pairs]
     return result
 
 
@@ -119,7 +119,7 @@ def _changed(op: str, change: Callable[[Any], Any], x: Any, out: Any, profile: s
     result = new_result(op, x.shape, _result_dtype(op, x), out, [x])
 
     numbers = [change(number) for number in numbers_in(x)]
-    result.flat = (
+    result.flat[:] = (
         [number % 256**x.itemsize for number in numbers] if x.dtype.kind == "u" else numbers
     )
     return result
@@ -152,10 +152,10 @@ def _record(function: Callable[..., Tensor]) -> Operator:
     )
 
 
-AND, OR, XOR, NOT = map(_record, [logical_and, logical_or, logical_xor, logical_not])
-BIT_AND, BIT_OR, BIT_XOR, BIT_NOT = map(
-    _record, [bitwise_and, bitwise_or, bitwise_xor, bitwise_not]
-)
+AND, OR, XOR = map(_record, [logical_and, logical_or, logical_xor])
+NOT = _record(logical_not)
+BIT_AND, BIT_OR, BIT_XOR = map(_record, [bitwise_and, bitwise_or, bitwise_xor])
+BIT_NOT = _record(bitwise_not)
 ISNAN = _record(isnan)._replace(
     plainest={"x": np.array([[1, np.nan, 3], [np.nan, np.nan, 6]], np.float32)},
     graph_type="isnan_v2",

@@ -229,7 +229,7 @@ def _by_line(
     spend(x.size)
     if x.size:
         numbers = numbers_in(x)
-        result.flat = [reduce([numbers[at] for at in line]) for line in lines_of(x.shape, axes)]
+        result.flat[:] = [reduce([numbers[at] for at in line]) for line in lines_of(x.shape, axes)]
     elif result.size:
         result[...] = reduce([])
     return result

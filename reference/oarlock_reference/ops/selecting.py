@@ -57,7 +57,7 @@ def nonzero(x: Data, *, profile: str = "original") -> Tensor:
     chosen = [at for at, number in zip(indices(x.shape), numbers_in(x)) if number]
     result = new_result(op, (len(chosen), x.ndim), np.int64, None, [])
 
-    result.flat = [place for at in chosen for place in at]
+    result.flat[:] = [place for at in chosen for place in at]
     return result
 
 

@@ -87,7 +87,7 @@ def full_like(x: Any, value: Any, dtype: Any = None) -> Any:
 
 
 def arange(start: Any, end: Any, step: Any, dtype: str = "int64") -> Any:
-    return np.arange(as_number(start), as_number(end), as_number(step), dtype_named(dtype))
+    return np.arange(as_number(start), as_number(end), as_number(step), dtype=dtype_named(dtype))
 
 
 def assign(x: Any) -> Any:
@@ -107,7 +107,7 @@ def expand_as(x: Any, y: Any) -> Any:
 
 
 def flip(x: Any, axis: Any) -> Any:
-    return np.asarray(np.flip(x, as_ints(axis)))
+    return np.asarray(np.flip(x, tuple(as_ints(axis))))
 
 
 def pad(x: Any, paddings: Any, pad_value: Any = 0.0) -> Any:

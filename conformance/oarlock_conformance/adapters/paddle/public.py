@@ -213,10 +213,14 @@ BUILDERS: dict[str, Callable[..., Call]] = {
 }
 
 
+def _unbind(x: Any, axis: int = 0) -> Call:
+    return _paddle("unbind", x, axis)
+
+
 # The functions that make a node of another type than the operator's own.
 OTHER_BUILDERS: dict[str, Callable[..., Call]] = {
     "share_data": lambda x: Call("(lambda x: x.detach())", (x,)),
-    "unbind": lambda x, axis=0: _paddle("unbind", x, axis),
+    "unbind": _unbind,
 }
 
 
@@ -226,7 +230,9 @@ def call_of(op: str, arguments: dict[str, Any], maker: Maker) -> Call:
     if not (maker.is_older_format and is_gone):
         return OTHER_BUILDERS.get(maker.graph_type, BUILDERS[op])(**arguments)
     record = RECORDS[op]
-    omitted = {each["argument"]: None for each in record["attributes"] if each["form"] == "omits"}
+    omitted: dict[str, Any] = {
+        each["argument"]: None for each in record["attributes"] if each["form"] == "omits"
+    }
     if "dim" in (each["name"] for each in record["attributes"]):
         omitted = {"axis": []}
     inputs, attrs = node_of(record, omitted | arguments)

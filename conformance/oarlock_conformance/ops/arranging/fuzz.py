@@ -58,7 +58,9 @@ def _flip(draw: Draw) -> Call:
     named = draw(st.permutations(range(x.ndim)))[: position(draw, x.ndim + 1) or bool(fault)]
     axes = [axis - x.ndim * draw(st.booleans()) for axis in named]
     if fault == "both ends":
-        return Call({"x": x, "axis": [*named, named[0] - x.ndim]}, natural=np.flip(x, named).copy())
+        return Call(
+            {"x": x, "axis": [*named, named[0] - x.ndim]}, natural=np.flip(x, tuple(named)).copy()
+        )
     extra = [axis_outside(draw, x.ndim)] if fault == "axis" else axes[-1:] * bool(fault)
     return Call({"x": x, "axis": axes + extra})
 

@@ -1,5 +1,7 @@
 """What a cast leaves open: a NaN's bits, a float that fits no integer, and a second rounding."""
 
+from typing import Any
+
 import numpy as np
 
 from oarlock_conformance.worker.slots import Named
@@ -30,7 +32,7 @@ def allows_cast(args: Named, reference: Tensors, backend: Tensors) -> bool:
     )
 
 
-def _are_outside(x: Tensor, dtype: np.dtype[np.integer]) -> Tensor:
+def _are_outside(x: Tensor, dtype: np.dtype[Any]) -> Tensor:
     if x.dtype.kind in "biu":
         return np.zeros(x.shape, bool)
     whole, limits = np.trunc(x.real.astype(float)), np.iinfo(dtype)

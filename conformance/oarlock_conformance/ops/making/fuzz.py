@@ -61,7 +61,9 @@ def _arange(draw: Draw) -> Call:
     dtype = "float32" if fault == "endless" else draw(st.sampled_from([*USUAL, "float64"]))
     unit = draw(st.sampled_from([1, 0.25, 0.1])) if "float" in dtype else 1
     start, step = draw(st.integers(-9, 9)), draw(st.sampled_from([1, 2, 3, 7, -1, -3]))
-    end = start + step * (size(draw) - 1) + draw(st.integers(0, abs(step))) * step // abs(step)
+    end: float = (
+        start + step * (size(draw) - 1) + draw(st.integers(0, abs(step))) * step // abs(step)
+    )
     if unit == 0.1:
         end = start + step * (draw(SIZES) + 0.5)
     step *= {"zero": 0, "away": -1}.get(fault, 1)

@@ -1,8 +1,11 @@
 """A valid call of each member for any shape and axis."""
 
-from oarlock_conformance.cases.sizing import scattered
+from collections.abc import Callable
 
-call = {
+from oarlock_conformance.cases.sizing import scattered
+from oarlock_conformance.worker.slots import Named
+
+call: dict[str, Callable[..., Named]] = {
     **dict.fromkeys(
         ["argmax", "argmin"], lambda shape, axis: {"x": scattered(shape), "axis": axis}
     ),

@@ -1,8 +1,11 @@
 """A valid call of each member for any shape and axis."""
 
-from oarlock_conformance.cases.sizing import data, index, scattered
+from collections.abc import Callable
 
-call = {
+from oarlock_conformance.cases.sizing import data, index, scattered
+from oarlock_conformance.worker.slots import Named
+
+call: dict[str, Callable[..., Named]] = {
     "nonzero": lambda shape: {"x": scattered(shape, 3)},
     "masked_select": lambda shape: {"x": data(shape), "mask": index(shape, 2) | {"dtype": "bool"}},
 }

@@ -1,6 +1,7 @@
 """The parts of the converter kit that need no Paddle."""
 
 import json
+import re
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,6 +16,7 @@ from oarlock_conformance.run.protocol import Reply
 from oarlock_conformance.worker.load import RECORDS, LoadError
 from oarlock_conformance.worker.serve import greeting
 from oarlock_conformance.worker.wire import encode
+from oarlock_reference.catalogue import OPERATORS
 from tools.pages import DOCS
 
 X = np.zeros((2, 3), "float32")
@@ -135,5 +137,7 @@ def test_text_in_an_argument_stays_text():
 
 def test_the_page_lists_the_operators_that_have_models():
     page = " ".join((DOCS / "check-your-converter.md").read_text("utf-8").split())
-    *most, last = sorted(BUILDERS)
-    assert f"have models: {', '.join(most)} and {last}." in page
+    listed = page.partition(f" {len(BUILDERS)} operators have models.")[2].partition(". ")[0]
+    assert {*re.findall(r"\w+", listed)} & OPERATORS.keys() == {
+        op for op in OPERATORS.keys() - BUILDERS.keys() if not op.endswith("_grad")
+    }

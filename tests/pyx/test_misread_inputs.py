@@ -26,7 +26,7 @@ def with_each_argument(op, change):
             yield args | {name: (value[0], [change(np.array(value[1][0]))])}
         elif isinstance(value, list) and isinstance(value[0], np.ndarray):
             yield args | {name: [*value[:-1], change(value[-1])]}
-        elif not isinstance(value, str):
+        elif not isinstance(value, str | bool):
             yield args | {name: change(np.array(value))}
 
 

@@ -22,12 +22,20 @@ def test_tables(profile, cases):
     assert {id_: each for id_, each in judged.items() if each.verdict != "pass"} == {}
 
 
+def first_expectations(cases):
+    """Those under `original`, and those of rules that only Paddle 3.3 lets a call reach."""
+    first = [case.expect["original"] for case in cases]
+    reached = {each.outcomes[0].error for each in first}
+    later = [case.expect["paddle-3.3"] for case in cases if "paddle-3.3" in case.expect]
+    return first + [each for each in later if each.outcomes[0].error not in reached]
+
+
 def test_every_rule_has_a_case(cases):
-    assert {case.expect["original"].outcomes[0].error for case in cases} == {None, *RULES}
+    assert {each.outcomes[0].error for each in first_expectations(cases)} == {None, *RULES}
 
 
 def test_every_rule_that_paddle_states_has_a_required_case_for_other_backends(cases):
-    expectations = [case.expect["original"] for case in cases if not case.own_api]
+    expectations = first_expectations([case for case in cases if not case.own_api])
     required = {each.outcomes[0].error for each in expectations if each.level == "required"}
     assert required - {None} == {rule.id for rule in RULES.values() if rule.origin != "guard"}
 

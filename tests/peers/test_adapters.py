@@ -209,6 +209,7 @@ def test_a_gradient_with_two_outputs(environment, form, beside_adapter):
         slots = {{"X": "x", "Y": "y", "Out@GRAD": "out_grad"}}
         RECORDS["multiply_grad"] = RECORDS["expand_v2_grad"] | dict(
             graph_type="elementwise_mul_grad",
+            functions=dict(multiply_grad=list(slots.values())),
             roles=dict.fromkeys(slots.values(), "data"),
             inputs=[dict(name=n, argument=slots[n], form="tensor", required=True) for n in slots],
             attributes=[],

@@ -30,7 +30,8 @@ for script in sys.argv[2:]:
         except BaseException as error:
             traceback.print_exc()
             is_slip = type(error) in (NameError, AttributeError, ImportError, SyntaxError)
-            is_slip |= "save_inference_model" in traceback.format_exc()
+            frames = traceback.extract_tb(error.__traceback__)
+            is_slip |= any(frame.name == "save_inference_model" for frame in frames)
             os._exit(3 if is_slip else 1 if isinstance(error, AssertionError) else 2)
         os._exit(0)
     status = os.waitstatus_to_exitcode(os.wait()[1])

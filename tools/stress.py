@@ -4,6 +4,7 @@ Anything but a result or a refusal fails. It is meant for the sanitized build, w
 ends the process; tools/check-build runs it there.
 """
 
+import inspect
 import random
 import sys
 from collections import Counter
@@ -76,7 +77,8 @@ def is_small(args: dict[str, Any]) -> bool:
 def call_twice(function: Any, args: dict[str, Any], layout: str) -> None:
     """The second time into an `out` of this layout, which is allocated to the byte."""
     result = function(**args)
-    if isinstance(result, np.ndarray | oarlock.LoDTensor):
+    takes_out = "out" in inspect.signature(function).parameters
+    if takes_out and isinstance(result, np.ndarray | oarlock.LoDTensor):
         data = result if isinstance(result, np.ndarray) else result.data
         out = LAYOUTS[layout](np.zeros_like(data))
         function(**args | {"out": out})

@@ -1,5 +1,8 @@
 """cast on every 16-bit float and every halfway case, against values that follow from the bits."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -74,3 +77,10 @@ def test_random_bits_in_every_pair_of_dtypes(source, path):
             assert (
                 oarlock.cast(x, target).tobytes() == oarlock_reference.cast(x, target).tobytes()
             ), target
+
+
+@pytest.mark.parametrize("module", ["oarlock", "oarlock_reference"])
+def test_a_float8_is_known_by_name_in_a_new_process(module):
+    code = f"import {module} as m; m.cast([1], 'float8_e5m2')"
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert "cast.dtype" in run.stderr

@@ -49,7 +49,7 @@ cdef cnp.dtype as_dtype(str op, value):
     if type(value) is str and value in NAMED:
         return NAMED[value]
     if isinstance(value, (str, type, np.dtype)):
-        if type(value) is str and value == "bfloat16":
+        if type(value) is str and value.startswith(("bfloat16", "float8")):
             import_module("ml_dtypes")  # it teaches NumPy the name
         try:
             dtype = np.dtype(value).newbyteorder("=")

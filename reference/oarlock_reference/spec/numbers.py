@@ -42,7 +42,7 @@ def check_number(op: str, dtype: np.dtype[Any]) -> None:
 def as_dtype(op: str, value: Any) -> np.dtype[Any]:
     if not isinstance(value, str | type | np.dtype):
         raise ARGUMENT_FORM.broken(f"dtype is {value!r}, not the name of one", op)
-    if str(value) == "bfloat16":
+    if str(value).startswith(("bfloat16", "float8")):
         import_module("ml_dtypes")  # it teaches NumPy the name
     try:
         return np.dtype(value).newbyteorder("=")

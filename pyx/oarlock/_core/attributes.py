@@ -26,7 +26,7 @@ def is_told_by(operator: Operator, attrs: Mapping[str, Any]) -> bool:
 
 def arguments_in(operator: Operator, attrs: Mapping[str, Any]) -> dict[str, Any]:
     op, arguments, omitted = operator.name, dict[Any, Any](), set[str | None]([None])
-    for name, argument, _, default, _, form in operator.attributes:
+    for name, argument, required, default, _, form in operator.attributes:
         if name not in attrs:
             continue
         value = attrs[name]
@@ -44,7 +44,7 @@ def arguments_in(operator: Operator, attrs: Mapping[str, Any]) -> dict[str, Any]
                 arguments.setdefault(argument, []).append(entry)
         elif (number := as_integer(op, name, value)) in DTYPES:
             arguments[argument] = DTYPES[number]
-        elif number != -1:
+        elif number != -1 or required:
             raise _malformed(op, name, value, "Paddle's number for a dtype")
     for attribute in operator.attributes:
         if attribute.default is not None:

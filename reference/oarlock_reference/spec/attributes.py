@@ -28,7 +28,7 @@ def fed_by(operator: Operator, attrs: Mapping[str, Any]) -> dict[str | None, Any
             if as_flag(op, attribute.name, value):
                 arguments[attribute.argument] = OMITTED
         elif attribute.form == "dtype":
-            if (number := as_integer(op, attribute.name, value)) != -1:
+            if (number := as_integer(op, attribute.name, value)) != -1 or attribute.required:
                 arguments[attribute.argument] = _dtype_name(op, number)
         else:
             arguments.setdefault(attribute.argument, _held(op, attribute, value))

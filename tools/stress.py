@@ -25,6 +25,8 @@ from tools.ops import notes_of
 from tools.racing import rewritten
 
 EXTREMES = [-(2**63), -(2**32), -(2**31), -2, -1, 0, 1, 2, 3, 255, 2**62, 2**63 - 1]
+# A range from one of the others would ask for gigabytes, and be granted them.
+RANGE_EXTREMES = [each for each in EXTREMES if not 2**31 <= -each <= 2**32]
 RACE_SHARE = 0.02
 
 RACES = {f"{op} {name}": call for op in OPERATORS for name, call in notes_of(op).races.items()}
@@ -43,20 +45,22 @@ def race(name: str, calls: int) -> Counter[str]:
         return Counter(outcome_of(lambda: RACES[name](indices)) for _ in range(calls))
 
 
-def damaged(value: Any, chance: random.Random) -> Any:
+def damaged(value: Any, chance: random.Random, extremes: list[int]) -> Any:
     if isinstance(value, dict):
-        return {name: damaged(entry, chance) for name, entry in value.items()}
+        return {name: damaged(entry, chance, extremes) for name, entry in value.items()}
     if isinstance(value, list | tuple):
-        entries = [damaged(entry, chance) if chance.random() < 0.7 else entry for entry in value]
+        entries = [
+            damaged(entry, chance, extremes) if chance.random() < 0.7 else entry for entry in value
+        ]
         return type(value)(entries[chance.random() < 0.02 :])
     roll = chance.random()
     if type(value) is int and roll < 0.15:
-        return chance.choice(EXTREMES) if roll < 0.04 else value + chance.choice([-1, 1])
+        return chance.choice(extremes) if roll < 0.04 else value + chance.choice([-1, 1])
     if not isinstance(value, np.ndarray):
         return value
     if roll < 0.1 and value.size and value.dtype.kind == "i":
         value = value.copy()
-        value.flat[chance.randrange(value.size)] = np.array(chance.choice(EXTREMES)).astype(
+        value.flat[chance.randrange(value.size)] = np.array(chance.choice(extremes)).astype(
             value.dtype
         )
     elif roll < 0.14 and value.ndim:
@@ -102,7 +106,10 @@ def stress(calls: int, seed: int) -> Counter[str]:
         outcomes.update({f"{outcome} in a race": count for outcome, count in raced.items()})
         for function, args in chance.choices(seeds, k=calls // 100 - raced.total()):
             layout = chance.choice(["contiguous", "unaligned"])
-            outcomes[outcome_of(partial(call_twice, function, damaged(args, chance), layout))] += 1
+            given = damaged(
+                args, chance, RANGE_EXTREMES if function is oarlock.arange else EXTREMES
+            )
+            outcomes[outcome_of(partial(call_twice, function, given, layout))] += 1
     return outcomes
 
 

@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 import textwrap
@@ -5,9 +6,12 @@ import textwrap
 import pytest
 
 import oarlock
+import tools.generated  # noqa: F401  (it makes a seed give the same examples in every run)
 from oarlock._core.blocks import force_reuse
 from oarlock._core.threads import force_paths
 from oarlock_conformance.cases.tables import built_in_cases
+
+gc.set_threshold(50_000)  # as the command does
 
 # Every tuned path, forced on inputs of any size.
 PATHS = {
@@ -43,7 +47,9 @@ def path(request):
 
 @pytest.fixture(scope="session")
 def cases():
-    return built_in_cases()
+    built = built_in_cases()
+    gc.freeze()  # or every later collection would walk them all
+    return built
 
 
 @pytest.fixture

@@ -7,6 +7,8 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+from hypothesis.internal.conjecture import providers
+
 import oarlock_conformance
 import oarlock_reference
 from oarlock_conformance.cases.case import Case
@@ -14,6 +16,10 @@ from oarlock_conformance.fuzz.generate import cases_of, for_each_case
 from oarlock_conformance.worker.layouts import LAYOUTS
 
 KEPT = Path(__file__).parents[1] / "build" / "generated"
+
+# Hypothesis draws constants from whichever of a checkout's modules are imported, so what a seed
+# gave would depend on the order of the tests. It has no setting for this.
+providers.is_local_module_file = lambda path: False
 
 
 @cache

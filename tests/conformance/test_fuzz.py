@@ -2,17 +2,18 @@ import json
 
 import pytest
 
-from oarlock_conformance.cases.tables import load_cases
+from oarlock_conformance.cases.tables import built_in_cases, load_cases
 from oarlock_conformance.fuzz.save import save
 from oarlock_conformance.run.judge import judge
 from oarlock_conformance.run.protocol import Reply
 from oarlock_conformance.worker.wire import arrays_in, decode
 from oarlock_reference.catalogue import OPERATORS
 from tools.generated import generated_cases
+from tools.peers import ROOT
 
 
 def generated(op):
-    """As many as it takes. What a seed gives also depends on the modules that Hypothesis sees."""
+    """As many as it takes."""
     return (case for seed in range(40) for case in generated_cases(op, seed=seed))
 
 
@@ -30,6 +31,25 @@ def test_generated_cases_break_every_rule(op):
         if not unseen:
             break
     assert unseen == set()
+
+
+def test_a_seed_gives_the_same_cases_whatever_else_is_imported(python, write):
+    write("constants.py", f"SIZES = {[*range(101, 999)]}")
+    code = f"""
+import sys
+sys.path.append({str(ROOT)!r})
+from tools.generated import cases_of, for_each_case
+for_each_case(cases_of("roll"), lambda case: print(case.id), 0, 100)
+"""
+    printed = [python("-c", first + code, check=True).stdout for first in ("", "import constants")]
+    assert printed[0] == printed[1] != ""
+
+
+def test_a_list_of_no_tensors_survives_saving(tmp_path):
+    (case,) = built_in_cases(["unstack"], "unstack/no-pieces")
+    save([case], tmp_path / "saved.toml")
+    (loaded,) = load_cases([tmp_path / "saved.toml"])
+    assert loaded.expect["original"].outcomes[0].result == []
 
 
 @pytest.mark.parametrize("op", OPERATORS)

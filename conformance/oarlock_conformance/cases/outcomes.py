@@ -75,9 +75,12 @@ def _without_result(outcome: OutcomeRow) -> Outcome:
 class Results:
     """Reads the results of one case, and notes where a large one is sampled."""
 
-    def __init__(self, call: str, args: dict[str, Any], reader: Reader, computes: bool) -> None:
+    def __init__(
+        self, op: str, call: str, args: dict[str, Any], reader: Reader, computes: bool
+    ) -> None:
         """Unless it `computes`, a result that is left to the reference stays None."""
         self._call, self._args, self._computes = call, args, computes
+        self._gives_list = any(slot.form == "list" for slot in OPERATORS[op].outputs)
         self._is_large, self._reader = reader.is_large, replace(reader, layout=None, is_large=False)
         self.sampling: dict[str, Any] = {}  # the case's `sample` or `samples`
 
@@ -102,7 +105,7 @@ class Results:
             positions, result = map(list, zip(*map(self._sampled, written)))
             self._sample_at(samples=positions)
         else:
-            check_result(result := self._reader.read(written))
+            check_result(result := self._reader.read(written), self._gives_list)
         return Outcome(result=result)
 
     def _sampled(self, written: Any) -> tuple[Any, Any]:

@@ -168,7 +168,7 @@ def check_error(rule_id: str, op: str) -> None:
         raise UsageError(f"`error` is {rule_id!r}, which is no rule of {op}")
 
 
-def check_result(result: Any) -> None:
+def check_result(result: Any, may_be_list: bool) -> None:
     """Refuses a value on the wire that no operator returns, or that would pass any dtype."""
     parts = result
     if isinstance(result, dict):
@@ -180,9 +180,11 @@ def check_result(result: Any) -> None:
             pass
         case [data, list() | {"tuple": _}] if _is_tensor(data):  # a LoDTensor
             pass
+        case [] if may_be_list:
+            pass
         case [_, *_]:
             for part in filter(lambda part: part is not None, parts):
-                check_result(part)
+                check_result(part, may_be_list)
         case str():
             raise UsageError(f'{result!r} is no result; the only word here is "reference"')
         case _:

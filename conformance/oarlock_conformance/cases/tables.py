@@ -115,14 +115,14 @@ class Table:
             graph = read_graph(decode({"map": args}), row.nodes, row.outputs)
             with budget.reference_work():
                 return graph.case(case_id, row.why, **common)
-        results = Results(call, args, reader, computes)
+        results = Results(op, call, args, reader, computes)
         expect = results.expectations(stated_in(row, op))
         before = None
         if row.before is not None:
             before = args | replace(reader, objects={}).read_named(row.before, "before.")
             with at("before"):
                 check_overlaps(before)
-                first = Results(call, before, reader, computes)
+                first = Results(op, call, before, reader, computes)
                 for profile in expect:
                     first.computed(profile)  # it must be valid
         return Case(

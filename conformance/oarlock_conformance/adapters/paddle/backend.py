@@ -77,11 +77,9 @@ def run_op(type: str, inputs: Any, attrs: Any = None, outputs: Any = None) -> An
     op = op_of(type, attrs or {}) or type
     if op in RECORDS and op not in SPELLINGS:
         raise lacking_operator()
-    if op == searches.argsort.op:  # Paddle 2 would pass over the attribute
-        searches.stability(bool((attrs or {}).get("stable")))
-    return _route.run_op(
-        SPELLINGS.get(op, Spelling(op, run_op)), type, inputs, attrs or {}, outputs
-    )
+    spelling = SPELLINGS.get(op, Spelling(op, run_op))
+    spelling.check_node(attrs or {})
+    return _route.run_op(spelling, type, inputs, attrs or {}, outputs)
 
 
 def load_paddle_model(model: str) -> Callable[[dict[str, Any]], Any]:

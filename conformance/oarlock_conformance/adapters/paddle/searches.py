@@ -38,6 +38,7 @@ def stability(stable: bool) -> list[bool]:
 
 @spelt(
     attributes=lambda arguments: dict(zip(["stable"], stability(arguments["stable"]))),
+    check_node=lambda attrs: stability(bool(attrs.get("stable"))),
     rules={"'axis'": "axis_in_range"},
 )
 def argsort(x: Any, axis: int = -1, descending: bool = False, stable: bool = False) -> Any:

@@ -21,6 +21,7 @@ class Spelling(NamedTuple):
     unknown_size: int = -1  # stands in the node's attribute for a size that comes as a tensor
     attributes: Callable[[Named], Named] = lambda arguments: {}  # that the node needs besides
     list_length: Callable[[Named, Named], int] = lambda inputs, attrs: 1  # of a list output
+    check_node: Callable[[Named], object] = lambda attrs: None  # declines what Paddle would ignore
 
 
 def spelt(**options: Any) -> Callable[[Callable[..., Any]], Spelling]:

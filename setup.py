@@ -7,11 +7,12 @@ import numpy as np
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
+CHECKED = ["-O1", "-DOARLOCK_CHECKED=1"]
 BUILDS = {
     "release": ["-O3", "-g0"],
-    "checked": ["-O1", "-DOARLOCK_CHECKED=1"],
+    "checked": CHECKED,
     "sanitized": [
-        "-O1",
+        *CHECKED,
         "-fsanitize=address,undefined",
         "-fno-sanitize-recover=all",
         "-fno-omit-frame-pointer",
@@ -29,6 +30,7 @@ FLAGS = [
 build = os.environ.get("OARLOCK_BUILD", "release")
 if build not in BUILDS:
     raise SystemExit(f"OARLOCK_BUILD is {build!r}; choose from {', '.join(BUILDS)}")
+checks_bounds = build in ("checked", "sanitized")
 
 package = Path("pyx/oarlock")
 extensions = [
@@ -50,7 +52,7 @@ extensions = [
 
 directives = {
     "language_level": 3,
-    "boundscheck": build == "checked",
+    "boundscheck": checks_bounds,
     "wraparound": False,
     "cdivision": True,
     "auto_pickle": False,
@@ -67,7 +69,7 @@ if __name__ == "__main__":  # the processes that run Cython may import this file
         ext_modules=cythonize(
             extensions,
             include_path=["pyx"],
-            build_dir="build/checked/cython" if build == "checked" else "build/cython",
+            build_dir="build/checked/cython" if checks_bounds else "build/cython",
             c_line_in_traceback=False,
             compiler_directives=directives,
             nthreads=os.cpu_count(),

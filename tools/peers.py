@@ -64,7 +64,7 @@ class Peer(NamedTuple):
             return json.loads(report.read_bytes())
 
     def judged(
-        self, is_chosen: Callable[[str], bool] = lambda _: True
+        self, target: Target, is_chosen: Callable[[str], bool]
     ) -> tuple[list[Result], list[str]]:
         """Its results against its known failures, and the problems of the run as a whole.
 
@@ -72,7 +72,7 @@ class Peer(NamedTuple):
         in which one lets such input through, and no later case can suffer from it.
         """
         known, results = read_known(self.known), []
-        with Backend(self.target) as backend:
+        with Backend(target) as backend:
             outlines = Filter().select(
                 Filter().load(), backend.profile, False, backend.takes_graphs
             )

@@ -9,7 +9,7 @@ import random
 import sys
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -78,11 +78,15 @@ def is_small(args: dict[str, Any]) -> bool:
     )
 
 
+@cache
+def takes_out(function: Any) -> bool:
+    return "out" in inspect.signature(function).parameters
+
+
 def call_twice(function: Any, args: dict[str, Any], layout: str) -> None:
     """The second time into an `out` of this layout, which is allocated to the byte."""
     result = function(**args)
-    takes_out = "out" in inspect.signature(function).parameters
-    if takes_out and isinstance(result, np.ndarray | oarlock.LoDTensor):
+    if takes_out(function) and isinstance(result, np.ndarray | oarlock.LoDTensor):
         data = result if isinstance(result, np.ndarray) else result.data
         out = LAYOUTS[layout](np.zeros_like(data))
         function(**args | {"out": out})

@@ -1,21 +1,41 @@
 """Each real backend's results, made once for all the tests that read them."""
 
 import zlib
+from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache
 
 from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.run.known_file import read_known
+from tests.peers.forking import forking_python
 
-ONE_IN = 12  # `python -m tools.peers` runs them all
+ONE_IN = 12  # `python -m tools.peers` runs them all, and starts each process in the usual way
+SLOW_IMPORTS = {
+    "paddle": ["paddle"],
+    "paddle-inference": ["paddle"],
+    "paddle-onnx": ["onnx", "paddle2onnx"],
+}
 
 
 @cache
 def judged(peer):
+    with ExitStack() as servers:
+        target = peer.target
+        if modules := SLOW_IMPORTS.get(peer.backend):
+            python = servers.enter_context(forking_python(peer.python, *modules))
+            target = replace(target, python=python, paddle_python=str(peer.python))
+        if peer.is_converter:
+            python = servers.enter_context(forking_python(peer.python, "paddle"))
+            target = replace(target, paddle_python=python)
+        return peer.judged(target, chooser(peer))
+
+
+def chooser(peer):
     """Of a converter's cases, a fixed part, and one for each reason in its known failures."""
     if not peer.is_converter:
-        return peer.judged()
+        return lambda _: True
     listed = read_known(peer.known).by_case
     firsts = {
         each.reason: id_ for id_, each in reversed(listed.items()) if is_failure(each.verdicts[0])
     }
-    return peer.judged(lambda id_: id_ in firsts.values() or zlib.crc32(id_.encode()) % ONE_IN == 0)
+    return lambda id_: id_ in firsts.values() or zlib.crc32(id_.encode()) % ONE_IN == 0

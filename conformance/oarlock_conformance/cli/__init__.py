@@ -1,5 +1,6 @@
 """The `oarlock` command."""
 
+import gc
 import io
 import signal
 import sys
@@ -13,6 +14,7 @@ from oarlock_conformance.files import UsageError, as_usage_error
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a case's accents
+    gc.set_threshold(50_000)  # cases are many small objects with no cycles: a fifth of the time
     try:
         command = parse(argv)
         return command.run()

@@ -17,7 +17,7 @@ gc.set_threshold(50_000)  # as the command does
 PATHS = {
     "default": ({}, None),
     "portable": ({"portable": True}, 1),
-    "far": ({"far": True}, 1),
+    "avx2-far": ({"avx2": True, "far": True}, 1),
     "two-threads": ({"split": True}, 2),
     "five-threads-portable-far": ({"portable": True, "split": True, "far": True}, 5),
 }

@@ -104,7 +104,8 @@ def stress(calls: int, seed: int) -> Counter[str]:
     seeds = [(getattr(oarlock, case.call), decode({"map": case.args})) for case in cases]
     seeds = [(function, args) for function, args in seeds if is_small(args)]
     for round_ in range(100):
-        force_paths(portable=round_ % 2 == 1, split=round_ % 3 > 0, far=round_ % 5 < 2)
+        vectors = {"portable": round_ % 7 < 2, "avx2": round_ % 7 < 4}
+        force_paths(**vectors, split=round_ % 3 > 0, far=round_ % 5 < 2)
         oarlock.set_num_threads(1 + round_ % 4)
         raced = race([*RACES][round_ % len(RACES)], int(calls * RACE_SHARE / 100))
         outcomes.update({f"{outcome} in a race": count for outcome, count in raced.items()})

@@ -56,7 +56,7 @@ cdef bint follows_3_3(str op, label) except -1:
     return label is not default_label and as_profile(op, label) >= PADDLE_3_3
 
 
-cdef inline bint is_plain_tensor(value) noexcept:
+cdef bint is_plain_tensor(value) noexcept:
     return type(value) is ndarray and not PyDataType_REFCHK(cnp.PyArray_DESCR(<cnp.ndarray>value))
 
 

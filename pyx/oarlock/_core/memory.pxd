@@ -24,6 +24,7 @@ cdef extern from "platform.h" nogil:
     void prefetch(const void* address, Py_ssize_t ahead)
     void prefetch_far(const void* address, Py_ssize_t ahead)  # into the second-level cache
     int64_t read_once(const void* address)
+    bint seldom(bint condition)
     void write_shared(void* address, int64_t value)
     bint add_overflows "__builtin_add_overflow"(int64_t a, int64_t b, int64_t* total)
     bint mul_overflows "__builtin_mul_overflow"(int64_t a, int64_t b, int64_t* product)

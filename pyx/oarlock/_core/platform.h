@@ -27,6 +27,8 @@ typedef uint64_t __attribute__((vector_size(32))) UNALIGNED any_vector;
 #define prefetch(address, ahead) __builtin_prefetch((void *)((uintptr_t)(address) + (ahead)))
 #define prefetch_far(address, ahead) __builtin_prefetch((void *)((uintptr_t)(address) + (ahead)), 0, 2)
 
+#define seldom(condition) __builtin_expect(condition, 0)
+
 /* Reads memory exactly once, so that an index cannot change between its check and its use. */
 #define read_once(address) (*(volatile __typeof__(*(address)) *)(address))
 
@@ -43,6 +45,9 @@ typedef uint64_t __attribute__((vector_size(32))) UNALIGNED any_vector;
 #include <emmintrin.h>
 #define AVX2 __attribute__((target("avx2")))
 #define cpu_has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+/* VBMI2 leaves out the first CPUs with AVX-512, which slow their clocks down for it. */
+#define AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi2,bmi,bmi2,popcnt")))
+#define cpu_has_avx512() (__builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512dq"))
 #define cpu_relax() _mm_pause()
 /* Skylake's servers, the only ones with AVX-512 but no VBMI, stream more slowly than they store. */
 #define cpu_streams_well() (!__builtin_cpu_supports("avx512f") || __builtin_cpu_supports("avx512vbmi"))
@@ -54,6 +59,8 @@ typedef uint64_t __attribute__((vector_size(32))) UNALIGNED any_vector;
 #else
 #define AVX2
 #define cpu_has_avx2() 0
+#define AVX512
+#define cpu_has_avx512() 0
 #define cpu_relax() __asm__ volatile("")
 #define cpu_streams_well() 0
 #define plain_copies_win() 0
@@ -66,11 +73,28 @@ typedef uint64_t __attribute__((vector_size(32))) UNALIGNED any_vector;
    choose between the two. VECTORISED is for a Task, and VECTORISED_LOOP for a Loop. */
 #define VECTORISED(f) COMPILE_TWICE(f, (void *job, int part, int parts), (job, part, parts))
 #define VECTORISED_LOOP(f) COMPILE_TWICE(f, (void *given), (given))
-#define COMPILE_TWICE(f, parameters, arguments)                                     \
+#define COMPILE_COPIES(f, parameters, arguments)                                    \
     static void f parameters;                                                       \
     __attribute__((flatten)) static void f##_portable parameters { f arguments; }   \
-    __attribute__((flatten)) AVX2 static void f##_avx2 parameters { f arguments; }  \
+    __attribute__((flatten)) AVX2 static void f##_avx2 parameters { f arguments; }
+#define COMPILE_TWICE(f, parameters, arguments) \
+    COMPILE_COPIES(f, parameters, arguments)    \
     static void (*f##_for(int avx2)) parameters { return avx2 ? f##_avx2 : f##_portable; }
+
+/* The same with a third copy, where AVX-512 pays for the longer build. f_for takes a `Vectors`. */
+#define WIDE_TASK(f) COMPILE_THRICE(f, (void *job, int part, int parts), (job, part, parts))
+#define WIDE_LOOP(f) COMPILE_THRICE(f, (void *given), (given))
+#define COMPILE_THRICE(f, parameters, arguments)                                        \
+    COMPILE_COPIES(f, parameters, arguments)                                            \
+    __attribute__((flatten)) AVX512 static void f##_avx512 parameters { f arguments; }  \
+    static void (*f##_for(int vectors)) parameters {                                    \
+        return vectors > 1 ? f##_avx512 : vectors ? f##_avx2 : f##_portable;            \
+    }
+
+/* Defines f_avx512, for a Task that has no other copy. */
+#define ONLY_WIDE(f)                 \
+    static void f(void *, int, int); \
+    __attribute__((flatten)) AVX512 static void f##_avx512(void *job, int part, int parts) { f(job, part, parts); }
 
 #define atomic_get(flag) __atomic_load_n(flag, __ATOMIC_SEQ_CST)
 #define atomic_swap(flag, value) __atomic_exchange_n(flag, value, __ATOMIC_SEQ_CST)

@@ -8,8 +8,14 @@ ctypedef void (*Loop)(void* given) noexcept nogil
 cdef enum:
     MAX_THREADS = 64
 
+cdef enum Vectors:
+    PORTABLE
+    WITH_AVX2
+    WITH_AVX512
+
 cdef int parts_for(Py_ssize_t work, Py_ssize_t most) noexcept
 cdef void run(Task task, void* job, int parts, Py_ssize_t work) noexcept
+cdef Vectors vectors() noexcept nogil
 cdef bint has_avx2() noexcept nogil
 cdef bint exceeds_cache(Py_ssize_t work) noexcept
 cdef Locality locality_of(Py_ssize_t work, bint has_pages) noexcept

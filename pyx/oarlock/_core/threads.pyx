@@ -33,6 +33,7 @@ cdef extern from "<fenv.h>" nogil:
 
 cdef extern from "platform.h" nogil:
     bint cpu_has_avx2()
+    bint cpu_has_avx512()
     bint cpu_streams_well()
     bint plain_copies_win()
     void cpu_relax()
@@ -78,7 +79,8 @@ cdef Pool pool
 cdef int chosen_threads = 0  # by set_num_threads, if not 0
 cdef int named_threads = 0  # by OARLOCK_NUM_THREADS, if not 0
 cdef int allowed_threads = min(cpus_allowed(), <int>MAX_THREADS)
-cdef bint use_avx2 = cpu_has_avx2()
+cdef Vectors widest = WITH_AVX512 if cpu_has_avx512() else WITH_AVX2 if cpu_has_avx2() else PORTABLE
+cdef Vectors in_use = widest
 cdef Py_ssize_t part_work = PART_WORK
 cdef Py_ssize_t uncached_work = UNCACHED_WORK
 
@@ -107,16 +109,20 @@ def set_num_threads(count):
     chosen_threads = count or 0
 
 
-def force_paths(*, portable=False, split=False, far=False):
+def force_paths(*, portable=False, avx2=False, split=False, far=False):
     """For tests: take, on inputs of any size, the paths of other CPUs and of large inputs."""
-    global use_avx2, part_work, uncached_work
-    use_avx2 = cpu_has_avx2() and not portable
+    global in_use, part_work, uncached_work
+    in_use = PORTABLE if portable else WITH_AVX2 if avx2 and widest else widest
     part_work = 1 if split else PART_WORK
     uncached_work = 0 if far else UNCACHED_WORK
 
 
+cdef Vectors vectors() noexcept nogil:
+    return in_use
+
+
 cdef bint has_avx2() noexcept nogil:
-    return use_avx2
+    return in_use >= WITH_AVX2
 
 
 cdef bint exceeds_cache(Py_ssize_t work) noexcept:

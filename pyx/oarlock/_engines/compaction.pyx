@@ -12,21 +12,21 @@ from oarlock._core.kinds cimport BOOL, UINT8, Kind, kind_of
 from oarlock._core.memory cimport Buffer, cut, items_of, new_scratch, words_of
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport MAX_RANK, nbytes_of
-from oarlock._core.threads cimport Task, has_avx2, parts_for, run, share
+from oarlock._core.threads cimport WITH_AVX512, Task, has_avx2, parts_for, run, share, vectors
 from oarlock._engines.conversions cimport convert
+from oarlock._engines.masks cimport bits_of, compress, count_ones, trailing_zeros
 
 import numpy as np
 
 cdef extern from *:
     "VECTORISED(mark_part)"
     Task mark_part_for(bint avx2)
-    int count_ones "__builtin_popcountll"(uint64_t word) nogil
-    int trailing_zeros "__builtin_ctzll"(uint64_t word) nogil
 
 cnp.import_array()
 
 cdef enum:
     WORDS = 32  # of 64 items each, which are converted at once
+    SPARSE = 4  # items of a word, on average, that are quicker moved one by one
 
 cdef struct Writing:
     const Picks* picks
@@ -72,18 +72,19 @@ cdef void mark_part "mark_part"(void* shared, int part, int parts) noexcept nogi
     cdef Py_ssize_t first = share(picks.words.length, part, parts), count = 0, items, words, i
     cdef Py_ssize_t stop = share(picks.words.length, part + 1, parts)
     cdef Kind kind = UINT8 if picks.kind == BOOL else picks.kind
-    cdef uint64_t[8 * WORDS] truths
+    cdef char[64 * WORDS] converted
+    cdef const char* truths
     cdef uint64_t word
-    cdef int byte
     while first < stop:
         words = min(stop - first, <Py_ssize_t>WORDS)
         items = min(64 * words, picks.mask.length - 64 * first)
-        memset(&truths[8 * words - 8], 0, 64)
-        convert(<char*>truths, BOOL, cut(picks.mask, 64 * first, items), kind, items)
+        truths = cut(picks.mask, 64 * first, items)
+        if picks.mask.itemsize > 1 or items % 64:
+            memset(&converted[64 * words - 64], 0, 64)
+            convert(converted, BOOL, truths, kind, items)
+            truths = converted
         for i in range(words):
-            word = 0
-            for byte in range(8):  # the product gathers the low bits of eight bytes in its last
-                word |= truths[8 * i + byte] * 0x0102040810204080ULL >> 56 << 8 * byte
+            word = bits_of(truths + 64 * i)
             (<uint64_t*>cut(picks.words, first + i, 1))[0] = word
             count += count_ones(word)
         first += words
@@ -111,9 +112,14 @@ cdef inline void move_items(Writing job, int part, int parts, Py_ssize_t size) n
     cdef Py_ssize_t i
     cdef uint64_t word
     cdef Py_ssize_t length = picks.words.length
+    cdef bint compresses = (
+        vectors() == WITH_AVX512 and size in (1, 2, 4, 8) and picks.count > SPARSE * length
+    )
     for i in range(share(length, part, parts), share(length, part + 1, parts)):
         word = (<uint64_t*>picks.words.data)[i]
-        if word == <uint64_t>-1:
+        if compresses:
+            target, word = compress(target, job.source.data + 64 * i * size, word, size), 0
+        elif word == <uint64_t>-1:
             memcpy(target, cut(job.source, 64 * i, 64), 64 * size)
             target, word = target + 64 * size, 0
         while word:

@@ -9,7 +9,7 @@ from libc.math cimport NAN, ldexp
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from oarlock._core.arguments cimport as_tensor
+from oarlock._core.arguments cimport as_tensor, is_int64
 from oarlock._core.half cimport either, from_bfloat, from_half, to_half
 from oarlock._core.kinds cimport (
     BFLOAT16,
@@ -46,7 +46,7 @@ from oarlock._core.memory cimport (
     item_t,
 )
 from oarlock._core.results cimport new_array
-from oarlock._core.threads cimport Loop, has_avx2
+from oarlock._core.threads cimport Loop, has_avx2, vectors
 from oarlock._engines.itemwise cimport Block, run_itemwise
 from oarlock._engines.strided cimport native
 
@@ -57,8 +57,8 @@ cdef extern from "halves.h" nogil:
     long floats_to_halves(void* halves, const void* floats, long count)
 
 cdef extern from *:
-    "VECTORISED_LOOP(take_step)"
-    Loop take_step_for(bint avx2) nogil
+    "WIDE_LOOP(take_step)"
+    Loop take_step_for(int vectors) nogil
 
 cnp.import_array()
 
@@ -93,7 +93,7 @@ cdef void convert(
 ) noexcept nogil:
     """Between different kinds, in packed items that may lie at any address."""
     cdef int64_t[2][STAGED] stages
-    cdef Loop loop = take_step_for(has_avx2())
+    cdef Loop loop = take_step_for(vectors())
     cdef Py_ssize_t done = 0, most
     cdef Step step
     cdef int turn = 0
@@ -128,16 +128,26 @@ cdef cnp.ndarray fill_item(str op, str name, value, cnp.dtype dtype):
     cdef Kind goal = checked_kind(op, "the dtype", dtype, COMPLEX128), kind
     cdef int bits = 8 * dtype.itemsize - (not is_unsigned(goal))
     cdef cnp.ndarray item = new_array(0, NULL, dtype), source
+    cdef double real
+    cdef int64_t whole
+    cdef const char* given
     if goal < COMPLEX64 and type(number) is complex or BOOL < goal <= UINT64 and not (
         (-1 if is_unsigned(goal) else -(<object>1 << bits) - 1) < number < <object>1 << bits
     ):
         raise refusal(op, "value_fits", f"{name} is {number}, which does not fit {dtype}")
-    source = native(as_tensor(op, name, value))
-    kind = kind_of(source.descr)
-    if kind == goal:
-        memcpy(item.data, source.data, dtype.itemsize)
+    if type(value) is float:  # these two need no tensor, which costs as much as a tiny call
+        real = value
+        kind, given = FLOAT64, <char*>&real
+    elif is_int64(value):
+        whole = value
+        kind, given = INT64, <char*>&whole
     else:
-        convert(item.data, goal, source.data, kind, 1)
+        source = native(as_tensor(op, name, value))
+        kind, given = kind_of(source.descr), source.data
+    if kind == goal:
+        memcpy(item.data, given, dtype.itemsize)
+    else:
+        convert(item.data, goal, given, kind, 1)
     return item
 
 

@@ -4,10 +4,7 @@ from oarlock._core.kinds cimport Kind
 from oarlock._core.threads cimport Loop
 
 
-cdef enum:
-    MOST_ITEMS = 2048  # in a block
-
-cdef struct Block:
+cdef struct Block:  # no source has more than BLOCK bytes, even with its 16-bit items made 32
     char* target
     const char* sources[3]
     Py_ssize_t count

@@ -1,12 +1,13 @@
 """Item-by-item work on up to three tensors, which broadcast to the result's shape.
 
-An operator's loop sees only blocks of packed items. An input that repeats is laid out in a buffer.
+An operator's loop sees only blocks of packed items. An input that repeats is laid out on a stage.
 """
 
 cimport numpy as cnp
+from libc.stdint cimport uintptr_t
 
 from oarlock._core.kinds cimport Kind
-from oarlock._core.memory cimport BLOCK, CACHED, Buffer, bytes_of, cut, items_of
+from oarlock._core.memory cimport BLOCK, CACHE_LINE, CACHED, Buffer, bytes_of, cut, items_of
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport (
     MAX_RANK,
@@ -26,7 +27,7 @@ from oarlock._core.errors import conversion, refusal
 cnp.import_array()
 
 cdef enum:
-    LONG_ROW = 128  # items from which a row is worth a block of its own
+    LONG_ROW = 2048  # bytes from which a row is worth a block of its own
 
 cdef struct Source:
     Buffer bytes
@@ -34,12 +35,18 @@ cdef struct Source:
     Axis[MAX_RANK] axes  # merged. Along the first it is packed, or does not move
     int rank
 
+cdef struct Stage:
+    char[BLOCK + CACHE_LINE] room
+    Py_ssize_t start  # in the source, of the one item or row that it repeats
+    Py_ssize_t count  # of its items, or 0 if they are no such repeat
+
 cdef struct Job:
     Loop loop
     Buffer target
     Source[3] sources
     int count
     Py_ssize_t most  # items in a block
+    Py_ssize_t row  # items that no block reaches across, or 0
     Kind kind
     int choice
 
@@ -86,9 +93,22 @@ cdef cnp.ndarray run_itemwise(Loop loop, cnp.ndarray result, tuple inputs, Kind 
         open_source(&job.sources[job.count], x, result)
         widest, work = max(widest, cnp.PyArray_ITEMSIZE(x)), work + nbytes_of(x)
         job.count += 1
-    job.most = max(min(BLOCK // widest, MOST_ITEMS), 1)
+    plan_blocks(&job, widest)
     run(run_part, &job, parts_for(work, job.target.length), work)
     return result
+
+
+cdef void plan_blocks(Job* job, Py_ssize_t widest) noexcept:
+    """A block is a piece of one long row, or else whole rows, so that a stage serves the next too."""
+    cdef Py_ssize_t row = job.target.length
+    for n in range(job.count):
+        if job.sources[n].rank > 1:
+            row = min(row, job.sources[n].axes[0].size)
+    job.most, job.row = BLOCK if widest == 1 else max(BLOCK // max(widest, 4), 1), 0
+    if row < job.target.length and row * widest >= LONG_ROW:
+        job.row = row
+    elif row < job.target.length:
+        job.most -= job.most % row
 
 
 cdef void open_source(Source* source, cnp.ndarray x, cnp.ndarray result) noexcept:
@@ -103,53 +123,55 @@ cdef void open_source(Source* source, cnp.ndarray x, cnp.ndarray result) noexcep
 
 cdef void run_part(void* shared, int part, int parts) noexcept nogil:
     cdef const Job* job = <Job*>shared
-    cdef Py_ssize_t first = share(job.target.length, part, parts), row
+    cdef Py_ssize_t first = share(job.target.length, part, parts)
     cdef Py_ssize_t stop = share(job.target.length, part + 1, parts)
-    cdef char[3][BLOCK] buffers
-    cdef const char* repeated[3]
+    cdef Stage[3] stages
     cdef Block block
     cdef int n
     block.kind, block.choice, block.itemsize = job.kind, job.choice, job.target.itemsize
-    for n in range(job.count):  # a lone item is laid out once
-        repeated[n] = NULL
-        if job.sources[n].bytes.length == job.sources[n].itemsize:
-            repeated[n] = items_at(&job.sources[n], buffers[n], 0, min(job.most, stop - first))
+    for n in range(job.count):
+        stages[n].count = 0
     while first < stop:
         block.count = min(job.most, stop - first)
+        if job.row:
+            block.count = min(block.count, job.row - first % job.row)
         for n in range(job.count):
-            row = job.sources[n].axes[0].size
-            if job.sources[n].rank > 1 and row >= LONG_ROW:
-                block.count = min(block.count, row - first % row)
-        for n in range(job.count):
-            block.sources[n] = repeated[n]
-            if not repeated[n]:
-                block.sources[n] = items_at(&job.sources[n], buffers[n], first, block.count)
+            block.sources[n] = items_at(&job.sources[n], &stages[n], first, block.count)
         block.target = cut(job.target, first, block.count)
         job.loop(&block)
         first += block.count
 
 
-cdef const char* items_at(
-    const Source* source, char* buffer, Py_ssize_t first, Py_ssize_t count
+cdef inline const char* items_at(
+    const Source* source, Stage* stage, Py_ssize_t first, Py_ssize_t count
 ) noexcept nogil:
-    """Those for these positions of the result, packed: where they lie, or else in the buffer."""
+    """Those for these positions of the result, packed: where they lie, or else on the stage."""
     cdef Py_ssize_t[MAX_RANK] index
     cdef Axis row = source.axes[0]
-    cdef Py_ssize_t itemsize = source.itemsize, column = first, done = 0, size
+    cdef Py_ssize_t itemsize = source.itemsize, column = first, left = count, taken, start
     cdef Offsets at = Offsets(0, 0)
     cdef Odometer rows = Odometer(&source.axes[0], &index[0], 1, source.rank, 1)
     if source.rank > 1:
         column = first % row.size
         seek(rows, first // row.size, &at)
-    if count == 1 or row.source_stride and column + count <= row.size:
-        return cut(source.bytes, at.source + column * row.source_stride, count * itemsize)
-    while done < count:
-        size = min(row.size - column, count - done) * itemsize
+    start = at.source + column * row.source_stride
+    cdef bint repeats = column + count <= row.size
+    if count == 1 or repeats and row.source_stride:
+        return cut(source.bytes, start, count * itemsize)
+    if not repeats and row.source_stride and not source.axes[1].source_stride:
+        repeats = column + count <= (source.axes[1].size - index[1]) * row.size
+    cdef char* first_item = stage.room + (-<uintptr_t>&stage.room[0] & (CACHE_LINE - 1))
+    cdef char* target = first_item
+    if repeats and count <= stage.count and start == stage.start:
+        return first_item
+    stage.start, stage.count = start, count if repeats else 0
+    while left:
+        taken = min(row.size - column, left)
         if row.source_stride:
-            start = cut(source.bytes, at.source + column * itemsize, size)
-            copy(buffer, start, size, CACHED)
+            items = cut(source.bytes, at.source + column * itemsize, taken * itemsize)
+            copy(target, items, taken * itemsize, CACHED)
         else:
-            repeat_item(buffer, cut(source.bytes, at.source, itemsize), itemsize, size)
-        buffer, done, column = buffer + size, done + min(row.size - column, count - done), 0
+            repeat_item(target, cut(source.bytes, at.source, itemsize), itemsize, taken * itemsize)
+        target, left, column = target + taken * itemsize, left - taken, 0
         advance(rows, &at)
-    return buffer - count * itemsize
+    return first_item

@@ -12,6 +12,9 @@ ctypedef fused bits_t:
     any_int32
     any_int64
 
+cdef enum:
+    MANY = 192  # items
+
 cdef enum Purpose:
     ITEMS  # a key gives its item back: the zeros differ, and a NaN is the best
     PLACES  # the zeros are equal, and a NaN is the worst
@@ -51,6 +54,8 @@ cdef inline int fraction_bits(Kind kind) noexcept:
 
 
 cdef inline bits_t key_of(bits_t bits, Order order) noexcept nogil:
+    if sizeof(bits_t) == 1:  # no float is so narrow
+        return bits ^ <bits_t>order.flipped
     cdef bits_t sign = bits >> 8 * sizeof(bits_t) - 1
     cdef bits_t key = (bits ^ (sign & <bits_t>order.magnitude)) - (sign & <bits_t>order.joins_zeros)
     cdef bits_t is_nan = -(<bits_t>(bits & <bits_t>order.magnitude) > <bits_t>order.infinity)
@@ -67,10 +72,40 @@ cdef inline bits_t item_with(bits_t key, Order order) noexcept nogil:
     return key ^ (key >> 8 * sizeof(bits_t) - 1 & <bits_t>order.magnitude)
 
 
+cdef inline bits_t least_key(bits_t _) noexcept nogil:
+    return <bits_t>(<uint64_t>1 << 8 * sizeof(bits_t) - 1)
+
+
 cdef inline bits_t best_key(const bits_t* items, Py_ssize_t count, Order order) noexcept nogil:
-    cdef bits_t best = <bits_t>(<uint64_t>1 << 8 * sizeof(bits_t) - 1), key
+    cdef bits_t best = least_key[bits_t](0), key
     cdef Py_ssize_t i
+    if bits_t is not int8_t:
+        if order.magnitude and count >= MANY and best_of_floats(items, count, order, &best):
+            return best
     for i in range(count):
         key = key_of[bits_t](items[i], order)
         best = key if key > best else best
     return best
+
+
+cdef inline bint best_of_floats(
+    const bits_t* items, Py_ssize_t count, Order order, bits_t* best
+) noexcept nogil:
+    """With a third of the work: the best is one of three extremes of the bits as they are.
+
+    False if a NaN is among those and does not win, since it may then hide the best.
+    """
+    cdef bits_t sign = least_key[bits_t](0), high = sign, low = ~sign, most_negative = sign
+    cdef Py_ssize_t i
+    for i in range(count):
+        high, low = max(high, items[i]), min(low, items[i])
+        most_negative = max(most_negative, <bits_t>(items[i] ^ sign))
+    cdef bits_t[3] extremes = [high, low, most_negative ^ sign]
+    cdef bits_t found = sign, key
+    for i in range(3):
+        key = key_of[bits_t](extremes[i], order)
+        if key == sign:
+            return False
+        found = max(found, key)
+    best[0] = found
+    return True

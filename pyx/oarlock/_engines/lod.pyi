@@ -1,1 +1,1 @@
-# It exports only C functions, through segments.pxd.
+# It exports only C functions, through lod.pxd.

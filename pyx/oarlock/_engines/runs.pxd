@@ -260,9 +260,14 @@ cdef inline void repeat_item(
     char* target, const char* item, Py_ssize_t itemsize, Py_ssize_t size
 ) noexcept nogil:
     """Fills `size` bytes with one item."""
-    cdef uint64_t word = 0
+    cdef uint64_t word
     if size > 1 and (itemsize == 1 or itemsize == 2 or itemsize == 4 or itemsize == 8):
-        copy(<char*>&word, item, itemsize, CACHED)
+        word = (
+            (<any_uint32*>item)[0] if itemsize == 4
+            else (<any_uint64*>item)[0] if itemsize == 8
+            else (<any_uint16*>item)[0] if itemsize == 2
+            else (<uint8_t*>item)[0]
+        )
         fill(target, word_of(word, itemsize), size)
     else:
         for _ in range(size // itemsize):

@@ -1,18 +1,18 @@
 """Finds the best item of each line, or its place. The first of equals wins, at any thread count."""
 
 cimport numpy as cnp
-from libc.stdint cimport int8_t, int64_t, uint64_t
+from libc.stdint cimport int8_t, int64_t
 from libc.string cimport memcpy
 
 from oarlock._core.memory cimport Buffer, any_int16, any_int32, any_int64, cut, items_of
 from oarlock._core.tensors cimport nbytes_of, size_of
-from oarlock._core.threads cimport MAX_THREADS, Task, has_avx2, parts_for, run, share
-from oarlock._engines.keys cimport PLACES, Order, bits_t, best_key, item_with, key_of
+from oarlock._core.threads cimport MAX_THREADS, Task, parts_for, run, share, vectors
+from oarlock._engines.keys cimport PLACES, Order, bits_t, best_key, item_with, key_of, least_key
 
 
 cdef extern from *:
-    "VECTORISED(search_part)"
-    Task search_part_for(bint avx2)
+    "WIDE_TASK(search_part)"
+    Task search_part_for(int vectors)
 
 cnp.import_array()
 
@@ -39,7 +39,7 @@ cdef cnp.ndarray search(
     cdef int64_t[MAX_THREADS] places
     cdef Job job = Job(items_of(result), items_of(x), size_of(x) // size, size, inner, order, NULL)
     cdef Py_ssize_t work = nbytes_of(x)
-    cdef Task task = search_part_for(has_avx2())
+    cdef Task task = search_part_for(vectors())
     cdef int parts = parts_for(work, job.lines if job.lines > 1 else size), part
     if job.lines > 1 or parts == 1:
         run(task, &job, parts, work)
@@ -103,14 +103,15 @@ cdef inline bits_t search_line(
     cdef Py_ssize_t start = 0, winner = 0, count
     cdef bits_t best = 0, key
     cdef int nearest, at, found
+    cdef Py_ssize_t stretch = (4 if wants_place else 32) * STRETCH // sizeof(bits_t)
     while start < size and (start == 0 or best < <bits_t>order.enough):
-        count = min(size - start, <Py_ssize_t>(4 * STRETCH // sizeof(bits_t)))
+        count = min(size - start, stretch)
         key = best_key(items + start, count, order)
         if start == 0 or key > best:
             best, winner = key, start
         start += count
     if wants_place:
-        count = min(size - winner, <Py_ssize_t>(4 * STRETCH // sizeof(bits_t)))
+        count = min(size - winner, stretch)
         nearest = count - 1  # which stays if another thread has changed the item
         for at in range(<int>count):
             found = at if key_of[bits_t](items[winner + at], order) == best else 4 * STRETCH
@@ -128,7 +129,7 @@ cdef inline void search_columns(
     cdef Py_ssize_t row, i
     cdef bits_t key
     for i in range(count):
-        best[i], places[i] = <bits_t>(<uint64_t>1 << 8 * sizeof(bits_t) - 1), 0
+        best[i], places[i] = least_key[bits_t](0), 0
     for row in range(job.size):
         if job.order.purpose == PLACES:
             for i in range(count):

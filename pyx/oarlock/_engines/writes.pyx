@@ -10,6 +10,7 @@ from libc.string cimport memcpy, memset
 
 from oarlock._core.half cimport from_bfloat, from_half, to_bfloat, to_half
 from oarlock._core.memory cimport (
+    CACHE_LINE,
     Buffer,
     any_double,
     any_float,
@@ -32,7 +33,7 @@ from oarlock._core.tensors cimport (
     same_dtype,
     size_of,
 )
-from oarlock._core.threads cimport Task, has_avx2, parts_for, run, share
+from oarlock._core.threads cimport Task, parts_for, run, share, vectors
 from oarlock._engines.indices cimport (
     BadIndex,
     Indices,
@@ -50,15 +51,15 @@ from oarlock._core.errors import refusal
 
 
 cdef extern from *:
-    "VECTORISED(write_part)"
-    Task write_part_for(bint avx2)
+    "WIDE_TASK(write_part)"
+    Task write_part_for(int vectors)
 
 cnp.import_array()
 
 cdef cnp.dtype INTP = np.dtype(np.intp), FLOAT32 = np.dtype(np.float32)
 
 cdef enum:
-    ROWS_AHEAD = 8  # by which a prefetch leads
+    ROWS_AHEAD = 16  # by which a prefetch leads
     FETCHED = 256  # bytes of a row, after which the CPU fetches the rest by itself
     SHARED_ROW = 32  # bytes from which writing a row costs more than passing over it
 
@@ -88,6 +89,7 @@ cdef struct Rows:  # one thread's view of one block
     Py_ssize_t width  # in items, as the offsets are
     Py_ssize_t low  # it writes only the rows from this offset up to `high`
     Py_ssize_t high
+    Py_ssize_t repeats  # the rows in turn that each row of the values stands for
 
 cdef struct WriteJob:
     Buffer target  # blocks, one for each position along the axes before the indexed ones
@@ -199,24 +201,36 @@ cdef int write_rows(
         return 0
     cdef WriteJob job
     cdef Py_ssize_t block = items_from(result, axis), itemsize = cnp.PyArray_ITEMSIZE(result)
+    cdef Py_ssize_t work = 3 * nbytes_of(values) + nbytes_of(offsets), items = size_of(values)
+    job.kind, job.clears = MOVED if mode == ASSIGN else kind_of(result), mode == CLEAR_AND_ADD
+    job.blocks = size_of(result) // block
+    if job.kind >= SINGLE and job.blocks == 1 and width > 1:
+        values = without_repeated_rows(values, width)
     values = packed(values)
     job.target, job.values = items_of(result), items_of(values)
-    job.blocks = size_of(result) // block
-    job.rows = Rows(<Py_ssize_t*>offsets.data, size_of(offsets), width, 0, block)
-    job.kind, job.clears = MOVED if mode == ASSIGN else kind_of(result), mode == CLEAR_AND_ADD
+    job.rows = Rows(
+        <Py_ssize_t*>offsets.data, size_of(offsets), width, 0, block, items // size_of(values)
+    )
     if job.kind in (FLOAT16, BFLOAT16):  # only the pages of rows that are named are ever touched
         sums = new_array(result.ndim, result.shape, FLOAT32)
         job.sums = items_of(sums)
-    cdef Py_ssize_t work = 3 * nbytes_of(values) + nbytes_of(offsets)
     cdef Py_ssize_t shareable = block // width if width * itemsize >= SHARED_ROW else 1
     job.by_blocks = job.blocks >= min(shareable, 8)
     run(
-        write_part_for(has_avx2()),
+        write_part_for(vectors()),
         &job,
         parts_for(work, job.blocks if job.by_blocks else shareable),
         work,
     )
     return 0
+
+
+cdef cnp.ndarray without_repeated_rows(cnp.ndarray values, Py_ssize_t width):
+    """The gradient of a bag's sum, broadcast to the bag's ids, need not be written out for each."""
+    cdef int axis = values.ndim - 2
+    if axis >= 0 and values.shape[axis + 1] == width and values.strides[axis] == 0:
+        return values[..., :1, :]
+    return values
 
 
 cdef Kind kind_of(cnp.ndarray x) noexcept:
@@ -230,8 +244,8 @@ cdef Kind kind_of(cnp.ndarray x) noexcept:
 cdef void write_part "write_part"(void* shared, int part, int parts) noexcept nogil:
     cdef const WriteJob* job = <WriteJob*>shared
     cdef Rows rows = job.rows
-    cdef Py_ssize_t size = rows.high, given = rows.count * rows.width, first = 0, stop = job.blocks
-    cdef Py_ssize_t block
+    cdef Py_ssize_t size = rows.high, given = job.values.length // job.blocks
+    cdef Py_ssize_t first = 0, stop = job.blocks, block
     if job.by_blocks:
         first, stop = share(job.blocks, part, parts), share(job.blocks, part + 1, parts)
     else:
@@ -306,8 +320,7 @@ cdef inline void move_items(item_t* target, item_t* values, Rows rows) noexcept 
 
 cdef inline void add_rows(summed_t* target, summed_t* values, Rows rows) noexcept nogil:
     """Integers are added unsigned, so that they wrap."""
-    cdef Py_ssize_t row, i
-    cdef summed_t* total
+    cdef Py_ssize_t row, left = rows.repeats
     if rows.width == 1:
         for row in range(rows.count):
             if is_own(rows, row):
@@ -316,9 +329,33 @@ cdef inline void add_rows(summed_t* target, summed_t* values, Rows rows) noexcep
     for row in range(rows.count):
         fetch_ahead(target, rows, row, sizeof(summed_t))
         if is_own(rows, row):
-            total = target + rows.offsets[row]
-            for i in range(rows.width):
-                total[i] += values[row * rows.width + i]
+            add_row(target + rows.offsets[row], values, rows.width)
+        left -= 1
+        if left == 0:
+            values, left = values + rows.width, rows.repeats
+
+
+cdef inline void add_row(summed_t* total, summed_t* terms, Py_ssize_t width) noexcept nogil:
+    """In pieces of constant sizes, which are whole vectors with no loop around them."""
+    cdef Py_ssize_t line = CACHE_LINE // sizeof(summed_t), quarter = line // 4
+    while width >= line:
+        add_piece(total, terms, line)
+        total, terms, width = total + line, terms + line, width - line
+    while width >= quarter:
+        add_piece(total, terms, quarter)
+        total, terms, width = total + quarter, terms + quarter, width - quarter
+    while width:
+        width -= 1
+        total[width] += terms[width]
+
+
+cdef inline void add_piece(summed_t* total, summed_t* terms, Py_ssize_t width) noexcept nogil:
+    cdef summed_t[CACHE_LINE] sums
+    cdef Py_ssize_t i
+    for i in range(width):
+        sums[i] = total[i] + terms[i]
+    for i in range(width):
+        total[i] = sums[i]
 
 
 cdef inline void add_narrow_rows(

@@ -19,16 +19,16 @@ from oarlock._core.kinds cimport (
     is_unsigned,
     width_of,
 )
-from oarlock._core.memory cimport any_double, any_float, any_int16, any_int32, any_int64
-from oarlock._core.threads cimport Loop, has_avx2
+from oarlock._core.memory cimport BLOCK, any_double, any_float, any_int16, any_int32, any_int64
+from oarlock._core.threads cimport Loop, vectors
 from oarlock._engines.conversions cimport convert
-from oarlock._engines.itemwise cimport MOST_ITEMS, Block, result_of_pair, run_itemwise
+from oarlock._engines.itemwise cimport Block, result_of_pair, run_itemwise
 
 import numpy as np
 
 cdef extern from *:
-    "VECTORISED_LOOP(compare)"
-    Loop compare_for(bint avx2)
+    "WIDE_LOOP(compare)"
+    Loop compare_for(int vectors)
 
 cnp.import_array()
 
@@ -114,20 +114,20 @@ cdef compared(str op, int relation, x, y, out, profile):
     cdef Kind kind = checked_kind(op, "x", left.descr, COMPLEX128)
     result = result_of_pair(op, left, right, TRUTH, out)
     pair = (right, left) if relation & SWAPPED else (left, right)
-    return run_itemwise(compare_for(has_avx2()), result, pair, kind, relation & ~SWAPPED)
+    return run_itemwise(compare_for(vectors()), result, pair, kind, relation & ~SWAPPED)
 
 
 cdef void compare "compare"(void* given) noexcept nogil:
     cdef Block block = (<Block*>given)[0]
-    cdef float[2][MOST_ITEMS] wide
+    cdef char[2][BLOCK] wide
     cdef int n
     if block.kind == BOOL or block.kind == FLOAT16 or block.kind == BFLOAT16:
         for n in range(2):
             if block.kind == BOOL:  # a view of bytes may hold other values than 1
-                convert(<char*>wide[n], BOOL, block.sources[n], UINT8, block.count)
+                convert(wide[n], BOOL, block.sources[n], UINT8, block.count)
             else:
-                convert(<char*>wide[n], FLOAT32, block.sources[n], block.kind, block.count)
-            block.sources[n] = <char*>wide[n]
+                convert(wide[n], FLOAT32, block.sources[n], block.kind, block.count)
+            block.sources[n] = wide[n]
         block.kind = INT8 if block.kind == BOOL else FLOAT32
     if block.kind == FLOAT32:
         compare_reals(block, <const any_float*>block.sources[0])

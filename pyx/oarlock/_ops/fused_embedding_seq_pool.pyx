@@ -6,6 +6,7 @@ from libc.string cimport memset
 
 from oarlock._core.arguments cimport as_integer, as_profile, as_tensor
 from oarlock._core.memory cimport (
+    CACHE_LINE,
     Buffer,
     any_double,
     any_float,
@@ -16,7 +17,7 @@ from oarlock._core.memory cimport (
 )
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport dtype_of, is_float, is_signed, shape_of, size_of
-from oarlock._core.threads cimport MAX_THREADS, Task, has_avx2, parts_for, run
+from oarlock._core.threads cimport MAX_THREADS, Task, parts_for, run, vectors
 from oarlock._engines.indices cimport (
     NO_PADDING,
     BadIndex,
@@ -36,8 +37,8 @@ from oarlock._core.errors import UnimplementedError, refusal, wrong_integers
 
 
 cdef extern from *:
-    "VECTORISED(pool_part)"
-    Task pool_part_for(bint avx2)
+    "WIDE_TASK(pool_part)"
+    Task pool_part_for(int vectors)
 
 cnp.import_array()
 
@@ -46,11 +47,18 @@ cdef str OP = "fused_embedding_seq_pool"
 cdef enum:
     BATCH = 1024  # ids
     ROWS_AHEAD = 32  # by which a prefetch leads
-    FETCHED = 512  # bytes of a row, after which the CPU fetches the rest by itself
 
 ctypedef fused float_t:
     any_float
     any_double
+
+cdef struct Bag:  # the rows that one slot of one sequence adds up
+    Buffer table
+    Py_ssize_t width
+    Py_ssize_t slots
+    const Py_ssize_t* offsets  # its own lie `slots` apart among the first `count`
+    Py_ssize_t count
+    Py_ssize_t known  # offsets, with those of later sequences
 
 cdef struct Job:
     Indices ids  # whose offsets count items
@@ -92,7 +100,7 @@ def fused_embedding_seq_pool(ids, weight, padding_idx=-1, *, out=None, profile="
     cdef int parts = parts_for(work, shape[0]), part
     for part in range(parts):
         job.bad[part].position = -1
-    run(pool_part_for(has_avx2()), &job, parts, work)
+    run(pool_part_for(vectors()), &job, parts, work)
     for part in range(parts):
         if job.bad[part].position >= 0:
             raise refusal(OP, "id_in_range", why_no_row(table, data, job.bad[part]))
@@ -139,23 +147,62 @@ cdef inline void pool(Job* job, float_t* table, int part, int parts) noexcept no
     cdef Py_ssize_t width = job.width, slots = job.slots, row_items = slots * width
     cdef float_t* sums = <float_t*>cut(job.sums, sequence * row_items, sequences * row_items)
     cdef Py_ssize_t first = bounds[0] * slots, stop = bounds[sequences] * slots
-    cdef Py_ssize_t fetched = min(width * <Py_ssize_t>sizeof(float_t), <Py_ssize_t>FETCHED)
-    cdef Py_ssize_t slot = 0, count, number, i
     cdef Py_ssize_t[BATCH] offsets
-    cdef float_t* row
+    cdef Bag bag = Bag(job.table, width, slots, NULL, 0, 0)
+    cdef Py_ssize_t count, done, slot, next_slot = 0
     memset(sums, 0, sequences * row_items * sizeof(float_t))
     while first < stop:
-        count = min(<Py_ssize_t>BATCH, stop - first)
+        count, done = min(<Py_ssize_t>BATCH, stop - first), 0
         if not find_offsets(&job.ids, first, count, offsets, &job.bad[part]):
             return
-        for number in range(count):
-            if number + ROWS_AHEAD < count and offsets[number + ROWS_AHEAD] >= 0:
-                prefetch_run(table + offsets[number + ROWS_AHEAD], fetched)
-            while first + number == bounds[1] * slots:
+        while done < count:
+            while first + done == bounds[1] * slots:
                 bounds, sums = bounds + 1, sums + row_items
-            if offsets[number] >= 0:
-                row = <float_t*>cut(job.table, offsets[number], width)
-                for i in range(width):
-                    sums[slot * width + i] += row[i]
-            slot = 0 if slot + 1 == slots else slot + 1
+            bag.offsets, bag.known = offsets + done, count - done
+            bag.count = min(count, bounds[1] * slots - first) - done
+            done += bag.count
+            slot = next_slot
+            for _ in range(min(slots, bag.count)):
+                add_bag(sums + slot * width, bag)
+                bag.offsets, bag.count, bag.known = bag.offsets + 1, bag.count - 1, bag.known - 1
+                slot = 0 if slot + 1 == slots else slot + 1
+            next_slot = 0 if first + done == bounds[1] * slots else (first + done) % slots
         first += count
+
+
+cdef inline void add_bag(float_t* sums, Bag bag) noexcept nogil:
+    cdef Py_ssize_t line = CACHE_LINE // sizeof(float_t), column = 0
+    while column + 4 * line <= bag.width:
+        add_strip(sums, bag, column, 4 * line)
+        column += 4 * line
+    while column + line <= bag.width:
+        add_strip(sums, bag, column, line)
+        column += line
+    if column + line // 2 <= bag.width:
+        add_strip(sums, bag, column, line // 2)
+        column += line // 2
+    while column < bag.width:
+        add_strip(sums, bag, column, 1)
+        column += 1
+
+
+cdef inline void add_strip(
+    float_t* sums, Bag bag, Py_ssize_t column, Py_ssize_t width
+) noexcept nogil:
+    """`width` is a constant, so the strip's sums stay in registers."""
+    cdef float_t[CACHE_LINE] held
+    cdef Py_ssize_t number = 0, i
+    cdef const float_t* row
+    for i in range(width):
+        held[i] = sums[column + i]
+    while number < bag.count:
+        if number + ROWS_AHEAD < bag.known and bag.offsets[number + ROWS_AHEAD] >= 0:
+            row = <float_t*>bag.table.data + bag.offsets[number + ROWS_AHEAD] + column
+            prefetch_run(row, width * sizeof(float_t))
+        if bag.offsets[number] >= 0:
+            row = <float_t*>cut(bag.table, bag.offsets[number] + column, width)
+            for i in range(width):
+                held[i] += row[i]
+        number += bag.slots
+    for i in range(width):
+        sums[column + i] = held[i]

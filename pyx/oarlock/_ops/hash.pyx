@@ -11,7 +11,7 @@ from oarlock._core.arguments cimport as_integer, as_profile
 from oarlock._core.memory cimport Buffer, any_uint32, any_uint64, bytes_of, cut, items_of
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport dtype_of, shape_of, size_of
-from oarlock._core.threads cimport parts_for, run, share
+from oarlock._core.threads cimport WITH_AVX512, parts_for, run, share, vectors
 from oarlock._engines.segments cimport as_batch, check_ids, lod_tensor
 from oarlock._engines.strided cimport packed
 
@@ -22,7 +22,9 @@ cdef extern from * nogil:
     """
     #define high_product(a, b) ((uint64_t)((unsigned __int128)(a) * (b) >> 64))
     _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "XXH64 reads little-endian words");
+    ONLY_WIDE(hash_wide)
     """
+    void hash_wide_avx512(void* job, int part, int parts) noexcept
     uint64_t high_product(uint64_t a, uint64_t b)
     const uint64_t PRIME_1 "0x9E3779B185EBCA87ULL"
     const uint64_t PRIME_2 "0xC2B2AE3D27D4EB4FULL"
@@ -36,6 +38,7 @@ cdef str OP = "hash"
 
 cdef enum:
     STRIPE = 32  # bytes
+    BATCH = 64  # rows
     HASH_WORK = 32  # a short row's hash costs as much as moving this many bytes
 
 cdef struct Job:
@@ -72,7 +75,8 @@ def hash(x, num_hash, mod_by, *, out=None, profile="original"):
     cdef Py_ssize_t row_size = data.shape[1] * cnp.PyArray_ITEMSIZE(data)
     cdef Job job = Job(bytes_of(data), items_of(result), shape[0], row_size, seeds, modulus)
     cdef Py_ssize_t work = job.x.length + job.out.length * (HASH_WORK + min(row_size, 4096))
-    run(hash_part, &job, parts_for(work, job.rows), work)
+    cdef bint is_wide = vectors() == WITH_AVX512 and row_size in (8, 12, 16, 24)
+    run(hash_wide_avx512 if is_wide else hash_part, &job, parts_for(work, job.rows), work)
     return lod_tensor(result, lod)
 
 
@@ -94,47 +98,69 @@ cdef int check(cnp.ndarray data, int64_t seeds, int64_t modulus) except -1:
 cdef void hash_part(void* shared, int part, int parts) noexcept nogil:
     cdef Job job = (<Job*>shared)[0]
     cdef Py_ssize_t first = share(job.rows, part, parts), stop = share(job.rows, part + 1, parts)
-    # Bigrams and trigrams get loops with their size as a constant.
+    if not hash_grams(job, first, stop, False):
+        hash_rows(job, first, stop, job.row_size, False)
+
+
+cdef void hash_wide "hash_wide"(void* shared, int part, int parts) noexcept nogil:
+    cdef Job job = (<Job*>shared)[0]
+    hash_grams(job, share(job.rows, part, parts), share(job.rows, part + 1, parts), True)
+
+
+cdef inline bint hash_grams(
+    Job job, Py_ssize_t first, Py_ssize_t stop, bint in_vectors
+) noexcept nogil:
+    """Bigrams and trigrams get loops with their size as a constant. False for other rows."""
     if job.row_size == 8:
-        hash_rows(job, first, stop, 8)
+        hash_rows(job, first, stop, 8, in_vectors)
     elif job.row_size == 12:
-        hash_rows(job, first, stop, 12)
+        hash_rows(job, first, stop, 12, in_vectors)
     elif job.row_size == 16:
-        hash_rows(job, first, stop, 16)
+        hash_rows(job, first, stop, 16, in_vectors)
     elif job.row_size == 24:
-        hash_rows(job, first, stop, 24)
+        hash_rows(job, first, stop, 24, in_vectors)
     else:
-        hash_rows(job, first, stop, job.row_size)
+        return False
+    return True
 
 
 cdef inline void hash_rows(
-    Job job, Py_ssize_t first, Py_ssize_t stop, size_t size
+    Job job, Py_ssize_t first, Py_ssize_t stop, size_t size, bint in_vectors
 ) noexcept nogil:
-    cdef uint64_t reciprocal = UINT64_MAX // job.modulus, half = 0, state
-    cdef uint64_t[3] words = [0, 0, 0]
+    """A batch of rows takes each step together. Only AVX-512 can multiply 64 bits in vectors."""
+    cdef uint64_t reciprocal = UINT64_MAX // job.modulus, state
+    cdef uint64_t[3][BATCH] words
+    cdef uint64_t[BATCH] halves, hashes
     cdef size_t stripes = size // STRIPE, word_count = size % STRIPE // 8, i
-    cdef Py_ssize_t row, seed
+    cdef Py_ssize_t count, row, seed
     cdef const char* source
-    cdef char* target
-    for row in range(first, stop):
-        source = cut(job.x, row * size, size)
-        target = cut(job.out, row * job.seeds, job.seeds)
-        for i in range(word_count):
-            words[i] = absorb(0, (<any_uint64*>(source + stripes * STRIPE))[i])
-        if size % 8:
-            half = (<any_uint32*>(source + size - 4))[0] * PRIME_1
-        for seed in range(job.seeds):
-            state = hash_stripes(<any_uint64*>source, stripes, seed) if stripes else seed + PRIME_5
-            state += size
+    while first < stop:
+        count = min(stop - first, <Py_ssize_t>BATCH)
+        source = cut(job.x, first * size, count * size)
+        target = cut(job.out, first * job.seeds, count * job.seeds)
+        for row in range(count):
             for i in range(word_count):
-                state = rotate(state ^ words[i], 27) * PRIME_1 + PRIME_4
+                words[i][row] = absorb(0, (<any_uint64*>(source + row * size))[4 * stripes + i])
             if size % 8:
-                state = rotate(state ^ half, 23) * PRIME_2 + PRIME_3
-            state = remainder(avalanche(state), job.modulus, reciprocal)
+                halves[row] = (<any_uint32*>(source + (row + 1) * size - 4))[0] * PRIME_1
+        for seed in range(job.seeds):
+            for row in range(count):
+                state = seed + PRIME_5
+                if stripes:
+                    state = hash_stripes(<any_uint64*>(source + row * size), stripes, seed)
+                state += size
+                for i in range(word_count):
+                    state = rotate(state ^ words[i][row], 27) * PRIME_1 + PRIME_4
+                if size % 8:
+                    state = rotate(state ^ halves[row], 23) * PRIME_2 + PRIME_3
+                hashes[row] = remainder(avalanche(state), job.modulus, reciprocal, in_vectors)
             if job.out.itemsize == 8:
-                (<any_uint64*>target)[seed] = state
+                for row in range(count):
+                    (<any_uint64*>target)[row * job.seeds + seed] = hashes[row]
             else:
-                (<any_uint32*>target)[seed] = <uint32_t>state
+                for row in range(count):
+                    (<any_uint32*>target)[row * job.seeds + seed] = <uint32_t>hashes[row]
+        first += count
 
 
 cdef inline uint64_t hash_stripes(
@@ -167,7 +193,17 @@ cdef inline uint64_t avalanche(uint64_t state) noexcept nogil:
     return state ^ state >> 32
 
 
-cdef inline uint64_t remainder(uint64_t word, uint64_t modulus, uint64_t reciprocal) noexcept nogil:
+cdef inline uint64_t remainder(
+    uint64_t word, uint64_t modulus, uint64_t reciprocal, bint in_vectors
+) noexcept nogil:
     """The estimated quotient is exact or 1 too low, and twice the modulus fits 64 bits."""
-    word -= high_product(word, reciprocal) * modulus
+    word -= modulus * (
+        high_product_by_halves(word, reciprocal) if in_vectors else high_product(word, reciprocal)
+    )
     return min(word, word - modulus)
+
+
+cdef inline uint64_t high_product_by_halves(uint64_t a, uint64_t b) noexcept nogil:
+    cdef uint64_t low = 0xffffffffu
+    cdef uint64_t cross = (a >> 32) * (b & low) + ((a & low) * (b & low) >> 32)
+    return (a >> 32) * (b >> 32) + (cross >> 32) + ((a & low) * (b >> 32) + (cross & low) >> 32)

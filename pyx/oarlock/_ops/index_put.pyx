@@ -3,7 +3,9 @@
 cimport numpy as cnp
 from libc.stdint cimport uint8_t
 
-from oarlock._core.arguments cimport as_flag, as_indices, as_profile, as_tensor, as_tuple
+from oarlock._core.arguments cimport (
+    as_flag, as_indices, as_profile, as_tensor, as_tuple, is_plain_tensor
+)
 from oarlock._core.memory cimport Buffer, items_of, read_once
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport (
@@ -59,8 +61,8 @@ def index_put(x, indices, value, accumulate=False, *, out=None, profile="origina
     """
     as_profile(OP, profile)
     cdef cnp.ndarray source = as_tensor(OP, "x", x), index
-    cdef list given = [
-        as_indices(OP, f"indices[{n}]", each)
+    cdef list given = [  # naming an index costs more than reading it
+        as_indices(OP, "indices" if is_plain_tensor(each) else f"indices[{n}]", each)
         for n, each in enumerate(as_tuple(OP, "indices", indices))
     ]
     cdef cnp.ndarray values = as_tensor(OP, "value", value)
@@ -81,7 +83,7 @@ def index_put(x, indices, value, accumulate=False, *, out=None, profile="origina
     check_value(values, shape)
     result = copy_of(OP, source, out, (source, values, *given))
     if nbytes_of(result) and 0 not in picked:
-        rows = spread(values.reshape(()) if size_of(values) == 1 else values, shape)
+        rows = spread(values, shape)
         offsets = summed(parts, picked)
         write_rows(result, 0, items_from(source, axis), offsets, rows, ADD if adds else ASSIGN)
     return result
@@ -91,7 +93,9 @@ cdef cnp.ndarray offsets_along(cnp.ndarray x, int axis, cnp.ndarray index, n):
     """What index number `n`, whose first axis of `x` this is, adds to the offset of each row."""
     cdef BadIndex bad
     if cnp.PyArray_ISBOOL(index):
-        if index.ndim == 0 or shape_of(index) != shape_of(x)[axis:axis + index.ndim]:
+        if not 0 < index.ndim <= x.ndim - axis or not cnp.PyArray_CompareLists(
+            index.shape, x.shape + axis, index.ndim
+        ):
             detail = f"indices[{n}] is a mask of shape {shape_of(index)}, but from axis {axis} on"
             raise refusal(OP, "mask_shape", f"{detail}, x has the sizes {shape_of(x)[axis:]}")
         return chosen_offsets(packed(index), items_from(x, axis + index.ndim))
@@ -105,7 +109,7 @@ cdef cnp.ndarray offsets_along(cnp.ndarray x, int axis, cnp.ndarray index, n):
     if bad.position >= 0:
         detail = f"{describe(f'indices[{n}]', index, bad)}, but axis {axis} of x has size"
         raise refusal(OP, "index_in_range", f"{detail} {x.shape[axis]}", OutOfRangeError)
-    return offsets.reshape(shape_of(index))
+    return offsets if index.ndim == 1 else offsets.reshape(shape_of(index))
 
 
 cdef cnp.ndarray chosen_offsets(cnp.ndarray mask, Py_ssize_t stride):
@@ -127,6 +131,8 @@ cdef void list_chosen(void* shared, int part, int parts) noexcept nogil:
 
 cdef tuple common_shape(list parts):
     cdef list shapes = [shape_of(part) for part in parts]
+    if shapes[0] and shapes.count(shapes[0]) == len(shapes):
+        return shapes[0]
     cdef list common = [1] * max(map(len, shapes))
     if not common:
         raise refusal(OP, "indices_broadcast", "every index has rank 0, but one needs an axis")
@@ -158,7 +164,7 @@ cdef cnp.ndarray spread(cnp.ndarray tensor, tuple shape):
         sizes[<int>axis] = size
     tensor = native(tensor)
     result = new_result(OP, len(shape), sizes, tensor.descr, None, None)
-    broadcast_strides(tensor, len(shape), strides)
+    broadcast_strides(tensor, len(shape), strides)  # a lone item may have more axes
     copy_view(result, restrided(tensor, 0, strides), False)
     return result
 

@@ -18,20 +18,20 @@ from oarlock._core.kinds cimport (
     checked_kind,
     width_of,
 )
-from oarlock._core.memory cimport any_double, any_float, any_int16
+from oarlock._core.memory cimport BLOCK, any_double, any_float, any_int16
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport dtype_of
-from oarlock._core.threads cimport Loop, has_avx2
+from oarlock._core.threads cimport Loop, vectors
 from oarlock._engines.conversions cimport convert
-from oarlock._engines.itemwise cimport MOST_ITEMS, Block, result_of_pair, run_itemwise
+from oarlock._engines.itemwise cimport Block, result_of_pair, run_itemwise
 
 import numpy as np
 
 cdef extern from *:
-    "VECTORISED_LOOP(combine_truths) VECTORISED_LOOP(combine_bits) VECTORISED_LOOP(find_nans)"
-    Loop combine_truths_for(bint avx2)
-    Loop combine_bits_for(bint avx2)
-    Loop find_nans_for(bint avx2)
+    "WIDE_LOOP(combine_truths) WIDE_LOOP(combine_bits) WIDE_LOOP(find_nans)"
+    Loop combine_truths_for(int vectors)
+    Loop combine_bits_for(int vectors)
+    Loop find_nans_for(int vectors)
 
 cnp.import_array()
 
@@ -126,7 +126,7 @@ def isnan(x, *, out=None, profile="original"):
     cdef cnp.ndarray source = as_tensor("isnan", "x", x)
     cdef Kind kind = checked_kind("isnan", "x", source.descr, COMPLEX128)
     result = new_result("isnan", source.ndim, source.shape, TRUTH, out, (source,))
-    return run_itemwise(find_nans_for(has_avx2()), result, (source,), kind, 0)
+    return run_itemwise(find_nans_for(vectors()), result, (source,), kind, 0)
 
 
 cdef combined(str op, Logic logic, bint on_bits, x, y, out, profile):
@@ -137,8 +137,8 @@ cdef combined(str op, Logic logic, bint on_bits, x, y, out, profile):
     dtype = dtype_of(left) if on_bits else TRUTH
     result = result_of_pair(op, left, inputs[len(inputs) - 1], dtype, out)
     if on_bits and kind != BOOL:
-        return run_itemwise(combine_bits_for(has_avx2()), result, inputs, kind, logic)
-    return run_itemwise(combine_truths_for(has_avx2()), result, inputs, kind, logic)
+        return run_itemwise(combine_bits_for(vectors()), result, inputs, kind, logic)
+    return run_itemwise(combine_truths_for(vectors()), result, inputs, kind, logic)
 
 
 cdef void combine_bits "combine_bits"(void* given) noexcept nogil:
@@ -148,7 +148,7 @@ cdef void combine_bits "combine_bits"(void* given) noexcept nogil:
 
 cdef void combine_truths "combine_truths"(void* given) noexcept nogil:
     cdef Block block = (<Block*>given)[0]
-    cdef char[2][MOST_ITEMS] truths
+    cdef char[2][BLOCK] truths
     cdef int n
     if width_of(block.kind) > 1:
         for n in range(1 if block.choice == NOT else 2):

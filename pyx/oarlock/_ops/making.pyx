@@ -6,7 +6,9 @@ from libc.math cimport ceil, isfinite
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from oarlock._core.arguments cimport as_indices, as_integer, as_profile, as_tensor, follows_3_3
+from oarlock._core.arguments cimport (
+    as_indices, as_integer, as_profile, as_tensor, follows_3_3, is_int64
+)
 from oarlock._core.kinds cimport (
     BFLOAT16,
     BOOL,
@@ -176,6 +178,8 @@ cdef in_kind(str name, number, Kind kind):
         if kind == FLOAT32:  # a double on the way would round twice
             single = <float><int64_t>number if number < 0 else <float><uint64_t>number
             return single
+        if kind == INT64 and is_int64(number):
+            return number
         limit = <object>1 << (31 if kind == INT32 else 63)
         if -limit <= number < limit and number == int(number):
             return int(number)

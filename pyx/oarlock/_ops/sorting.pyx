@@ -4,6 +4,7 @@ the words. So equal items keep their order.
 
 cimport numpy as cnp
 from libc.stdint cimport int8_t, int64_t, uint64_t
+from libc.string cimport memset
 
 from oarlock._core.arguments cimport as_flag, as_integer, as_profile, as_tensor, follows_3_3
 from oarlock._core.kinds cimport FLOAT64, Kind, checked_kind
@@ -20,8 +21,9 @@ from oarlock._core.memory cimport (
 from oarlock._core.results cimport new_array, new_result
 from oarlock._core.sizes cimport axis_among
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, shape_of, size_of
-from oarlock._core.threads cimport Task, has_avx2, parts_for, run, share
-from oarlock._engines.keys cimport RANKS, Order, bits_t, best_key, key_of, order_for
+from oarlock._core.threads cimport Task, parts_for, run, share, vectors
+from oarlock._engines.keys cimport RANKS, Order, bits_t, key_of, least_key, order_for
+from oarlock._engines.masks cimport bits_of, trailing_zeros
 from oarlock._engines.strided cimport broadcast_into, packed
 
 import numpy as np
@@ -31,22 +33,23 @@ from oarlock._core.profiles import PADDLE_3_3
 
 cdef extern from *:
     """
-    VECTORISED(sort_part)
+    WIDE_TASK(sort_part)
     #define sorter_of(dtype) PyDataType_GetArrFuncs((PyArray_Descr *)(dtype))->sort[NPY_QUICKSORT]
     """
     ctypedef int (*Sorter "PyArray_SortFunc *")(
         void* items, cnp.npy_intp count, void* array
     ) noexcept nogil
-    Task sort_part_for(bint avx2)
+    Task sort_part_for(int vectors)
     Sorter sorter_of(cnp.dtype dtype)
     int leading_zeros "__builtin_clzll"(uint64_t word) nogil
 
 cnp.import_array()
 
 cdef enum:
-    STRETCH = 32  # items that are passed over at once, if none is among the best so far
-    LEAST_ROOM = 64  # for candidates, beyond twice k
-    FEW = 8  # words that are sorted by insertion
+    STRETCH = 64  # items that are held against the bar at once
+    LANES = 16
+    SAMPLE = 4096  # items from which the first bar is found
+    FEW = 16  # words that are sorted by counting
 
 cdef struct Job:
     Buffer source
@@ -119,13 +122,13 @@ cdef tuple first_in_order(str op, cnp.ndarray x, int along, Py_ssize_t k, Order 
     x = packed(x)
     cdef Py_ssize_t size = x.shape[last] if x.ndim else 1
     cdef Py_ssize_t work = 4 * nbytes_of(x) + 8 * nbytes_of(places)
-    cdef Py_ssize_t room = 0 if k == size else min(2 * k + LEAST_ROOM, size)
+    cdef Py_ssize_t room = 0 if k == size else min(2 * k + STRETCH, size) + STRETCH
     cdef int parts = parts_for(work, size_of(x) // size)
     scratch = new_scratch(parts * room)
     cdef Job job = Job(
         items_of(x), items_of(values), items_of(places), words_of(scratch), size, k, room, order
     )
-    run(sort_part_for(has_avx2()), &job, parts, work)
+    run(sort_part_for(vectors()), &job, parts, work)
     return values, places
 
 
@@ -149,30 +152,73 @@ cdef void sort_part "sort_part"(void* shared, int part, int parts) noexcept nogi
 
 
 cdef inline void sort_line(Job job, const bits_t* items, Py_ssize_t line, int part) noexcept nogil:
-    """Candidates gather until their room is full. Then the best k stay, and set the bar."""
     cdef uint64_t* places = <uint64_t*>cut(job.places, line * job.k, job.k)
     cdef uint64_t* kept = places
+    cdef bits_t* values = <bits_t*>cut(job.values, line * job.k, job.k)
+    cdef Py_ssize_t i
     if job.room:
         kept = <uint64_t*>cut(job.scratch, part * job.room, job.room)
-    cdef bits_t* values = <bits_t*>cut(job.values, line * job.k, job.k)
-    cdef Py_ssize_t count = job.room or job.size, at = count, stop, i
-    cdef bits_t bar
-    for i in range(count):
-        kept[i] = i
-    while True:
+    cdef Py_ssize_t count = 0, at = 0
+    cdef bits_t bar = least_key[bits_t](0)
+    if job.k <= LANES // 2 and job.size >= 2 * LANES:
+        bar = first_bar(items, min(job.size, <Py_ssize_t>SAMPLE), job.k, job.order)
+    # Candidates gather until their room is full. Then the best k stay, and raise the bar.
+    while at < job.size:
+        while job.room and at < job.size and count + STRETCH <= job.room:
+            count += add_candidates(kept + count, items, at, job.size, bar, job.order)
+            at += STRETCH
+        if count < job.k:  # all are wanted, or another thread has changed the items
+            count, at = job.k, job.size
+            for i in range(count):
+                kept[i] = i
         sort_places(kept, count, items, job.size, job.order)
-        if at == job.size:
-            break
         count, bar = job.k, key_of[bits_t](items[kept[job.k - 1]], job.order)
-        while at < job.size and count + STRETCH <= job.room:
-            stop = min(at + STRETCH, job.size)
-            if stop - at < STRETCH or best_key(items + at, STRETCH, job.order) > bar:
-                for i in range(at, stop):
-                    kept[count] = i
-                    count += key_of[bits_t](items[i], job.order) > bar
-            at = stop
+        if bar == <bits_t>~least_key[bits_t](0):
+            break
+        bar += 1
     for i in range(job.k):
         places[i], values[i] = kept[i], items[kept[i]]
+
+
+cdef inline bits_t first_bar(
+    const bits_t* items, Py_ssize_t count, Py_ssize_t k, Order order
+) noexcept nogil:
+    """A key that at least k of the items reach: of the best in each lane of a vector, the k-th."""
+    cdef bits_t[LANES] best, beaten_by
+    cdef bits_t bar = ~least_key[bits_t](0)
+    cdef Py_ssize_t row, lane
+    for lane in range(LANES):
+        best[lane], beaten_by[lane] = ~bar, 0
+    for row in range(count // LANES):
+        for lane in range(LANES):
+            best[lane] = max(best[lane], key_of[bits_t](items[row * LANES + lane], order))
+    for row in range(LANES):
+        for lane in range(LANES):
+            beaten_by[lane] += best[row] > best[lane]
+    for lane in range(LANES):
+        bar = min(bar, best[lane] if beaten_by[lane] < <bits_t>k else <bits_t>~least_key[bits_t](0))
+    return bar
+
+
+cdef inline Py_ssize_t add_candidates(
+    uint64_t* kept, const bits_t* items, Py_ssize_t at, Py_ssize_t size, bits_t bar, Order order
+) noexcept nogil:
+    """The places in the stretch from `at` whose keys reach the bar. Returns how many."""
+    cdef char[STRETCH] reaches
+    cdef Py_ssize_t count = 0, start = min(at, size - STRETCH), i
+    if start >= 0:  # the last stretch overlaps the one before
+        for i in range(STRETCH):
+            reaches[i] = key_of[bits_t](items[start + i], order) >= bar
+    else:
+        start = 0
+        memset(reaches, 0, STRETCH)
+        for i in range(size):
+            reaches[i] = key_of[bits_t](items[i], order) >= bar
+    cdef uint64_t word = bits_of(reaches) >> at - start
+    while word:
+        kept[count] = at + trailing_zeros(word)
+        count, word = count + 1, word & word - 1
+    return count
 
 
 cdef inline void sort_places(
@@ -199,20 +245,22 @@ cdef inline void fill_words(
     int used, uint64_t place_mask
 ) noexcept nogil:
     """Adds each one's key, less its first `used` bits, and sorts them."""
-    cdef Py_ssize_t i, at
+    cdef uint64_t[FEW] few
+    cdef uint64_t* filled = words if count > FEW else few
+    cdef Py_ssize_t i, other, before
     cdef uint64_t word, place
     for i in range(count):
         place = words[i] & place_mask
         word = <uint64_t>key_of[bits_t](items[place], order) << 64 - 8 * sizeof(bits_t)
-        words[i] = (word ^ <uint64_t>-1 >> 1) << used & ~place_mask | place
+        filled[i] = (word ^ <uint64_t>-1 >> 1) << used & ~place_mask | place
     if count > FEW:
         sort_words(words, count, NULL)
         return
-    for i in range(1, count):
-        word, at = words[i], i
-        while at and words[at - 1] > word:
-            words[at], at = words[at - 1], at - 1
-        words[at] = word
+    for i in range(count):  # no two are equal, and no branch here depends on them
+        before = 0
+        for other in range(count):
+            before += few[other] < few[i]
+        words[before] = few[i]
 
 
 cdef void break_ties(

@@ -1,0 +1,1 @@
+# It exports only C functions, through along.pxd.

@@ -31,7 +31,7 @@ def offsets_of(lengths):
 def test_hash_is_xxh64(dtype, path):
     rng, limits = np.random.default_rng(0), np.iinfo(dtype)
     for width in [*range(20), 67]:
-        rows = rng.integers(limits.min, limits.max, (6, width), dtype)
+        rows = rng.integers(limits.min, limits.max, (75 if width < 7 else 6, width), dtype)
         digests = [[xxhash.xxh64_intdigest(row.tobytes(), h) for h in range(3)] for row in rows]
         for modulus in (1, 2, 3, 100_000, 2**31 - 1, limits.max // 2 + 2, limits.max):
             expected = [[[digest % modulus] for digest in row] for row in digests]

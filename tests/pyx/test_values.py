@@ -1,9 +1,12 @@
 """The engines that read values, against NumPy, on inputs that take several blocks and threads."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
 import oarlock
+import oarlock_reference
 from oarlock_conformance.worker.wire import dtype_named
 from tools.racing import EVERY, race
 
@@ -39,6 +42,7 @@ def drawn(shape, dtype, seed=0):
         [(700, 1), (700, 5)],
         [(3, 1, 2100), (4, 1)],
         [(9, 130), (130,)],
+        [(3, 170, 250), (3, 1, 250)],  # a row that repeats for more than a block, and then changes
         [(2, 1, 3, 1, 50), (7, 1, 9, 1)],
     ],
     ids=str,
@@ -53,10 +57,20 @@ def test_pairs_broadcast_either_way(shapes, dtype, path):
         assert np.array_equal(oarlock.where(*np.broadcast_arrays(x > y, x, y)), np.maximum(x, y))
 
 
+@pytest.mark.parametrize("dtype", ["int8", "float32"])
+def test_views_that_are_read_where_they_lie(dtype, path):
+    x = drawn((6, 40, 700), dtype)
+    views = [x[:, :, 3:], x[:, ::2, :5], x[::-1], x[:, :, :1], x[:, :1, ::2], x[:1, :, 9:]]
+    for view in [*views, *(np.broadcast_to(each[:, :1], each.shape) for each in views)]:
+        other = drawn(view.shape, dtype, 1)
+        assert np.array_equal(oarlock.less_than(view, other), view < other)
+        assert np.array_equal(oarlock.logical_not(view), view == 0)
+
+
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_searches_along_any_axes(dtype, path):
     x = drawn((3, 1100, 7), dtype)
-    for tensor in (x, x.transpose(0, 2, 1)):
+    for tensor in (x, x.transpose(0, 2, 1), x.transpose(2, 0, 1), x.T.copy(), x[::-1, ::2].T):
         for axis in (None, 0, 1, 2):
             assert np.array_equal(oarlock.argmax(tensor, axis), tensor.argmax(axis))
             assert np.array_equal(oarlock.argmin(tensor, axis), tensor.argmin(axis))
@@ -77,6 +91,34 @@ def test_sorts_are_stable_for_any_k(dtype, path):
             values, places = oarlock.topk(x.T, k, 0, largest)
             assert np.array_equal(places.T, order[:, :k])
             assert values.T.tobytes() == np.take_along_axis(x, order[:, :k], 1).tobytes()
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64"])
+@pytest.mark.parametrize("size", [40, 300, 700])
+def test_nans_and_zeros_of_either_sign_in_rows_of_one_sign(dtype, size, path):
+    """Long rows are searched by the extremes of their bits, which each of these could mislead."""
+    rng = np.random.default_rng(0)
+    odd = [np.nan, -np.nan, 0.0, -0.0, np.inf, -np.inf]
+    x = rng.integers(1, 9, (2, 36, size)) * np.array([1.0, -1.0])[:, None, None]
+    for row, pair in enumerate(product(odd, odd)):
+        x[:, row, rng.choice(size, 2, replace=False)] = pair
+    x = x.astype(dtype_named(dtype))
+    for op in ("argmax", "argmin", "max", "min"):
+        found, expected = (getattr(each, op)(x, 2) for each in (oarlock, oarlock_reference))
+        assert found.tobytes() == expected.tobytes(), op
+    for largest in (True, False):
+        found, expected = (each.topk(x, 3, 2, largest) for each in (oarlock, oarlock_reference))
+        assert np.array_equal(found[1], expected[1])
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_a_few_of_each_short_row(dtype, path):
+    for size in (1, 8, 17, 31, 32, 33, 63, 64, 65, 130, 256):
+        x = drawn((40, size), dtype)
+        x[0] = x[0, 0]
+        rising = np.argsort(x, kind="stable")
+        for k in (k for k in (1, 2, 8, 9, 17) if k <= size):
+            assert np.array_equal(oarlock.topk(x, k, 1, False)[1], rising[:, :k])
 
 
 @pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.999])
@@ -134,6 +176,13 @@ def topk(indices):
     return len({*places}) == 100 and places.min() >= 0 and places.max() < COUNT
 
 
-@pytest.mark.parametrize("is_sound", [nonzero, masked_select, one_hot, argmax, topk])
+def topk_of_short_rows(indices):
+    places = oarlock.topk(indices.reshape(-1, 128), 2)[1]
+    return (places[:, 0] != places[:, 1]).all() and places.min() >= 0 and places.max() < 128
+
+
+@pytest.mark.parametrize(
+    "is_sound", [nonzero, masked_select, one_hot, argmax, topk, topk_of_short_rows]
+)
 def test_input_that_is_rewritten_in_mid_call_overruns_nothing(is_sound, path):
     race(is_sound, COUNT)

@@ -92,6 +92,59 @@ def test_rows_are_added_in_their_order_and_rounded_once(dtype, width, path):
     assert result.tobytes() == wide.astype(dtype).tobytes()
 
 
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.int64])
+@pytest.mark.parametrize("width", [1, 3, 21])
+def test_a_broadcast_gradient_is_added_as_its_copy_is(dtype, width, path):
+    random = np.random.default_rng(0)
+    ids, table = random.integers(0, 9, (50, 3)), np.zeros((9, width), dtype)
+    for shape in [(50, 1, width), (1, 3, width), (1, 1, width), (50, 1, 1)]:
+        grad = np.broadcast_to((9 * random.normal(size=shape)).astype(dtype), (50, 3, width))
+        for kernel, inputs in [
+            (oarlock.embedding_grad, (ids, table)),
+            (oarlock.gather_nd_grad, (table, ids[..., None])),
+            (oarlock.scatter_nd_add, (table, ids[..., None])),
+        ]:
+            assert kernel(*inputs, grad).tobytes() == kernel(*inputs, grad.copy()).tobytes()
+
+
+def test_rows_of_several_axes_that_repeat_within_themselves():
+    grad = np.broadcast_to(np.float32([1, 2]), (3, 1, 2))
+    assert oarlock.gather_grad(np.zeros((2, 1, 2), "f4"), [1, 1, 0], grad).tolist() == [
+        [[1, 2]],
+        [[2, 4]],
+    ]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(("width", "slots"), [(1, 1), (16, 2), (27, 3), (155, 1), (8, 1030)])
+def test_bags_are_summed_in_order_across_batches(dtype, width, slots, path):
+    random = np.random.default_rng(0)
+    offsets = np.cumsum([0, 0, 3, 1, 0, 1500 // slots, 2, 700 // slots, 0])
+    ids = random.integers(0, 20, (offsets[-1], slots, 1))
+    table = random.normal(size=(20, width)).astype(dtype)
+    sums = np.zeros((len(offsets) - 1, slots, width), dtype)
+    np.add.at(sums, np.arange(len(sums)).repeat(np.diff(offsets)), table[ids[..., 0]] * (ids != 7))
+    found = oarlock.fused_embedding_seq_pool((ids, [offsets]), table, 7)
+    assert np.array_equal(found, sums.reshape(len(sums), -1))
+
+
+@pytest.mark.parametrize("dtype", ["int8", "float16", "int32", "float64", "complex128"])
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_items_along_each_axis(dtype, axis, path):
+    random, kernels = np.random.default_rng(0), oarlock.for_profile("paddle-3.3")
+    x, values = (random.integers(0, 9, shape).astype(dtype) for shape in [(7, 8, 9), (5, 8, 6)])
+    index = random.integers(-7, 7, values.shape, "int32" if axis else "int64")
+    places = [*np.indices(index.shape)]
+    places[axis] = index
+    assert np.array_equal(kernels.take_along_axis(x, index, axis), x[*places])
+    expected = x.copy()
+    expected[*places] = values
+    assert np.array_equal(kernels.put_along_axis(x, index, values, axis), expected)
+    if dtype not in ("int8", "complex128"):
+        np.add.at(expected := x.copy(), tuple(places), values)
+        assert np.array_equal(kernels.put_along_axis(x, index, values, axis, "add"), expected)
+
+
 def test_a_narrow_row_that_is_not_named_keeps_a_signalling_nan():
     x = np.uint16([0x7C01, 0x3C00]).view(np.float16)
     assert oarlock.scatter_nd_add(x, [[1]], x[1:]).view(np.uint16).tolist() == [0x7C01, 0x4000]

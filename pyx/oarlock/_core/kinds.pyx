@@ -46,8 +46,9 @@ cdef Kind checked_kind(str op, str name, cnp.dtype dtype, Kind last) except OTHE
 
 
 cdef cnp.dtype as_dtype(str op, value):
-    if type(value) is str and value in NAMED:
-        return NAMED[value]
+    known = NAMED.get(value) if type(value) is str else None
+    if known is not None:
+        return <cnp.dtype>known
     if isinstance(value, (str, type, np.dtype)):
         if type(value) is str and value.startswith(("bfloat16", "float8")):
             import_module("ml_dtypes")  # it teaches NumPy the name

@@ -141,16 +141,37 @@ cdef inline void visit_lines(
 cdef inline BadIndex visit_line(
     Line line, index_t* indices, Action action, Py_ssize_t size, bint has_floats
 ) noexcept nogil:
+    """A dense row, the usual line, gets constant strides and fewer turns of the loop."""
+    cdef Py_ssize_t done = 0
+    cdef BadIndex bad
+    if size == 4 and action != LOCATE and line.step == 0 and line.stride == 4:
+        line.step, line.stride = 0, 4
+        while done + 4 <= line.count:
+            bad = visit_items(line, indices, done, done + 4, action, 4, has_floats)
+            if seldom(bad.position >= 0):
+                return bad
+            done += 4
+    return visit_items(line, indices, done, line.count, action, size, has_floats)
+
+
+cdef inline BadIndex visit_items(
+    Line line,
+    index_t* indices,
+    Py_ssize_t first,
+    Py_ssize_t stop,
+    Action action,
+    Py_ssize_t size,
+    bint has_floats,
+) noexcept nogil:
     cdef Py_ssize_t i, offset
     cdef int64_t index
-    for i in range(line.count):
+    for i in range(first, stop):
         index = read_once(indices + i)
         if seldom(<uint64_t>index >= <uint64_t>line.limit):
             if index >= 0 or index + line.wrap < 0:
                 return BadIndex(i, index)
             index += line.wrap
-        offset, own = line.start + index * line.stride, line.own + i * size
-        line.start += line.step
+        offset, own = line.start + i * line.step + index * line.stride, line.own + i * size
         if action == TAKE_ITEM:
             copy(own, line.x + offset, size, CACHED)
         elif action == PUT_ITEM:

@@ -14,7 +14,7 @@ from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport MAX_RANK, nbytes_of
 from oarlock._core.threads cimport WITH_AVX512, Task, has_avx2, parts_for, run, share, vectors
 from oarlock._engines.conversions cimport convert
-from oarlock._engines.masks cimport bits_of, compress, count_ones, trailing_zeros
+from oarlock._engines.masks cimport bits_of, compress, count_ones, mark_wide, trailing_zeros
 
 import numpy as np
 
@@ -25,8 +25,8 @@ cdef extern from *:
 cnp.import_array()
 
 cdef enum:
-    WORDS = 32  # of 64 items each, which are converted at once
-    SPARSE = 4  # items of a word, on average, that are quicker moved one by one
+    WORDS = 128  # of 64 items each, which are converted at once
+    SPARSE = 2  # items of a word, on average, that are quicker moved one by one
 
 cdef struct Writing:
     const Picks* picks
@@ -74,7 +74,7 @@ cdef void mark_part "mark_part"(void* shared, int part, int parts) noexcept nogi
     cdef Kind kind = UINT8 if picks.kind == BOOL else picks.kind
     cdef char[64 * WORDS] converted
     cdef const char* truths
-    cdef uint64_t word
+    cdef bint is_wide = vectors() == WITH_AVX512
     while first < stop:
         words = min(stop - first, <Py_ssize_t>WORDS)
         items = min(64 * words, picks.mask.length - 64 * first)
@@ -83,10 +83,13 @@ cdef void mark_part "mark_part"(void* shared, int part, int parts) noexcept nogi
             memset(&converted[64 * words - 64], 0, 64)
             convert(converted, BOOL, truths, kind, items)
             truths = converted
-        for i in range(words):
-            word = bits_of(truths + 64 * i)
-            (<uint64_t*>cut(picks.words, first + i, 1))[0] = word
-            count += count_ones(word)
+        marks = <uint64_t*>cut(picks.words, first, words)
+        if is_wide:
+            count += mark_wide(marks, truths, words)
+        else:
+            for i in range(words):
+                marks[i] = bits_of(truths + 64 * i)
+                count += count_ones(marks[i])
         first += words
     picks.starts[part + 1] = count
 
@@ -112,14 +115,16 @@ cdef inline void move_items(Writing job, int part, int parts, Py_ssize_t size) n
     cdef Py_ssize_t i
     cdef uint64_t word
     cdef Py_ssize_t length = picks.words.length
-    cdef bint compresses = (
-        vectors() == WITH_AVX512 and size in (1, 2, 4, 8) and picks.count > SPARSE * length
-    )
-    for i in range(share(length, part, parts), share(length, part + 1, parts)):
-        word = (<uint64_t*>picks.words.data)[i]
-        if compresses:
-            target, word = compress(target, job.source.data + 64 * i * size, word, size), 0
-        elif word == <uint64_t>-1:
+    cdef Py_ssize_t first = share(length, part, parts), stop = share(length, part + 1, parts)
+    cdef const uint64_t* words = <uint64_t*>picks.words.data
+    cdef char* moved = target
+    if vectors() == WITH_AVX512 and size in (1, 2, 4, 8) and picks.count > SPARSE * length:
+        end, source = cut(job.target, picks.starts[part + 1], 0), job.source.data + 64 * first * size
+        first += compress(&moved, end, source, words + first, stop - first, size)
+        target = moved
+    for i in range(first, stop):
+        word = words[i]
+        if word == <uint64_t>-1:
             memcpy(target, cut(job.source, 64 * i, 64), 64 * size)
             target, word = target + 64 * size, 0
         while word:

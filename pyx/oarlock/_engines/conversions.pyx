@@ -5,12 +5,12 @@ the first-level cache.
 """
 
 cimport numpy as cnp
-from libc.math cimport NAN, ldexp
+from libc.math cimport NAN
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from oarlock._core.arguments cimport as_tensor, is_int64
-from oarlock._core.half cimport either, from_bfloat, from_half, to_half
+from oarlock._core.half cimport from_bfloat, from_half, to_half
 from oarlock._core.kinds cimport (
     BFLOAT16,
     BOOL,
@@ -46,15 +46,15 @@ from oarlock._core.memory cimport (
     item_t,
 )
 from oarlock._core.results cimport new_array
-from oarlock._core.threads cimport Loop, has_avx2, vectors
+from oarlock._core.threads cimport Loop, vectors
 from oarlock._engines.itemwise cimport Block, run_itemwise
 from oarlock._engines.strided cimport native
 
 from oarlock._core.errors import refusal
 
 cdef extern from "halves.h" nogil:
-    long halves_to_floats(void* floats, const void* halves, long count)
-    long floats_to_halves(void* halves, const void* floats, long count)
+    long halves_to_floats(void* floats, const void* halves, long count, int vectors)
+    long floats_to_halves(void* halves, const void* floats, long count, int vectors)
 
 cdef extern from *:
     "WIDE_LOOP(take_step)"
@@ -165,7 +165,9 @@ cdef Kind next_kind(Kind kind, Kind goal) noexcept nogil:
     if kind == FLOAT16 or kind == BFLOAT16:
         return FLOAT32
     if width_of(kind) < 4:
-        return INT32
+        return goal if goal == FLOAT32 else INT32
+    if kind == FLOAT32 and width_of(goal) == 1:
+        return goal
     if kind == UINT32:
         return INT64
     if goal >= COMPLEX64:
@@ -230,12 +232,20 @@ cdef inline void mask_items(Step step, const item_t* items, uint64_t bits) noexc
 
 cdef inline void widen(Step step, const narrow_t* items) noexcept nogil:
     cdef Py_ssize_t i
-    if narrow_t is uint8_t and step.kind == BOOL:  # a view of bytes may hold other values than 1
+    cdef uint8_t top = 1 if step.kind == BOOL else 255  # a view of bytes may hold more than 1
+    if step.next == FLOAT32:
         for i in range(step.count):
-            (<any_int32*>step.target)[i] = items[i] != 0
+            (<any_float*>step.target)[i] = at_most[narrow_t](items[i], top)
     else:
         for i in range(step.count):
-            (<any_int32*>step.target)[i] = items[i]
+            (<any_int32*>step.target)[i] = at_most[narrow_t](items[i], top)
+
+
+cdef inline int32_t at_most(narrow_t item, uint8_t top) noexcept nogil:
+    if narrow_t is uint8_t:
+        return min(item, top)
+    else:
+        return item
 
 
 cdef inline void from_whole(Step step, const whole_t* items) noexcept nogil:
@@ -281,7 +291,7 @@ cdef inline void from_halves(Step step) noexcept nogil:
         for i in range(step.count):
             floats[i] = plain[any_float](from_bfloat(halves[i]))
     else:
-        done = halves_to_floats(floats, halves, step.count) if has_avx2() else 0
+        done = halves_to_floats(floats, halves, step.count, vectors())
         for i in range(done, step.count):
             floats[i] = plain[any_float](from_half(halves[i]))
 
@@ -294,10 +304,10 @@ cdef inline void to_halves(Step step) noexcept nogil:
     if step.next == BFLOAT16:
         for i in range(step.count):
             bits = (<const any_uint32*>floats)[i]
-            bits = (bits + 0x7fff + (bits >> 16 & 1)) >> 16
-            halves[i] = <uint16_t>either(floats[i] != floats[i], 0x7fc0, bits)
+            bits = 0x7fc00000 if <int32_t>(bits & 0x7fffffff) > 0x7f800000 else bits
+            halves[i] = (bits + 0x7fff + (bits >> 16 & 1)) >> 16
     else:
-        done = floats_to_halves(halves, floats, step.count) if has_avx2() else 0
+        done = floats_to_halves(halves, floats, step.count, vectors())
         for i in range(done, step.count):
             halves[i] = to_half(plain[any_float](floats[i]))
 
@@ -323,10 +333,14 @@ cdef inline void from_real(Step step, const real_t* items) noexcept nogil:
 
 cdef inline void to_whole(Step step, const real_t* items) noexcept nogil:
     """What does not fit the goal becomes its least integer, before C would be undefined."""
-    cdef real_t stop = <real_t>ldexp(1, 8 * width_of(step.goal) - (not is_unsigned(step.goal)))
+    cdef real_t stop = <real_t>(<uint64_t>1 << 8 * width_of(step.goal) - 1)
+    stop *= 1 + is_unsigned(step.goal)
     cdef real_t least = 0 if is_unsigned(step.goal) else -stop
     cdef Py_ssize_t i
-    if step.next == INT32:
+    if real_t is any_float and width_of(step.next) == 1:
+        for i in range(step.count):
+            (<uint8_t*>step.target)[i] = <uint8_t><int32_t>within[real_t](items[i], least, stop)
+    elif step.next == INT32:
         for i in range(step.count):
             (<any_int32*>step.target)[i] = <int32_t>within[real_t](items[i], least, stop)
     elif step.next == INT64:

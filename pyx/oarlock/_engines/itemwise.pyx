@@ -7,12 +7,13 @@ cimport numpy as cnp
 from libc.stdint cimport uintptr_t
 
 from oarlock._core.kinds cimport Kind
-from oarlock._core.memory cimport BLOCK, CACHE_LINE, CACHED, Buffer, bytes_of, cut, items_of
+from oarlock._core.memory cimport BLOCK, CACHE_LINE, CACHED, Buffer, cut, items_of
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport (
     MAX_RANK,
     broadcast_strides,
     dtype_of,
+    is_native_scalar,
     nbytes_of,
     same_dtype,
     shape_of,
@@ -82,15 +83,17 @@ cdef cnp.ndarray run_itemwise(Loop loop, cnp.ndarray result, tuple inputs, Kind 
     """Fills `result` and returns it. `loop` gets each `Block`, with this `kind` and `choice`."""
     cdef Job job
     cdef Py_ssize_t widest = 1, work = nbytes_of(result)
-    cdef cnp.ndarray x
-    cdef list kept = []
+    cdef cnp.ndarray given, x
+    cdef tuple copies = ()
     if work == 0:
         return result
     job.loop, job.target, job.count, job.kind, job.choice = loop, items_of(result), 0, kind, choice
-    for x in inputs:
-        x = packed(x)
-        kept.append(x)
-        open_source(&job.sources[job.count], x, result)
+    for given in inputs:
+        x = given
+        if not (is_native_scalar(x) and open_source(&job.sources[job.count], x, result)):
+            x = packed(without_repeats(x))
+            copies += (x,)
+            open_source(&job.sources[job.count], x, result)
         widest, work = max(widest, cnp.PyArray_ITEMSIZE(x)), work + nbytes_of(x)
         job.count += 1
     plan_blocks(&job, widest)
@@ -111,14 +114,24 @@ cdef void plan_blocks(Job* job, Py_ssize_t widest) noexcept:
         job.most -= job.most % row
 
 
-cdef void open_source(Source* source, cnp.ndarray x, cnp.ndarray result) noexcept:
+cdef cnp.ndarray without_repeats(cnp.ndarray x):
+    return x[tuple([slice(None if x.strides[axis] else 1) for axis in range(x.ndim)]) + (...,)]
+
+
+cdef bint open_source(Source* source, cnp.ndarray x, cnp.ndarray result) noexcept:
+    """False if it must be packed first."""
     cdef cnp.npy_intp[MAX_RANK] strides
     cdef int dim
     broadcast_strides(x, result.ndim, strides)
-    source.bytes, source.itemsize, source.rank = bytes_of(x), cnp.PyArray_ITEMSIZE(x), 0
+    source.itemsize, source.rank = cnp.PyArray_ITEMSIZE(x), 0
+    source.bytes = Buffer(x.data, source.itemsize, 1)
     source.axes[0] = Axis(1, 0, 0)
     for dim in range(result.ndim - 1, -1, -1):
+        if strides[dim] < 0:
+            return False
+        source.bytes.length += (result.shape[dim] - 1) * strides[dim]
         source.rank = add_axis(source.axes, source.rank, Axis(result.shape[dim], 0, strides[dim]))
+    return source.axes[0].source_stride in (0, source.itemsize)
 
 
 cdef void run_part(void* shared, int part, int parts) noexcept nogil:
@@ -131,8 +144,11 @@ cdef void run_part(void* shared, int part, int parts) noexcept nogil:
     block.kind, block.choice, block.itemsize = job.kind, job.choice, job.target.itemsize
     for n in range(job.count):
         stages[n].count = 0
+    cdef Py_ssize_t most = job.most
+    if stop - first > 2 * most and not job.row:
+        most = items_to_line(job, first) or most
     while first < stop:
-        block.count = min(job.most, stop - first)
+        block.count, most = min(most, stop - first), job.most
         if job.row:
             block.count = min(block.count, job.row - first % job.row)
         for n in range(job.count):
@@ -140,6 +156,15 @@ cdef void run_part(void* shared, int part, int parts) noexcept nogil:
         block.target = cut(job.target, first, block.count)
         job.loop(&block)
         first += block.count
+
+
+cdef inline Py_ssize_t items_to_line(const Job* job, Py_ssize_t first) noexcept nogil:
+    """After so many, vectors of the widest tensor no longer straddle two cache lines."""
+    cdef const char* start = job.target.data
+    cdef Py_ssize_t size = job.target.itemsize
+    if job.sources[0].rank == 1 and job.sources[0].axes[0].source_stride > size:
+        start, size = job.sources[0].bytes.data, job.sources[0].itemsize
+    return (-(<uintptr_t>start + first * size) & (CACHE_LINE - 1)) // size
 
 
 cdef inline const char* items_at(

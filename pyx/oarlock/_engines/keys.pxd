@@ -1,10 +1,18 @@
 # An item's key is a signed integer of its width, in the order that is searched by. So one loop for
 # each width serves every dtype, in both directions.
 
-from libc.stdint cimport int8_t, int64_t, uint64_t
+from libc.stdint cimport INT32_MIN, int8_t, int64_t, uint64_t
 
 from oarlock._core.kinds cimport BFLOAT16, FLOAT16, FLOAT32, Kind, is_unsigned, width_of
 from oarlock._core.memory cimport any_int16, any_int32, any_int64
+from oarlock._core.threads cimport WITH_AVX512, vectors
+
+
+cdef extern from "floats.h" nogil:
+    int best_float(const void* items, long count, int sign)
+    long place_of_float(const void* items, long count, int bits)
+    int kth_of_lanes(const void* items, long count, long k, int sign)
+    uint64_t floats_reaching(const void* items, long count, int bar, int sign)
 
 ctypedef fused bits_t:
     int8_t
@@ -13,7 +21,7 @@ ctypedef fused bits_t:
     any_int64
 
 cdef enum:
-    MANY = 192  # items
+    MANY = 128  # items
 
 cdef enum Purpose:
     ITEMS  # a key gives its item back: the zeros differ, and a NaN is the best
@@ -29,14 +37,16 @@ cdef struct Order:  # each field is cut to the width of the items
     int64_t flipped  # the bits that are turned over at the end
     int64_t enough  # a key that no later item need beat
     Purpose purpose
+    bint is_wide  # whether the items are float32, and floats.h may search them
 
 
 cdef inline Order order_for(Kind kind, bint largest, Purpose purpose) noexcept:
     """The best item is the largest or the smallest, and gets the highest key."""
     cdef int64_t top = <int64_t>(<uint64_t>-1 >> 65 - 8 * width_of(kind))
     cdef Order order = Order(
-        0, 0, top, 0, (~top if is_unsigned(kind) else 0) ^ -(not largest), top, purpose
+        0, 0, top, 0, (~top if is_unsigned(kind) else 0) ^ -(not largest), top, purpose, False
     )
+    order.is_wide = kind == FLOAT32 and vectors() == WITH_AVX512
     if kind >= FLOAT16:
         order.magnitude, order.joins_zeros = top, -(purpose != ITEMS)
         order.infinity = top - (<int64_t>1 << fraction_bits(kind)) + 1
@@ -72,6 +82,10 @@ cdef inline bits_t item_with(bits_t key, Order order) noexcept nogil:
     return key ^ (key >> 8 * sizeof(bits_t) - 1 & <bits_t>order.magnitude)
 
 
+cdef inline int sign_for(Order order) noexcept nogil:
+    return <int>order.flipped & INT32_MIN
+
+
 cdef inline bits_t least_key(bits_t _) noexcept nogil:
     return <bits_t>(<uint64_t>1 << 8 * sizeof(bits_t) - 1)
 
@@ -79,12 +93,16 @@ cdef inline bits_t least_key(bits_t _) noexcept nogil:
 cdef inline bits_t best_key(const bits_t* items, Py_ssize_t count, Order order) noexcept nogil:
     cdef bits_t best = least_key[bits_t](0), key
     cdef Py_ssize_t i
-    if bits_t is not int8_t:
-        if order.magnitude and count >= MANY and best_of_floats(items, count, order, &best):
-            return best
-    for i in range(count):
-        key = key_of[bits_t](items[i], order)
-        best = key if key > best else best
+    if bits_t is any_int32 and order.is_wide:
+        key = best_float(items, count, sign_for(order))
+        if key:
+            return key_of[bits_t](key, order)
+    if bits_t is int8_t or not order.magnitude:
+        for i in range(count):
+            best = max(best, <bits_t>(items[i] ^ <bits_t>order.flipped))
+    elif count < MANY or not best_of_floats(items, count, order, &best):
+        for i in range(count):
+            best = max(best, key_of[bits_t](items[i], order))
     return best
 
 

@@ -18,25 +18,38 @@ static inline uint64_t bits_of(const void *bytes) {
     return ~zeros;
 }
 
-/* Reads only the items that are picked, and writes only as many. A compressing store would be
-   shorter, but takes AMD's CPUs a hundred cycles. */
-#define COMPRESS(bits)                                                                         \
-    for (int lanes = 512 / bits, at = 0; at < 64; at += lanes) {                               \
-        uint64_t picked = _bzhi_u64(word >> at, lanes), count = count_ones(picked);            \
-        __m512i items = _mm512_maskz_loadu_epi##bits(picked, from + at * (bits / 8));          \
-        items = _mm512_maskz_compress_epi##bits(picked, items);                                \
-        _mm512_mask_storeu_epi##bits(to, _bzhi_u64(-1, count), items);                         \
-        to += count * (bits / 8);                                                              \
+/* Does that for `count` words, and returns how many bits are set. */
+AVX512 __attribute__((noinline)) static long mark_wide(uint64_t *words, const char *bytes, long count) {
+    long ones = 0;
+    for (long i = 0; i < count; i++) {
+        __m512i some = _mm512_loadu_si512(bytes + 64 * i);
+        ones += count_ones(words[i] = _mm512_test_epi8_mask(some, some));
     }
+    return ones;
+}
 
-/* Of 64 items of 1, 2, 4 or 8 bytes. Returns the end of what it wrote. */
-AVX512 __attribute__((noinline))
-static char *compress(char *to, const char *from, uint64_t word, long size) {
-    if (size == 4) COMPRESS(32)
-    else if (size == 8) COMPRESS(64)
-    else if (size == 2) COMPRESS(16)
-    else COMPRESS(8)
-    return to;
+/* A compressing store would be shorter, but takes AMD's CPUs a hundred cycles. */
+#define COMPRESS(bits, mask)                                                               \
+    for (; done < count && end - to >= 8 * bits; done++)                                   \
+        for (int i = 0; i < bits / 8; i++, from += 64) {                                   \
+            mask picked = ((const mask __attribute__((may_alias)) *)(words + done))[i];    \
+            __m512i items = _mm512_loadu_si512(from);                                      \
+            _mm512_storeu_si512(to, _mm512_mask_compress_epi##bits(items, picked, items)); \
+            to += count_ones(picked) * (bits / 8);                                         \
+        }
+
+/* Moves what `count` words pick of items of 1, 2, 4 or 8 bytes, while there is room for 64 more
+   before `end`. So many picks are then still to come, and so many items. Returns the words done. */
+AVX512 __attribute__((noinline)) static long compress(
+    char **target, const char *end, const char *from, const uint64_t *words, long count, long size) {
+    char *to = *target;
+    long done = 0;
+    if (size == 4) COMPRESS(32, __mmask16)
+    else if (size == 8) COMPRESS(64, __mmask8)
+    else if (size == 2) COMPRESS(16, __mmask32)
+    else COMPRESS(8, __mmask64)
+    *target = to;
+    return done;
 }
 #else
 static inline uint64_t bits_of(const void *bytes) {
@@ -48,5 +61,6 @@ static inline uint64_t bits_of(const void *bytes) {
     }
     return bits;
 }
-#define compress(to, from, word, size) (__builtin_unreachable(), to)
+#define mark_wide(words, bytes, count) 0
+#define compress(target, end, from, words, count, size) 0
 #endif

@@ -51,6 +51,12 @@ cdef inline void copy_plane(
         transpose_plane(target, source, outer, inner, size, locality)
         return
     cdef Py_ssize_t strip = inner.size, band = outer.size, top = 0, first = 0, row
+    if is_mirrored(inner, size):
+        if size == 4:
+            mirror_rows(<any_uint32*>target, source, outer, inner.size)
+        else:
+            mirror_rows(<any_uint64*>target, source, outer, inner.size)
+        return
     if size < CACHE_LINE and inner.size < SHORT_AXIS <= outer.size:
         inner, outer, strip = outer, inner, STRIP
     elif is_transposed(outer, inner, size):
@@ -71,12 +77,30 @@ cdef inline void copy_plane(
             top, first = top + band, 0
 
 
+cdef inline bint is_mirrored(Axis inner, Py_ssize_t size) noexcept nogil:
+    """Narrower items and shorter rows are woven."""
+    return size in (4, 8) and inner.target_stride == size == -inner.source_stride and inner.size >= 32
+
+
+cdef inline void mirror_rows(
+    item_t* target, const char* source, Axis rows, Py_ssize_t count
+) noexcept nogil:
+    cdef Py_ssize_t row, i
+    cdef item_t* line
+    cdef const item_t* items
+    for row in range(rows.size):
+        line = <item_t*>(<char*>target + row * rows.target_stride)
+        items = <const item_t*>(source + row * rows.source_stride)
+        for i in range(count):
+            line[i] = items[-i]
+
+
 cdef inline bint plan_plane_weave(Weave* weave, Axis outer, Axis inner, Py_ssize_t size) noexcept:
     """A woven row is a whole row of the plane if that is short enough, or else one run."""
     cdef Pattern pattern
     cdef Py_ssize_t i
     pattern.size = 0
-    if inner.target_stride != size or inner.source_stride == 0:
+    if inner.target_stride != size or inner.source_stride == 0 or is_mirrored(inner, size):
         return False
     if inner.size * size > VECTOR:
         if 2 * size > VECTOR or inner.size * size < 8 * VECTOR or has_tiles(outer, inner, size):

@@ -6,11 +6,12 @@ owns a part of the result and takes the rows in their order, so their number cha
 
 cimport numpy as cnp
 from libc.stdint cimport uint8_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from oarlock._core.half cimport from_bfloat, from_half, to_bfloat, to_half
 from oarlock._core.memory cimport (
     CACHE_LINE,
+    CACHED,
     Buffer,
     any_double,
     any_float,
@@ -43,6 +44,7 @@ from oarlock._engines.indices cimport (
     open_indices,
     why_outside,
 )
+from oarlock._engines.runs cimport copy
 from oarlock._engines.strided cimport copy_view, native, packed, restrided, view_of
 
 import numpy as np
@@ -61,6 +63,7 @@ cdef cnp.dtype INTP = np.dtype(np.intp), FLOAT32 = np.dtype(np.float32)
 cdef enum:
     ROWS_AHEAD = 16  # by which a prefetch leads
     FETCHED = 256  # bytes of a row, after which the CPU fetches the rest by itself
+    NEARBY = 512 << 10  # bytes that stay in a core's own caches
     SHARED_ROW = 32  # bytes from which writing a row costs more than passing over it
 
 cdef enum Kind:
@@ -90,6 +93,7 @@ cdef struct Rows:  # one thread's view of one block
     Py_ssize_t low  # it writes only the rows from this offset up to `high`
     Py_ssize_t high
     Py_ssize_t repeats  # the rows in turn that each row of the values stands for
+    Py_ssize_t fetched  # the rows from which a later one is prefetched
 
 cdef struct WriteJob:
     Buffer target  # blocks, one for each position along the axes before the indexed ones
@@ -209,8 +213,10 @@ cdef int write_rows(
     values = packed(values)
     job.target, job.values = items_of(result), items_of(values)
     job.rows = Rows(
-        <Py_ssize_t*>offsets.data, size_of(offsets), width, 0, block, items // size_of(values)
+        <Py_ssize_t*>offsets.data, size_of(offsets), width, 0, block, items // size_of(values), 0
     )
+    if block * itemsize > NEARBY:
+        job.rows.fetched = job.rows.count - ROWS_AHEAD
     if job.kind in (FLOAT16, BFLOAT16):  # only the pages of rows that are named are ever touched
         sums = new_array(result.ndim, result.shape, FLOAT32)
         job.sums = items_of(sums)
@@ -278,7 +284,7 @@ cdef inline bint is_own(Rows rows, Py_ssize_t row) noexcept nogil:
 cdef inline void fetch_ahead(
     const void* target, Rows rows, Py_ssize_t row, Py_ssize_t itemsize
 ) noexcept nogil:
-    if row + ROWS_AHEAD < rows.count and is_own(rows, row + ROWS_AHEAD):
+    if row < rows.fetched and is_own(rows, row + ROWS_AHEAD):
         prefetch_run(
             <const char*>target + rows.offsets[row + ROWS_AHEAD] * itemsize,
             min(rows.width * itemsize, <Py_ssize_t>FETCHED),
@@ -308,7 +314,7 @@ cdef inline void move_rows(
         for row in range(rows.count):
             fetch_ahead(target, rows, row, itemsize)
             if is_own(rows, row):
-                memcpy(target + rows.offsets[row] * itemsize, values + row * size, size)
+                copy(target + rows.offsets[row] * itemsize, values + row * size, size, CACHED)
 
 
 cdef inline void move_items(item_t* target, item_t* values, Rows rows) noexcept nogil:

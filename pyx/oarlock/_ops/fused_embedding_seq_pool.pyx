@@ -13,7 +13,7 @@ from oarlock._core.memory cimport (
     cut,
     items_of,
     mul_overflows,
-    prefetch_run,
+    prefetch_far,
 )
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport dtype_of, is_float, is_signed, shape_of, size_of
@@ -46,7 +46,7 @@ cdef str OP = "fused_embedding_seq_pool"
 
 cdef enum:
     BATCH = 1024  # ids
-    ROWS_AHEAD = 32  # by which a prefetch leads
+    ROWS_AHEAD = 40  # by which a prefetch leads
 
 ctypedef fused float_t:
     any_float
@@ -192,13 +192,15 @@ cdef inline void add_strip(
     """`width` is a constant, so the strip's sums stay in registers."""
     cdef float_t[CACHE_LINE] held
     cdef Py_ssize_t number = 0, i
+    cdef Py_ssize_t lines = width * sizeof(float_t) // CACHE_LINE + 1  # a row seldom starts one
     cdef const float_t* row
     for i in range(width):
         held[i] = sums[column + i]
     while number < bag.count:
         if number + ROWS_AHEAD < bag.known and bag.offsets[number + ROWS_AHEAD] >= 0:
             row = <float_t*>bag.table.data + bag.offsets[number + ROWS_AHEAD] + column
-            prefetch_run(row, width * sizeof(float_t))
+            for i in range(lines):
+                prefetch_far(row, i * CACHE_LINE)
         if bag.offsets[number] >= 0:
             row = <float_t*>cut(bag.table, bag.offsets[number] + column, width)
             for i in range(width):

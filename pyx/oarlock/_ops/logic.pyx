@@ -21,16 +21,16 @@ from oarlock._core.kinds cimport (
 from oarlock._core.memory cimport BLOCK, any_double, any_float, any_int16
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport dtype_of
-from oarlock._core.threads cimport Loop, vectors
+from oarlock._core.threads cimport Loop, has_avx2, vectors
 from oarlock._engines.conversions cimport convert
 from oarlock._engines.itemwise cimport Block, result_of_pair, run_itemwise
 
 import numpy as np
 
 cdef extern from *:
-    "WIDE_LOOP(combine_truths) WIDE_LOOP(combine_bits) WIDE_LOOP(find_nans)"
-    Loop combine_truths_for(int vectors)
-    Loop combine_bits_for(int vectors)
+    "VECTORISED_LOOP(combine_truths) VECTORISED_LOOP(combine_bits) WIDE_LOOP(find_nans)"
+    Loop combine_truths_for(bint avx2)
+    Loop combine_bits_for(bint avx2)
     Loop find_nans_for(int vectors)
 
 cnp.import_array()
@@ -137,8 +137,8 @@ cdef combined(str op, Logic logic, bint on_bits, x, y, out, profile):
     dtype = dtype_of(left) if on_bits else TRUTH
     result = result_of_pair(op, left, inputs[len(inputs) - 1], dtype, out)
     if on_bits and kind != BOOL:
-        return run_itemwise(combine_bits_for(vectors()), result, inputs, kind, logic)
-    return run_itemwise(combine_truths_for(vectors()), result, inputs, kind, logic)
+        return run_itemwise(combine_bits_for(has_avx2()), result, inputs, kind, logic)
+    return run_itemwise(combine_truths_for(has_avx2()), result, inputs, kind, logic)
 
 
 cdef void combine_bits "combine_bits"(void* given) noexcept nogil:

@@ -123,7 +123,10 @@ cdef reduced(str op, bint largest, Purpose purpose, x, axis, keepdim, out, profi
         source, kind = converted(new_array(source.ndim, source.shape, TRUTH), source), BOOL
     if kind == BOOL and purpose == ITEMS:
         purpose = TRUTHS
-    return search_groups(result, packed(source), along, order_for(kind, largest, purpose))
+    cdef Order order = order_for(kind, largest, purpose)
+    if not cnp.PyArray_IS_C_CONTIGUOUS(source) and (axes.count or purpose != PLACES):
+        return search_in_memory_order(result, source, along, order)
+    return search_groups(result, packed(source), along, order)
 
 
 cdef uint64_t axis_bits(Sizes axes, int rank, bint is_one) except? 0:
@@ -151,6 +154,21 @@ cdef int check_empty(str op, cnp.ndarray x, uint64_t needed, bint is_from_3_3) e
     if empty:
         raise refusal(op, "lines_not_empty", f"x has no item along axis {empty[0]}")
     return 0
+
+
+cdef search_in_memory_order(cnp.ndarray result, cnp.ndarray x, uint64_t along, Order order):
+    """For a transposed `x`, only the smaller result is then rearranged."""
+    cdef int dim
+    cdef list by_stride = sorted([(-abs(x.strides[dim]), dim) for dim in range(x.ndim)])
+    cdef list dims = [each for _, each in by_stride]
+    cdef list kept = [dim for dim in dims if not along >> dim & 1]
+    if dims == sorted(dims):
+        return search_groups(result, packed(x), along, order)
+    cdef cnp.npy_intp count = size_of(result)
+    moved = sum([<object>(along >> dim & 1) << place for place, dim in enumerate(dims)])
+    found = search_groups(new_array(1, &count, result.descr), packed(x.transpose(dims)), moved, order)
+    found = found.reshape([x.shape[dim] for dim in kept]).transpose(np.argsort(kept).tolist())
+    return broadcast_into(result, found.reshape(shape_of(result)), False)
 
 
 cdef search_groups(cnp.ndarray result, cnp.ndarray x, uint64_t along, Order order):

@@ -22,7 +22,17 @@ from oarlock._core.results cimport new_array, new_result
 from oarlock._core.sizes cimport axis_among
 from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, shape_of, size_of
 from oarlock._core.threads cimport Task, parts_for, run, share, vectors
-from oarlock._engines.keys cimport RANKS, Order, bits_t, key_of, least_key, order_for
+from oarlock._engines.keys cimport (
+    RANKS,
+    Order,
+    bits_t,
+    floats_reaching,
+    key_of,
+    kth_of_lanes,
+    least_key,
+    order_for,
+    sign_for,
+)
 from oarlock._engines.masks cimport bits_of, trailing_zeros
 from oarlock._engines.strided cimport broadcast_into, packed
 
@@ -137,7 +147,7 @@ cdef cnp.ndarray copy_of(cnp.ndarray view):
 
 
 cdef void sort_part "sort_part"(void* shared, int part, int parts) noexcept nogil:
-    cdef Job job = (<Job*>shared)[0]
+    cdef const Job* job = <Job*>shared
     cdef Py_ssize_t lines = job.source.length // job.size, line
     for line in range(share(lines, part, parts), share(lines, part + 1, parts)):
         items = cut(job.source, line * job.size, job.size)
@@ -151,7 +161,9 @@ cdef void sort_part "sort_part"(void* shared, int part, int parts) noexcept nogi
             sort_line(job, <const any_int64*>items, line, part)
 
 
-cdef inline void sort_line(Job job, const bits_t* items, Py_ssize_t line, int part) noexcept nogil:
+cdef inline void sort_line(
+    const Job* job, const bits_t* items, Py_ssize_t line, int part
+) noexcept nogil:
     cdef uint64_t* places = <uint64_t*>cut(job.places, line * job.k, job.k)
     cdef uint64_t* kept = places
     cdef bits_t* values = <bits_t*>cut(job.values, line * job.k, job.k)
@@ -159,25 +171,42 @@ cdef inline void sort_line(Job job, const bits_t* items, Py_ssize_t line, int pa
     if job.room:
         kept = <uint64_t*>cut(job.scratch, part * job.room, job.room)
     cdef Py_ssize_t count = 0, at = 0
-    cdef bits_t bar = least_key[bits_t](0)
-    if job.k <= LANES // 2 and job.size >= 2 * LANES:
-        bar = first_bar(items, min(job.size, <Py_ssize_t>SAMPLE), job.k, job.order)
+    cdef bits_t bar = least_key[bits_t](0), last
+    cdef uint64_t word, place_mask = 0
+    cdef int bar_bits = 0  # of a float32 that is about as good, if floats.h can use it
+    if job.room and job.k <= LANES // 2:
+        if bits_t is any_int32 and job.order.is_wide:
+            bar_bits = kth_of_lanes(items, min(job.size, SAMPLE), job.k, sign_for(job.order))
+        if not bar_bits and job.size >= 2 * LANES:
+            bar = first_bar(items, min(job.size, <Py_ssize_t>SAMPLE), job.k, job.order)
     # Candidates gather until their room is full. Then the best k stay, and raise the bar.
     while at < job.size:
         while job.room and at < job.size and count + STRETCH <= job.room:
-            count += add_candidates(kept + count, items, at, job.size, bar, job.order)
+            if bits_t is any_int32 and bar_bits:
+                word = floats_reaching(items + at, job.size - at, bar_bits, sign_for(job.order))
+            else:
+                word = reaching(items, at, job.size, bar, job.order)
+            while word:
+                kept[count] = at + trailing_zeros(word)
+                count, word = count + 1, word & word - 1
             at += STRETCH
         if count < job.k:  # all are wanted, or another thread has changed the items
             count, at = job.k, job.size
             for i in range(count):
                 kept[i] = i
-        sort_places(kept, count, items, job.size, job.order)
-        count, bar = job.k, key_of[bits_t](items[kept[job.k - 1]], job.order)
+        place_mask = sort_places(kept, count, items, job.size, &job.order)
+        if at >= job.size:
+            break
+        last = items[kept[job.k - 1] & place_mask]
+        count, bar = job.k, key_of[bits_t](last, job.order)
         if bar == <bits_t>~least_key[bits_t](0):
             break
         bar += 1
+        if bits_t is any_int32 and job.order.is_wide:
+            bar_bits = next_better(last, sign_for(job.order))
     for i in range(job.k):
-        places[i], values[i] = kept[i], items[kept[i]]
+        word = kept[i] & place_mask
+        places[i], values[i] = word, items[word]
 
 
 cdef inline bits_t first_bar(
@@ -200,12 +229,19 @@ cdef inline bits_t first_bar(
     return bar
 
 
-cdef inline Py_ssize_t add_candidates(
-    uint64_t* kept, const bits_t* items, Py_ssize_t at, Py_ssize_t size, bits_t bar, Order order
+cdef inline int next_better(int bits, int sign) noexcept nogil:
+    """The bits of the next float32, or 0 if either may not be a normal number."""
+    if not 1 < (bits >> 23 & 0xff) < 0xff:
+        return 0
+    return bits + 1 if bits ^ sign > 0 else bits - 1
+
+
+cdef inline uint64_t reaching(
+    const bits_t* items, Py_ssize_t at, Py_ssize_t size, bits_t bar, Order order
 ) noexcept nogil:
-    """The places in the stretch from `at` whose keys reach the bar. Returns how many."""
+    """A bit for each item of the stretch from `at` whose key reaches the bar."""
     cdef char[STRETCH] reaches
-    cdef Py_ssize_t count = 0, start = min(at, size - STRETCH), i
+    cdef Py_ssize_t start = min(at, size - STRETCH), i
     if start >= 0:  # the last stretch overlaps the one before
         for i in range(STRETCH):
             reaches[i] = key_of[bits_t](items[start + i], order) >= bar
@@ -214,30 +250,25 @@ cdef inline Py_ssize_t add_candidates(
         memset(reaches, 0, STRETCH)
         for i in range(size):
             reaches[i] = key_of[bits_t](items[i], order) >= bar
-    cdef uint64_t word = bits_of(reaches) >> at - start
-    while word:
-        kept[count] = at + trailing_zeros(word)
-        count, word = count + 1, word & word - 1
-    return count
+    return bits_of(reaches) >> at - start
 
 
-cdef inline void sort_places(
-    uint64_t* words, Py_ssize_t count, const bits_t* items, Py_ssize_t size, Order order
+cdef inline uint64_t sort_places(
+    uint64_t* words, Py_ssize_t count, const bits_t* items, Py_ssize_t size, const Order* order
 ) noexcept nogil:
     """Puts places along a line of `size` in the order of their items, the best first.
 
     A word holds as much of its key as the place leaves room for. Words that are equal in that are
-    sorted again, by the next part of their keys.
+    sorted again, by the next part of their keys. Returns the bits that hold the place.
     """
     cdef int place_bits = 64 - leading_zeros(size), key_bits = 8 * sizeof(bits_t)
     cdef uint64_t place_mask = (<uint64_t>1 << place_bits) - 1
-    fill_words(words, count, items, order, 0, place_mask)
+    fill_words(words, count, items, order[0], 0, place_mask)
     if key_bits + place_bits > 64:
         break_ties(
-            words, count, <const char*>items, sizeof(bits_t), &order, 64 - place_bits, place_mask
+            words, count, <const char*>items, sizeof(bits_t), order, 64 - place_bits, place_mask
         )
-    for i in range(count):
-        words[i] &= place_mask
+    return place_mask
 
 
 cdef inline void fill_words(

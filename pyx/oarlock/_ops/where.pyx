@@ -9,7 +9,7 @@ from oarlock._core.kinds cimport OTHER
 from oarlock._core.memory cimport any_uint16, any_uint32, any_uint64, item_t
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport dtype_of, shape_of
-from oarlock._core.threads cimport Loop, vectors
+from oarlock._core.threads cimport Loop, has_avx2
 from oarlock._engines.gradients cimport check_gradient, forward_refusal
 from oarlock._engines.itemwise cimport Block, check_pair, run_itemwise
 from oarlock._engines.strided cimport packed
@@ -19,8 +19,8 @@ import numpy as np
 from oarlock._core.errors import OperatorError, refusal
 
 cdef extern from *:
-    "WIDE_LOOP(choose)"
-    Loop choose_for(int vectors)
+    "VECTORISED_LOOP(choose)"
+    Loop choose_for(bint avx2)
 
 cnp.import_array()
 
@@ -71,15 +71,7 @@ cdef int check(cnp.ndarray mask, cnp.ndarray x, cnp.ndarray y) except -1:
 
 cdef chosen(str op, cnp.ndarray mask, cnp.ndarray x, cnp.ndarray y, out):
     result = new_result(op, mask.ndim, mask.shape, dtype_of(x), out, (mask, x, y))
-    inputs = (mask, without_repeats(x), without_repeats(y))
-    return run_itemwise(choose_for(vectors()), result, inputs, OTHER, 0)
-
-
-cdef cnp.ndarray without_repeats(cnp.ndarray x):
-    """Callers must broadcast for themselves, and such a view need not be laid out in full."""
-    if cnp.PyArray_IS_C_CONTIGUOUS(x):
-        return x
-    return x[tuple([slice(None if x.strides[axis] else 1) for axis in range(x.ndim)])]
+    return run_itemwise(choose_for(has_avx2()), result, (mask, x, y), OTHER, 0)
 
 
 cdef void choose "choose"(void* given) noexcept nogil:

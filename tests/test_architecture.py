@@ -131,13 +131,14 @@ def test_no_operator_imports_from_another():
 
 
 def test_shared_code_names_no_operator():
-    """Beside Paddle, the adapters and the readers of models may. A whole job names its steps."""
+    """Adapters, specialists and the readers of models may. A whole job names its steps."""
     names = OPERATORS.keys() - {"shape", "min", "equal"}  # which are also keys, or parts of names
     own = {
         "ops",
         "_ops",
         "adapters",
         "jobs",
+        "specialists",
         "models",
         "__init__.py",
         "catalogue.py",

@@ -55,6 +55,11 @@ def test_the_readme_leads_to_every_page():
     assert linked == {page.name for page in DOCS.glob("*.md")}
 
 
+def test_no_page_of_the_manual_is_long():
+    words = {page.name: len(page.read_text("utf-8").split()) for page in DOCS.glob("*.md")}
+    assert {name: count for name, count in words.items() if count > 2500} == {}
+
+
 def test_the_sample_files_are_valid(write):
     for text in blocks(DOCS / "cases.md", "toml"):
         table = write("table.toml", text)
@@ -63,7 +68,7 @@ def test_the_sample_files_are_valid(write):
             if "nodes =" in text
             else main(["check", "--cases", str(table)]) == 0
         )
-    known = read_known(write("known.toml", *blocks(DOCS / "command-line.md", "toml")))
+    known = read_known(write("known.toml", *blocks(DOCS / "known-failures.md", "toml")))
     assert known.missing_from(built_in_ids()) == []
 
 

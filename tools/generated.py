@@ -19,7 +19,7 @@ KEPT = Path(__file__).parents[1] / "build" / "generated"
 
 # Hypothesis draws constants from whichever of a checkout's modules are imported, so what a seed
 # gave would depend on the order of the tests. It has no setting for this.
-providers.is_local_module_file = lambda path: False
+vars(providers)["is_local_module_file"] = lambda path: False
 
 
 @cache

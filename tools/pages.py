@@ -120,6 +120,19 @@ def family_parts(members: Sequence[Operator]) -> dict[str, str]:
     return {"owed": shared(owed_text), "graph": shared(graph), "rules": shared(rules)}
 
 
+def job_table() -> str:
+    """A row for each family that shares a page, and one for a job's other operators."""
+    rows = []
+    for job in Job:
+        families = defaultdict(list)
+        for op in (op for op, operator in OPERATORS.items() if operator.job == job):
+            page = page_of(op)
+            families[page.stem * (page.stem != op)].append(f"[{op}](operators/{page.name})")
+        for number, family in enumerate(sorted(families)):
+            rows.append([f"**{job}**" * (not number), family, ", ".join(families[family])])
+    return table(["Job", "Family", "Operators"], rows)
+
+
 def operator_table() -> str:
     """Each with the first line of its reference's docstring, which starts with its name."""
     rows: list[list[str]] = []
@@ -127,16 +140,14 @@ def operator_table() -> str:
         rows.append([f"**{job}**", "", *[""] * len(Profile)])
         for op in (op for op, operator in OPERATORS.items() if operator.job == job):
             summary = _summary(OPERATORS[op]).removeprefix(op)
-            rows.append(
-                [f"[{op}](operators/{page_of(op).name})", summary, *_under_each_profile(op)]
-            )
+            rows.append([f"[{op}]({page_of(op).name})", summary, *_under_each_profile(op)])
     return table(["Operator", "What it does", *(f"`{each}`" for each in Profile)], rows)
 
 
 def _under_each_profile(op: str) -> Iterator[str]:
-    before = None
+    before, cases = None, built_in_cases([op])
     for profile in Profile:
-        now = [case.expect.get(profile) for case in built_in_cases([op])]
+        now = [case.expect.get(profile) for case in cases]
         if profile not in OPERATORS[op].profiles:
             yield "no"
         else:
@@ -151,7 +162,8 @@ def _summary(operator: Operator) -> str:
 
 def generated_parts() -> Iterator[tuple[Path, str, str]]:
     """The page, name and text of each."""
-    yield DOCS / "operators.md", "operators", operator_table()
+    yield DOCS / "operators.md", "jobs", job_table()
+    yield DOCS / "operators" / "README.md", "operators", operator_table()
     yield DOCS / "operators.md", "rules", rule_table(CALL_RULES)
     pages = defaultdict(list)
     for op, operator in OPERATORS.items():

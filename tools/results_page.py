@@ -1,4 +1,4 @@
-"""Runs real backends, and rewrites their parts of docs/results.md.
+"""Runs real backends, and rewrites their rows of docs/results.md and their pages in docs/results.
 
 `python -m tools.results_page [NAME...]` takes all of them by default.
 """
@@ -28,14 +28,18 @@ def report_of(peer: Peer) -> Report:
     return report
 
 
-def counts_row(peer: Peer, report: Report) -> str:
-    backend, total = report.backends[0], Tally(report.results)
-    tallies = by_operator(report.results, backend.name)
+def operators_text(report: Report) -> str:
+    tallies = by_operator(report.results, report.backends[0].name)
     computes = [
         op for op, each in tallies.items() if each.unsupported < each.total and not each.checks_only
     ]
     checks = [op for op, each in tallies.items() if each.checks_only]
-    operators = ", ".join(computes) + (f"; checks only: {', '.join(checks)}" if checks else "")
+    text = f"It computes {', '.join(sorted(computes))}."
+    return text + f"\n\nIt only refuses bad input to {', '.join(checks)}." * bool(checks)
+
+
+def counts_row(peer: Peer, report: Report) -> str:
+    backend, total = report.backends[0], Tally(report.results)
     required = Tally(result for result in report.results if result.level == "required").failed
     counts = (
         len(faults_in(report.results)),
@@ -44,10 +48,8 @@ def counts_row(peer: Peer, report: Report) -> str:
         total.failed - required,
         total.unsupported,
     )
-    link = f"[{peer.name}](#{peer.name.replace('.', '')})"
-    return (
-        f"| {' | '.join(map(str, [link, backend.version, backend.profile, *counts, operators]))} |"
-    )
+    link = f"[{peer.name}](results/{peer.name}.md)"
+    return f"| {' | '.join(map(str, [link, backend.version, backend.profile, *counts]))} |"
 
 
 def telling_first(result: Result) -> tuple[bool, int]:
@@ -93,7 +95,9 @@ def publish(peer: Peer, report: Report) -> None:
         faults.sort(key=lambda fault: fault[0].rule is not None)  # valid input first
     heading = "Fault" if peer.claims_paddle else "Difference or fault"
     rows = [fault_row(peer, *fault) for fault in faults]
-    write_part(PAGE, peer.name, table([heading, "Cases", "Smallest case", "It gives"], rows))
+    own = DOCS / "results" / f"{peer.name}.md"
+    write_part(own, "failures", table([heading, "Cases", "Smallest case", "It gives"], rows))
+    write_part(own, "operators", operators_text(report))
     old_row = re.compile(rf"^\| \[{re.escape(peer.name)}\].*", re.MULTILINE)
     text = old_row.sub(lambda _: counts_row(peer, report), PAGE.read_text("utf-8"))
     PAGE.write_text(text, "utf-8")

@@ -69,7 +69,7 @@ def main() -> None:
         print(*rows[-1], sep=" | ", flush=True)
     sizes, times = ("Inputs at 10x", "Result at 10x"), ("Time, 1x to 10x", "10x to 20x")
     headings = "Operator", *sizes, *times, "Other memory at 1x, 10x, 20x, in kB"
-    write_part(DOCS / "speed.md", "scale", table(headings, rows))
+    write_part(DOCS / "speed" / "scale.md", "scale", table(headings, rows))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Rewrites the figures of docs/speed.md: `python -m tools.speed_page RUN.json...`.
+"""Rewrites the figures of the speed pages and the README: `python -m tools.speed_page RUN.json...`.
 
 Of several runs, as in several environments, each row comes from the one where our lead is least.
 """
@@ -17,7 +17,21 @@ from oarlock_conformance.bench.ratios import (
     read_races,
     threads_text,
 )
+from oarlock_reference.catalogue import OPERATORS
 from tools.pages import DOCS, table, write_part
+
+HEADLINES = [
+    "gather_tree",
+    "sequence_enumerate",
+    "assign_pos",
+    "concat",
+    "transpose",
+    "topk",
+    "hash",
+]
+HEADLINES += ["where", "embedding_grad"]
+SUMMARY = [*HEADLINES, "expand_v2", "gather", "scatter_nd_add", "fused_embedding_seq_pool"]
+SUMMARY += ["masked_select", "nonzero", "argmax", "max", "cast", "less_than"]
 
 
 def speed_up_text(value: float) -> str:
@@ -34,17 +48,30 @@ def copy_cells(race: Race) -> list[str]:
     return [duration(race.ours), f"{1 / race.speed_up:.2f}x"]
 
 
+def headline_table(races: Sequence[Race]) -> str:
+    ops = [op for op in HEADLINES if any(race.op == op for race in races)]
+    groups = {"The frameworks": [race.among_frameworks for race in races], "The best of all": races}
+    rows = [
+        [name, *(f"{mean_speed_ups(own)[op, 1]:.1f}x" for op in ops)]
+        for name, own in groups.items()
+    ]
+    return table(["Over", *ops], rows)
+
+
 def means_table(races: Sequence[Race]) -> str:
     means, counts = mean_speed_ups(races), sorted({race.threads for race in races})
+    frameworks = mean_speed_ups(race.among_frameworks for race in races)
     rows = [
         (
             op,
+            speed_up_text(frameworks[op, 1]),
             *(speed_up_text(means[op, count]) for count in counts),
             speed_up_text(min(race.speed_up for race in races if race.op == op)),
         )
         for op in dict.fromkeys(race.op for race in races)
     ]
-    return table(["Operator", *map(threads_text, counts), "Worst workload"], rows)
+    over_all = [f"All, {threads_text(count)}" for count in counts]
+    return table(["", "Frameworks, 1 thread", *over_all, "All, worst workload"], rows)
 
 
 def workloads_table(
@@ -76,14 +103,21 @@ def main(paths: Sequence[Path], docs: Path = DOCS) -> None:
     raced = [race for race in least.values() if not race.only_copies]
     copies = [race for race in least.values() if race.only_copies]
     parts = {
-        "means": means_table(raced),
-        "workloads": workloads_table(raced, speed_up_cells, "Fastest peer", "Speed-up"),
-        "copies": workloads_table(copies, copy_cells, OVER_COPY.capitalize()),
-        "runs": "\n".join(map(run_line, paths)),
+        ("../README.md", "speed"): headline_table(raced),
+        ("speed.md", "summary"): means_table([race for race in raced if race.op in SUMMARY]),
+        ("speed.md", "jobs"): means_table([race for race in raced if race.op not in OPERATORS]),
+        ("speed.md", "runs"): "\n".join(map(run_line, paths)),
+        ("speed/operators.md", "means"): means_table(raced),
+        ("speed/workloads.md", "workloads"): workloads_table(
+            raced, speed_up_cells, "Fastest peer", "Speed-up"
+        ),
+        ("speed/workloads.md", "copies"): workloads_table(
+            copies, copy_cells, OVER_COPY.capitalize()
+        ),
     }
-    for name, text in parts.items():
-        write_part(docs / "speed.md", name, text)
-    draw([*least.values()], docs / "speed.png")
+    for (page, name), text in parts.items():
+        write_part(docs / page, name, text)
+    draw([*least.values()], docs / "speed" / "chart.png")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,7 +13,6 @@ from oarlock_conformance.bench.ratios import read_races
 from oarlock_conformance.bench.workloads import WORKLOADS
 from oarlock_conformance.cli.bench_tables import show
 from oarlock_conformance.worker.wire import arrays_in
-from oarlock_reference.catalogue import OPERATORS
 from tools import speed_page
 from tools.pages import DOCS
 
@@ -30,9 +28,7 @@ def test_a_backend_is_raced_charted_and_compared(oarlock, backend, tmp_path):
 
 
 # assign_pos may give an expert's slots in any order.
-@pytest.mark.parametrize(
-    "op", sorted({w.op for w in WORKLOADS} & OPERATORS.keys() - {"assign_pos"})
-)
+@pytest.mark.parametrize("op", sorted({w.op for w in WORKLOADS} - {"assign_pos", "routing"}))
 def test_the_idiom_that_results_are_checked_against_is_right(op):
     args = next(each for each in WORKLOADS if each.op == op).args()
     idiom = peer_numpy.contender(op, peer_numpy.ways(op)[0], args, 1).call()
@@ -125,16 +121,62 @@ def test_the_summary_shows_losses(stored, capsys):
     assert lines[-1] == "tile 2.00x 0.50x LOSS 1 of 2"
 
 
+def test_a_specialist_counts_for_the_best_of_all_and_not_among_the_frameworks(tmp_path, capsys):
+    times = {"ours": 2, "peer": 8, "specialist": 3}
+    show(read_races(stored_run(tmp_path / "run.json", ("tile", "[1]", times))))
+    assert capsys.readouterr().out.split()[-7:-3] == ["tile", "1.50x", "4.00x", "1.50x"]
+
+
+TABLE = """
+    format = 1
+    op = "expand_v2"
+    [[case]]
+    name = "$x^$ slow"
+    why = "w"
+    args = { x = { dtype = "int32", data = [1] }, shape = [3] }
+    result = "reference"
+    [[case]]
+    name = "wrong"
+    why = "w"
+    args = { x = { dtype = "int32", data = [1] }, shape = [2] }
+    result = "reference"
+    [[case]]
+    name = "invalid"
+    why = "w"
+    args = { x = { dtype = "int32", data = [1, 2] }, shape = [3] }
+    error = "expand_v2.size_matches"
+"""
+
+
+def test_a_backend_is_timed_on_the_valid_cases_that_it_passes(oarlock, backend, write, tmp_path):
+    port, table = backend("if shape == [2]: return x"), write("model.toml", TABLE)
+    run = oarlock("bench", port, "--cases", table)
+    assert (run.status, "is not timed on expand_v2/wrong: wrong-result" in run.out) == (1, True)
+    (race,) = read_races(tmp_path / ".benchmarks/latest.json")
+    assert (race.workload, len(race.timings)) == ("$x^$ slow", 2)
+    assert "expand_v2/$x^$ slow" in run.out
+    assert oarlock("bench", port, "--cases", table, "-k", "wrong").status == 2
+    assert oarlock("bench", "--cases", table).status == 2
+
+
+def test_the_histogram_is_drawn(python, tmp_path):
+    python(
+        "-m", "oarlock_conformance", "bench", "numpy", *SMALL, "--benchmark-histogram", check=True
+    )
+    assert [*tmp_path.glob("*.svg")]
+
+
 def test_the_page_takes_each_row_from_the_run_with_the_least_lead(stored, tmp_path):
     other = stored_run(
         tmp_path / "other.json",
         ("tile", "[1]", {"ours": 1, "peer": 9}),
         ("tile", "[2]", {"ours": 2, "peer": 9}),
     )
-    page = Path(shutil.copy(DOCS / "speed.md", tmp_path))
-    speed_page.main([stored, other], tmp_path)
+    shutil.copy(DOCS.parent / "README.md", tmp_path)
+    speed_page.main([stored, other], shutil.copytree(DOCS, tmp_path / "docs"))
+    pages = [page.read_text("utf-8") for page in tmp_path.glob("docs/speed/*.md")]
     assert {
-        "| tile | 1.50x | **0.50x** |",
+        "| tile | 1.50x | 1.50x | **0.50x** |",
         "|  | [2] | 2 s | peer | 4.50x |",
         "| reshape | [1] | 3 s | 1.50x |",
-    } <= set(page.read_text("utf-8").splitlines())
+    } <= set("".join(pages).splitlines())

@@ -14,7 +14,7 @@ from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.run.target import Target
 from oarlock_conformance.worker.wire import decode
 from tests.peers.judged import judged
-from tools.peers import PEERS
+from tools.peers import PEERS, ROOT
 
 pytestmark = pytest.mark.peers
 BY_NAME = {peer.name: peer for peer in PEERS if not peer.is_converter}
@@ -184,3 +184,29 @@ for op, workload in {{each.op: each for each in reversed(WORKLOADS)}}.items():
 assert raced >= {{"concat", "gather", "split", "stack", "transpose"}}, raced
 """
     subprocess.run([BY_NAME[runtime].python, "-c", code], cwd=tmp_path, check=True, timeout=300)
+
+
+def test_the_benchmarks_specialists_give_numpys_result(tmp_path):
+    code = f"""
+import site
+site.addsitedir({sysconfig.get_path("purelib")!r})
+site.addsitedir({str(ROOT / ".peers" / "specialists")!r})
+from contextlib import suppress
+from oarlock_conformance.bench import peer_numpy
+from oarlock_conformance.bench.specialists import peer_numba, peer_opencv, peer_polars, peer_xnnpack
+from oarlock_conformance.bench.contenders import without_lod
+from oarlock_conformance.bench.workloads import WORKLOADS
+from oarlock_conformance.run.compare import difference
+for peer, least in [(peer_numba, 30), (peer_opencv, 10), (peer_polars, 5), (peer_xnnpack, 6)]:
+    raced = {{"assign_pos"}}  # whose order is free; expert_dispatch calls its loop
+    for workload in WORKLOADS:
+        if (op := workload.op) not in raced and peer.ways(op):
+            with suppress(NotImplementedError):
+                contender = peer.contender(op, peer.ways(op)[0], args := workload.args(), 1)
+                expected = peer_numpy.contender(op, peer_numpy.ways(op)[0], args, 1).call()
+                actual = contender.as_arrays(contender.call())
+                assert not difference(without_lod(expected), actual, None), (peer, workload)
+                raced.add(op)
+    assert len(raced) > least, (peer, raced)
+"""
+    subprocess.run([BY_NAME["torch"].python, "-c", code], cwd=tmp_path, check=True, timeout=600)

@@ -65,6 +65,8 @@ def test_views_that_are_read_where_they_lie(dtype, path):
         other = drawn(view.shape, dtype, 1)
         assert np.array_equal(oarlock.less_than(view, other), view < other)
         assert np.array_equal(oarlock.logical_not(view), view == 0)
+    other = drawn((6, 1, 700), dtype, 1)
+    assert np.array_equal(oarlock.less_than(x.T, other.T), (x < other).T)
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

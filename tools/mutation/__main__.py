@@ -1,4 +1,7 @@
-"""Runs the tables against every faulty port and mutant. Fails on any unexplained survivor."""
+"""Runs the tables against every faulty port and mutant. Fails on any unexplained survivor.
+
+With no option, it also rewrites the counts in docs/assurance.md.
+"""
 
 import argparse
 import pkgutil
@@ -13,7 +16,16 @@ from oarlock_reference import spec
 from oarlock_reference.catalogue import OPERATORS
 from tools.mutation import ports, trial
 from tools.mutation.mutants import Mutant, mutants_of
-from tools.mutation.score import SURVIVED, excuses, problems_in
+from tools.mutation.score import (
+    BEYOND,
+    CAUGHT,
+    CAUGHT_STRICTLY,
+    EQUIVALENT,
+    SURVIVED,
+    excuses,
+    problems_in,
+)
+from tools.pages import DOCS, table, write_part
 
 # These declare what rules, profiles and records are. A case names a profile that has its operator,
 # so it cannot tell how another is refused.
@@ -86,12 +98,21 @@ def main() -> int:
         problems += problems_in(fates, excused)
     for problem in problems:
         print(problem)
+    tallies = {}
     for kind, fates in scores.items():
-        counts = Counter(
+        counts = tallies[kind] = Counter(
             excused.get(name, fate) if fate == SURVIVED else fate.partition(":")[0]
             for name, fate in fates.items()
         )
         print(f"{len(fates)} {kind}:", ", ".join(f"{n} {fate}" for fate, n in counts.most_common()))
+    if not (problems or sys.argv[1:]):
+        rows = [
+            [fate.capitalize(), *(f"{counts[fate]:,}" for counts in tallies.values())]
+            for fate in (CAUGHT, CAUGHT_STRICTLY, EQUIVALENT, BEYOND)
+        ]
+        write_part(
+            DOCS / "assurance.md", "mutation", table(["Fate", *map(str.capitalize, tallies)], rows)
+        )
     return int(bool(problems))
 
 

@@ -5,6 +5,7 @@ Each run draws 1 to 6 faulty ports, and makes one backend of them.
 
 import argparse
 import random
+import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -26,6 +27,7 @@ from tools.in_process import InProcess
 from tools.mutation.ports import ports_of
 from tools.mutation.subject import Fault, function_name, plain_cases
 from tools.ops import PortRefusal
+from tools.pages import DOCS, table, write_part
 
 MOST = 6
 
@@ -88,16 +90,20 @@ def draws(ops: Sequence[str], runs: int, seed: int, in_one_operator: bool) -> It
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.mutation.planted", description=__doc__)
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--one-operator", action="store_true", help="plant a run's faults in one")
     options = parser.parse_args()
     runs = list(draws([*OPERATORS], options.runs, options.seed, options.one_operator))
-    for with_slips in (False, True):
+    rows = []
+    for with_slips in (True, False):
         found = Counter(count_faults(planted, with_slips) - len(planted) for planted in runs)
         near = sum(count for miss, count in found.items() if abs(miss) <= 1)
-        print(f"{'With' if with_slips else 'Without'} the ports' own slips:", end=" ")
-        print(f"{near} of {options.runs} runs are within one, and {found[0]} are exact")
+        counted = "Every fault" if with_slips else "Without accidental ones"
+        rows.append([counted, options.runs, near, found[0]])
+    print(text := table(["Counting", "Runs", "Within one", "Exact"], rows))
+    if not sys.argv[1:]:
+        write_part(DOCS / "assurance.md", "planted", text)
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ def _draw_panel(axes: Axes, rows: Rows, counts: list[int], only_copies: bool, by
     low, high = min(0.8, 0.9 * min(ratios)), max(2, 1.1 * max(ratios))
     axes.set(xscale="log", xlabel=f"{OVER_COPY}: less is better" if only_copies else SPEED_UP)
     axes.set_xticks(TICKS, [f"{tick:g}x" for tick in TICKS])
-    axes.set_yticks(range(len(rows)), [*rows], fontsize=9)
+    axes.set_yticks(range(len(rows)), [*rows], fontsize=9, parse_math=False)
     axes.set(xlim=(low, high), ylim=(len(rows) - 0.5, -0.5))
     for position in range(1, len(rows), 2):
         axes.axhspan(position - 0.5, position + 0.5, color="0.95", lw=0, zorder=0)

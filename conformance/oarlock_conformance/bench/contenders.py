@@ -14,8 +14,9 @@ import oarlock
 from oarlock_conformance.bench.record import Args
 from oarlock_conformance.bench.workloads import BENCHMARKS
 
-# A recycling peer writes each result into the memory of its last one.
-Role = Literal["ours", "reference", "copy", "peer", "recycling peer", "own"]
+# A peer is a framework, and a recycling one writes each result into the memory of its last. A
+# specialist is any other library that a user might turn to for speed.
+Role = Literal["ours", "reference", "copy", "peer", "recycling peer", "specialist", "own"]
 
 
 class Contender(NamedTuple):

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,10 +28,10 @@ from oarlock_conformance.worker.load import load_backend
 from oarlock_conformance.worker.wire import arrays_in
 from oarlock_reference.catalogue import OPERATORS
 
-PLAN = json.loads(os.environ["OARLOCK_BENCH_PLAN"])
+PLAN = json.loads(Path(os.environ["OARLOCK_BENCH_PLAN"]).read_bytes())
 PEERS = {
-    name: importlib.import_module(f"oarlock_conformance.bench.peer_{name}")
-    for name in PLAN["peers"]
+    name: importlib.import_module(f"oarlock_conformance.bench.{module}")
+    for name, module in PLAN["peers"].items()
 }
 OWN = {spec: load_backend(spec, plain_records()) for spec in PLAN["own"]}
 VERSIONS = {"oarlock": oarlock.__version__} | {name: peer.VERSION for name, peer in PEERS.items()}

@@ -3,13 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
 
 SPEED_UP, OVER_COPY = "speed-up over the fastest peer", "time over a plain copy"
-RIVALS = {"peer", "recycling peer", "copy"}
+RIVALS = {"peer", "recycling peer", "specialist", "copy"}
 
 
 class Timing(NamedTuple):
@@ -41,6 +41,10 @@ class Race:
     @property
     def speed_up(self) -> float:
         return self.speed_up_over(self.rival)
+
+    @property
+    def among_frameworks(self) -> "Race":
+        return replace(self, timings=[each for each in self.timings if each.role != "specialist"])
 
     @property
     def only_copies(self) -> bool:

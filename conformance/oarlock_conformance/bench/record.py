@@ -47,3 +47,8 @@ class Benchmark:
 def timed(function: Callable[..., Any], **options: Any) -> Prepare:
     """For a function that needs nothing prepared."""
     return lambda *args: partial(function, *args, **options)
+
+
+def chain_of(job: Callable[..., Any], steps: str) -> Callable[[Any], Callable[..., Any] | None]:
+    """`job` takes a backend first, which must have each operator that `steps` names."""
+    return lambda ops: partial(job, ops) if all(hasattr(ops, op) for op in steps.split()) else None

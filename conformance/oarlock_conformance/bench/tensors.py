@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from oarlock_conformance.bench.inputs import shape_text
 from oarlock_conformance.bench.record import Args, MakeArgs, Prepare
+from oarlock_conformance.worker.wire import dtype_named
 
 
 class Drawn(NamedTuple):
@@ -23,10 +24,14 @@ class Drawn(NamedTuple):
             size * (scale if self.is_batch and not axis else 1)
             for axis, size in enumerate(self.shape)
         ]
-        if self.dtype.startswith("int"):
+        if "int" in self.dtype:
             return rng.integers(0, 1000, shape).astype(self.dtype)
         numbers = rng.random(shape, "float32")
-        return numbers < self.share if self.dtype == "bool" else numbers.astype(self.dtype)
+        return (
+            numbers < self.share
+            if self.dtype == "bool"
+            else numbers.astype(dtype_named(self.dtype))
+        )
 
     def __str__(self) -> str:
         return f"{self.dtype} {shape_text(self.shape)}" + f" {self.share:.0%}" * (self.share != 0.5)

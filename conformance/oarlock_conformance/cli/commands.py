@@ -184,11 +184,12 @@ def bench(options: argparse.Namespace) -> Command:
     if any(word.startswith("--benchmark-json") for word in options.passed_on):
         raise UsageError("give --json in place of --benchmark-json")
     reports = {"--json": options.json, "--chart": options.chart}
-    check_outputs(reports, targets=[Target(name) for name in options.backends])
+    check_outputs(reports, targets=[Target(name) for name in options.backends], cases=options.cases)
     return Bench(
         backends=options.backends,
         ops=options.op,
         keyword=options.keyword,
+        tables=options.cases,
         threads=options.threads,
         laps=options.laps,
         json=options.json,

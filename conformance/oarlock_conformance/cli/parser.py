@@ -159,6 +159,7 @@ def _define_bench(command: argparse.ArgumentParser) -> None:
     )
     _add_operator_option(command)
     add("-k", dest="keyword", default="", metavar="TEXT", help="only workloads named with TEXT")
+    _add_cases_option(command, "time the backends on")
     add(
         "--threads",
         action="append",

@@ -1,4 +1,4 @@
-"""Reads known-failure files. docs/command-line.md describes the format."""
+"""Reads known-failure files. docs/known-failures.md describes the format."""
 
 import os
 from collections import Counter

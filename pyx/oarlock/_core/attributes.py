@@ -25,7 +25,9 @@ def is_told_by(operator: Operator, attrs: Mapping[str, Any]) -> bool:
 
 
 def arguments_in(operator: Operator, attrs: Mapping[str, Any]) -> dict[str, Any]:
-    op, arguments, omitted = operator.name, dict[Any, Any](), set[str | None]([None])
+    op = operator.name
+    arguments: dict[Any, Any] = {}
+    omitted: set[str | None] = {None}
     for name, argument, required, default, _, form in operator.attributes:
         if name not in attrs:
             continue

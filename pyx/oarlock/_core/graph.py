@@ -15,6 +15,7 @@ from oarlock._core.foreign import is_tensor
 from oarlock._core.profiles import Profile
 from oarlock._core.records import Attribute, Input, Operator, Output, kernel
 
+MAPS = dict, Mapping  # the first is much the quicker to test
 # Paddle puts these attributes on every operator. None bears on the result.
 BOOKKEEPING = frozenset(
     {
@@ -60,9 +61,9 @@ def run_op(
     returned = [slot.name for slot in operator.outputs if slot.form != "unused"]
     attrs = {} if attrs is None else attrs
     outputs = returned if outputs is None else outputs
-    if not (isinstance(inputs, Mapping) and isinstance(attrs, Mapping)):
+    if not (isinstance(inputs, MAPS) and isinstance(attrs, MAPS)):
         raise refusal(op, "call.argument_form", "inputs and attrs must map names to values")
-    if not isinstance(outputs, list | tuple):
+    if not isinstance(outputs, (list, tuple)):
         raise refusal(op, "call.argument_form", f"outputs is {outputs!r}, not a list of names")
 
     filled = {name: value for name, value in inputs.items() if not _is_absent(value)}
@@ -93,7 +94,7 @@ def _operators_by_type(profile: Profile) -> dict[str, list[Operator]]:
 def _find_operator(graph_type: object, attrs: Any, profile: Profile) -> Operator:
     by_type = _operators_by_type(profile)
     for operator in by_type.get(graph_type, ()) if isinstance(graph_type, str) else ():
-        if is_told_by(operator, attrs if isinstance(attrs, Mapping) else {}):
+        if is_told_by(operator, attrs if isinstance(attrs, MAPS) else {}):
             return operator
     known = sorted(by_type)
     detail = f"type is {graph_type!r}, but must be one of {', '.join(known)}"
@@ -139,10 +140,13 @@ def _check_given(
 def _check_known(
     op: str, kind: str, declared: Sequence[Input | Attribute | Output], given: Collection[object]
 ) -> None:
-    names = [entry.name for entry in declared]
     for name in given:
-        if not isinstance(name, str) or name not in names:
-            detail = f"there is no {kind} {name!r}; it has {', '.join(names) or 'none'}"
+        for entry in declared if isinstance(name, str) else ():
+            if entry.name == name:
+                break
+        else:
+            names = ", ".join(entry.name for entry in declared)
+            detail = f"there is no {kind} {name!r}; it has {names or 'none'}"
             raise refusal(op, "call.known_name", detail)
 
 

@@ -61,7 +61,7 @@ cdef BadIndex visit(
 ) except *:
     """Gives the first index that is out of range, or one with the position -1.
 
-    x: native, unless it is only to LOCATE. OUT for PUT_ITEM and ADD_UP, in the order of the indices.
+    x: native, unless it is only to LOCATE. OUT for PUT_ITEM and ADD_UP, which keep the order.
     own: packed, with an item for each index. OUT for TAKE_ITEM and LOCATE.
     """
     cdef Job job

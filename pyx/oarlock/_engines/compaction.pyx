@@ -119,7 +119,7 @@ cdef inline void move_items(Writing job, int part, int parts, Py_ssize_t size) n
     cdef const uint64_t* words = <uint64_t*>picks.words.data
     cdef char* moved = target
     if vectors() == WITH_AVX512 and size in (1, 2, 4, 8) and picks.count > SPARSE * length:
-        end, source = cut(job.target, picks.starts[part + 1], 0), job.source.data + 64 * first * size
+        end, source = cut(job.target, picks.starts[part + 1], 0), cut(job.source, 64 * first, 0)
         first += compress(&moved, end, source, words + first, stop - first, size)
         target = moved
     for i in range(first, stop):

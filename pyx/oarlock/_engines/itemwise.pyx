@@ -8,7 +8,7 @@ from libc.stdint cimport uintptr_t
 
 from oarlock._core.kinds cimport Kind
 from oarlock._core.memory cimport BLOCK, CACHE_LINE, CACHED, Buffer, cut, items_of
-from oarlock._core.results cimport new_result
+from oarlock._core.results cimport new_array, new_result
 from oarlock._core.tensors cimport (
     MAX_RANK,
     broadcast_strides,
@@ -21,7 +21,7 @@ from oarlock._core.tensors cimport (
 from oarlock._core.threads cimport Loop, parts_for, run, share
 from oarlock._engines.axes cimport Axis, Odometer, Offsets, add_axis, advance, seek
 from oarlock._engines.runs cimport copy, repeat_item
-from oarlock._engines.strided cimport packed
+from oarlock._engines.strided cimport broadcast_into, packed
 
 from oarlock._core.errors import conversion, refusal
 
@@ -87,6 +87,11 @@ cdef cnp.ndarray run_itemwise(Loop loop, cnp.ndarray result, tuple inputs, Kind 
     cdef tuple copies = ()
     if work == 0:
         return result
+    if len(inputs) > 1 and are_transposed(inputs, result):  # then only the result is rearranged
+        x = result.T
+        x = new_array(x.ndim, x.shape, x.descr)
+        run_itemwise(loop, x, tuple([each.T for each in inputs]), kind, choice)
+        return broadcast_into(result, x.T, False)
     job.loop, job.target, job.count, job.kind, job.choice = loop, items_of(result), 0, kind, choice
     for given in inputs:
         x = given
@@ -102,7 +107,7 @@ cdef cnp.ndarray run_itemwise(Loop loop, cnp.ndarray result, tuple inputs, Kind 
 
 
 cdef void plan_blocks(Job* job, Py_ssize_t widest) noexcept:
-    """A block is a piece of one long row, or else whole rows, so that a stage serves the next too."""
+    """A block is a piece of one long row, or else whole rows, so that its stage can be reused."""
     cdef Py_ssize_t row = job.target.length
     for n in range(job.count):
         if job.sources[n].rank > 1:
@@ -112,6 +117,16 @@ cdef void plan_blocks(Job* job, Py_ssize_t widest) noexcept:
         job.row = row
     elif row < job.target.length:
         job.most -= job.most % row
+
+
+cdef bint are_transposed(tuple inputs, cnp.ndarray result) noexcept:
+    cdef cnp.ndarray x
+    for x in inputs:
+        if cnp.PyArray_IS_C_CONTIGUOUS(x) or not cnp.PyArray_IS_F_CONTIGUOUS(x):
+            return False
+        if x.ndim != result.ndim:
+            return False
+    return True
 
 
 cdef cnp.ndarray without_repeats(cnp.ndarray x):

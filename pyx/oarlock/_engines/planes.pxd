@@ -79,7 +79,8 @@ cdef inline void copy_plane(
 
 cdef inline bint is_mirrored(Axis inner, Py_ssize_t size) noexcept nogil:
     """Narrower items and shorter rows are woven."""
-    return size in (4, 8) and inner.target_stride == size == -inner.source_stride and inner.size >= 32
+    cdef bint is_reversed = inner.target_stride == size == -inner.source_stride
+    return is_reversed and size in (4, 8) and inner.size >= 32
 
 
 cdef inline void mirror_rows(

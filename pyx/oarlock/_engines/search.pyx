@@ -117,7 +117,9 @@ cdef inline void search_share(Job job, const bits_t* items, int part, int parts)
         line += count
 
 
-cdef inline Py_ssize_t search_short_floats(Job job, Py_ssize_t line, Py_ssize_t stop) noexcept nogil:
+cdef inline Py_ssize_t search_short_floats(
+    Job job, Py_ssize_t line, Py_ssize_t stop
+) noexcept nogil:
     """With no work between the lines. Returns the first one that needs its keys."""
     cdef int sign = sign_for(job.order), best
     while line < stop and 4 * job.size <= STRETCH:
@@ -155,7 +157,7 @@ cdef inline bits_t search_line(
 cdef inline Py_ssize_t place_of(
     const bits_t* items, Py_ssize_t count, bits_t key, Order order
 ) noexcept nogil:
-    """The first with the best key, by its bits alone. The last, if another thread has changed it."""
+    """The first with the best key, by its bits alone. The last, if another thread changed it."""
     cdef bits_t flipped = key ^ <bits_t>order.flipped, compared = -1, matches
     cdef Py_ssize_t at = 0, i
     if order.magnitude and key == <bits_t>order.nan:
@@ -165,7 +167,8 @@ cdef inline Py_ssize_t place_of(
     if order.joins_zeros and flipped == 0:
         compared = <bits_t>order.magnitude
     cdef bits_t sign = flipped >> 8 * sizeof(bits_t) - 1
-    cdef bits_t bits = (flipped + (sign & <bits_t>order.joins_zeros)) ^ (sign & <bits_t>order.magnitude)
+    cdef bits_t bits = flipped + (sign & <bits_t>order.joins_zeros)
+    bits ^= sign & <bits_t>order.magnitude
     while at + GROUP < count:
         matches = 0
         for i in range(GROUP):

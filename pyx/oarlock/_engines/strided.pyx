@@ -5,6 +5,7 @@ may overlap neither each other nor a source.
 """
 
 cimport numpy as cnp
+from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport intptr_t
 from libc.string cimport memset
 
@@ -24,7 +25,7 @@ from oarlock._core.memory cimport (
     new_scratch,
     words_of,
 )
-from oarlock._core.results cimport new_array
+from oarlock._core.results cimport new_array, new_piece
 from oarlock._core.tensors cimport (
     MAX_RANK,
     broadcast_strides,
@@ -250,7 +251,9 @@ cdef cnp.ndarray packed(cnp.ndarray tensor):
         tensor = native(tensor)
     if cnp.PyArray_IS_C_CONTIGUOUS(tensor):
         return tensor
-    cdef cnp.ndarray result = new_array(tensor.ndim, tensor.shape, tensor.descr)
+    # As a piece, since malloc would hand it and the call's result back to the system together.
+    cdef Py_ssize_t whole = nbytes_of(tensor) + (nbytes_of(tensor) < PY_SSIZE_T_MAX)
+    cdef cnp.ndarray result = new_piece(tensor.ndim, tensor.shape, tensor.descr, whole)
     copy_view(result, view_of(tensor, 0), False)
     return result
 

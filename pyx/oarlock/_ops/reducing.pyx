@@ -166,7 +166,8 @@ cdef search_in_memory_order(cnp.ndarray result, cnp.ndarray x, uint64_t along, O
         return search_groups(result, packed(x), along, order)
     cdef cnp.npy_intp count = size_of(result)
     moved = sum([<object>(along >> dim & 1) << place for place, dim in enumerate(dims)])
-    found = search_groups(new_array(1, &count, result.descr), packed(x.transpose(dims)), moved, order)
+    found = new_array(1, &count, result.descr)
+    search_groups(found, packed(x.transpose(dims)), moved, order)
     found = found.reshape([x.shape[dim] for dim in kept]).transpose(np.argsort(kept).tolist())
     return broadcast_into(result, found.reshape(shape_of(result)), False)
 

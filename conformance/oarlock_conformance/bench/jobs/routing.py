@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from oarlock_conformance.bench.inputs import TOP_2_GATES, gate_workloads
-from oarlock_conformance.bench.record import Args, Benchmark, Call
+from oarlock_conformance.bench.record import Args, Benchmark, Call, chain_of
 from oarlock_conformance.ops.assign_pos import bench as assign_pos
 from oarlock_conformance.ops.limit_by_capacity import bench as limit_by_capacity
 from oarlock_conformance.ops.number_count import bench as number_count
@@ -60,7 +60,7 @@ BENCHMARK = Benchmark(
     workloads=gate_workloads(TOP_2_GATES, args_for),
     numpy={"idiom": with_numpy},
     torch={"idiom": with_torch},
-    chain=lambda ops: partial(route, ops) if all(hasattr(ops, op) for op in STEPS) else None,
+    chain=chain_of(route, " ".join(STEPS)),
     allows=allows,
     position=12,
 )

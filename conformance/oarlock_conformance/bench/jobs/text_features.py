@@ -1,4 +1,4 @@
-"""The chain of five that turns text into features.
+"""The chain that turns text into features.
 
 It erases stop tokens, lists the n-grams, hashes them, looks them up, and sums them by sequence.
 """
@@ -12,13 +12,13 @@ from numpy.random import Generator
 
 from oarlock_conformance.bench import ragged
 from oarlock_conformance.bench.inputs import small_values
-from oarlock_conformance.bench.record import Args, Benchmark, Call, timed
+from oarlock_conformance.bench.record import Args, Benchmark, Call, chain_of, timed
 from oarlock_conformance.ops.hash import bench as hashing
 from oarlock_conformance.ops.sequence_enumerate import bench as sequence_enumerate
 from oarlock_conformance.ops.sequence_erase import bench as sequence_erase
 from oarlock_conformance.ops.sequence_pool import bench as sequence_pool
 
-STEPS = "sequence_erase", "sequence_enumerate", "hash", "embedding", "sequence_pool"
+STEPS = "sequence_erase sequence_enumerate hash fused_embedding_seq_pool"
 SIZES = [(ragged.QUERY, 2), (ragged.SENTENCES, 2), (ragged.DOCUMENTS, 3), (ragged.TITLES, 3)]
 HASHES, WIDTH = 2, 16
 
@@ -33,29 +33,39 @@ def text(texts: ragged.Texts, window: int, rng: Generator, scale: int) -> Args:
 
 
 def features(ops: Any, x: Any, tokens: list[int], window: int, table: Any) -> Any:
-    """From any set of the five operators."""
     grams = ops.sequence_enumerate(ops.sequence_erase(x, tokens), window, 0)
-    buckets, lod = ops.hash(grams, HASHES, len(table))
-    return ops.sequence_pool((ops.embedding(buckets, table), lod), "SUM")
+    return ops.fused_embedding_seq_pool(ops.hash(grams, HASHES, len(table)), table)
+
+
+def buckets_of(x: Any, tokens: list[int], window: int, count: int) -> tuple[Any, Any]:
+    """With NumPy, and with the offsets of their sequences."""
+    kept = sequence_erase.with_numpy(x, tokens)
+    grams = sequence_enumerate.with_numpy(kept, window, 0, by_column=True)
+    return hashing.with_numpy(grams, HASHES, count), kept[1][0]
 
 
 def with_numpy(x: Any, tokens: list[int], window: int, table: Any, way: Callable[..., Any]) -> Any:
-    kept = sequence_erase.with_numpy(x, tokens)
-    grams = sequence_enumerate.with_numpy(kept, window, 0, by_column=True)
-    buckets, (offsets,) = hashing.with_numpy(grams, HASHES, len(table)), kept[1]
+    buckets, offsets = buckets_of(x, tokens, window, len(table))
     if way is sequence_pool.by_position:  # which never holds all the embeddings
-        return way(np.add, buckets, offsets, table)
-    return way(np.add, table.take(buckets, 0), offsets)
+        return way(np.add, buckets, offsets, table).reshape(-1, HASHES * WIDTH)
+    return way(np.add, table.take(buckets, 0), offsets).reshape(-1, HASHES * WIDTH)
+
+
+def with_torch(torch: Any, x: Any, tokens: list[int], window: int, table: Any) -> Any:
+    """NumPy takes the first steps, and `embedding_bag` the look-up."""
+    buckets, offsets = buckets_of((x[0].numpy(), [x[1][0].numpy()]), tokens, window, len(table))
+    starts, columns = torch.from_numpy(offsets[:-1]), torch.from_numpy(buckets[..., 0].T.copy())
+    return torch.cat([torch.embedding_bag(table, each, starts)[0] for each in columns], 1)
 
 
 def with_paddle(paddle: Any, x: Any, tokens: list[int], window: int, table: Any) -> Call | None:
-    ops, embedding, count = paddle._legacy_C_ops, paddle._C_ops.embedding, len(table)
+    ops, count = paddle._legacy_C_ops, len(table)
 
     def call() -> Any:
         kept = ops.sequence_erase(x, "tokens", tokens)
         grams = ops.sequence_enumerate(kept, "win_size", window, "pad_value", 0)
-        rows = embedding(ops.hash(grams, "num_hash", HASHES, "mod_by", count), table, -1, False)
-        return ops.sequence_pool(rows, "pooltype", "SUM", "is_test", True)[0]
+        buckets = ops.hash(grams, "num_hash", HASHES, "mod_by", count)
+        return ops.fused_embedding_seq_pool(table, buckets)
 
     return call if hasattr(ops, "sequence_erase") else None
 
@@ -67,6 +77,7 @@ BENCHMARK = Benchmark(
         "idiom: by sequence": timed(with_numpy, way=sequence_pool.by_sequence),
         "idiom: by position": timed(with_numpy, way=sequence_pool.by_position),
     },
+    torch={"embedding_bag": timed(with_torch)},
     paddle=with_paddle,
-    chain=lambda ops: partial(features, ops) if all(hasattr(ops, op) for op in STEPS) else None,
+    chain=chain_of(features, STEPS),
 )

@@ -8,7 +8,7 @@ from functools import partial
 from numpy.random import Generator
 
 from oarlock_conformance.bench.inputs import shape_text, small_values
-from oarlock_conformance.bench.record import Args, Benchmark
+from oarlock_conformance.bench.record import Args, Benchmark, MakeArgs
 
 LOOKUPS = [([1, 11], [512, 128]), ([4096, 26], [1000000, 16]), ([8, 512], [30522, 768])]
 
@@ -20,11 +20,15 @@ def lookup(ids: list[int], table: list[int], rng: Generator, scale: int) -> Args
     }
 
 
-BENCHMARK = Benchmark(
-    workloads={
+def workloads(*lookups: tuple[list[int], list[int]]) -> dict[str, MakeArgs]:
+    return {
         f"{shape_text(ids)} in {shape_text(table)}": partial(lookup, ids, table)
-        for ids, table in LOOKUPS
-    },
+        for ids, table in lookups
+    }
+
+
+BENCHMARK = Benchmark(
+    workloads=workloads(*LOOKUPS),
     numpy={"take": lambda ids, weight: partial(weight.take, ids, 0)},
     torch={"embedding": lambda torch, ids, weight: partial(torch.embedding, weight, ids)},
     paddle=lambda paddle, ids, weight: partial(paddle._C_ops.embedding, ids, weight, -1, False),

@@ -28,6 +28,7 @@ BENCHMARK = Benchmark(
         (1000, [8400, 4], 0),
         (128, [4096, 512], 1),
         (2401, [169, 12], 0),
+        (1000000, [1000000], 0),
     ),
     numpy={"take": lambda x, index, axis: partial(x.take, index, axis)},
     torch={

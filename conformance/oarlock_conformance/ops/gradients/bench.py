@@ -1,4 +1,4 @@
-"""The gradients of the first three float32 workloads of each forward operator."""
+"""The gradients of the first three float32 workloads of each forward operator, and some more."""
 
 import re
 from functools import partial
@@ -13,6 +13,7 @@ from oarlock_conformance.bench.inputs import small_values
 from oarlock_conformance.bench.record import Args, Benchmark, Call, MakeArgs, Prepare
 from oarlock_conformance.cases.case import keywords_of
 from oarlock_conformance.ops import declared_for
+from oarlock_conformance.ops.embedding import bench as embedding
 from oarlock_reference.catalogue import OPERATORS
 
 
@@ -116,12 +117,21 @@ TORCH: dict[str, dict[str, Prepare]] = {
     },
 }
 
+MORE = {  # tables that are small beside their batch, so that adding outweighs clearing
+    "embedding": embedding.workloads(
+        ([16384], [30000, 64]), ([400000], [100000, 16]), ([4096], [8000, 768])
+    )
+}
+
 
 def _benchmark(op: str, forward: str) -> Benchmark:
     own: Benchmark = declared_for(forward, "bench", "BENCHMARK")
-    names = [name for name in own.workloads if not re.search(r"bool|int\d|float16", name)]
+    names = [
+        name for name in own.workloads if not re.search(r"int\d|float16|bool(?!.*float)", name)
+    ]
+    workloads = {name: own.workloads[name] for name in names[:3]} | MORE.get(forward, {})
     return Benchmark(
-        workloads={name: partial(with_gradient, op, own.workloads[name]) for name in names[:3]},
+        workloads={name: partial(with_gradient, op, make) for name, make in workloads.items()},
         numpy={"idiom": NUMPY[forward]},
         torch=TORCH.get(forward, {}),
         only_copies=own.only_copies,

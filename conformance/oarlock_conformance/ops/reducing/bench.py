@@ -1,4 +1,4 @@
-"""A classifier's scores, a recogniser's, and the classes of each pixel."""
+"""A classifier's scores, a recogniser's, and the classes of each pixel and of each box."""
 
 from functools import partial
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from oarlock_conformance.bench.record import Benchmark
 from oarlock_conformance.bench.tensors import Drawn, in_paddle, in_torch, workloads
 
-SHAPES = [([1, 1000], 1), ([8, 40, 6625], 2), ([1, 19, 256, 256], 1)]
+SHAPES = [([1, 1000], 1), ([8, 40, 6625], 2), ([1, 19, 256, 256], 1), ([8400, 80], 1)]
 
 
 def _place(op: str) -> Benchmark:

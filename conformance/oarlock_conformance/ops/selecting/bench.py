@@ -1,4 +1,4 @@
-"""The few boxes that pass a limit, and half of a tensor."""
+"""The few boxes that pass a limit, and a few, half or most of a tensor."""
 
 from functools import partial
 
@@ -7,7 +7,8 @@ import numpy as np
 from oarlock_conformance.bench.record import Benchmark, timed
 from oarlock_conformance.bench.tensors import Drawn, in_paddle, in_torch, workloads
 
-MASKS = [Drawn([1, 100], "bool"), Drawn([8400, 80], "bool", 0.01), Drawn([64, 16384], "bool")]
+MASKS = [Drawn([1, 100], "bool"), Drawn([8400, 80], "bool", 0.01)]
+MASKS += [Drawn([64, 16384], "bool", share) for share in (0.01, 0.5, 0.99)]
 BENCHMARK = {
     "nonzero": Benchmark(
         workloads(*({"x": mask} for mask in MASKS)),

@@ -13,7 +13,10 @@ BENCHMARK = Benchmark(
     | workload([8, 512, 12, 64], perm=[0, 2, 1, 3])
     | workload([8, 12, 512, 64], perm=[0, 1, 3, 2])
     | workload([2048, 2048], perm=[1, 0])
-    | workload([8, 256, 56, 56], perm=[0, 2, 3, 1]),
+    | workload([8, 256, 56, 56], perm=[0, 2, 3, 1])
+    | workload([4, 96, 80, 80], perm=[0, 2, 3, 1])
+    | workload([4, 80, 80, 96], perm=[0, 3, 1, 2])
+    | workload([1500, 900], perm=[1, 0]),
     numpy={"transpose, copy": copied(np.ndarray.transpose)},
     torch={"permute, contiguous": lambda torch, x, perm: lambda: x.permute(perm).contiguous()},
     # The graph's operator runs the copying kernel, where `_C_ops` gives a view.

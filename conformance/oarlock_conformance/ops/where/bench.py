@@ -5,10 +5,11 @@ import numpy as np
 from oarlock_conformance.bench.record import Benchmark, timed
 from oarlock_conformance.bench.tensors import Drawn, in_onnx, in_paddle, in_torch, workloads
 
-SHAPES = ([1, 128], [12, 128, 128], [64, 65536])
+MASKS = [Drawn(shape, "bool") for shape in ([1, 128], [12, 128, 128], [64, 65536])]
+MASKS += [Drawn([64, 16384], "bool", share) for share in (0.01, 0.5, 0.99)]
 BENCHMARK = Benchmark(
     workloads(
-        *({"condition": Drawn(each, "bool"), "x": Drawn(each), "y": Drawn(each)} for each in SHAPES)
+        *({"condition": mask, "x": Drawn(mask.shape), "y": Drawn(mask.shape)} for mask in MASKS)
     ),
     numpy={"where": timed(np.where)},
     torch=in_torch("where"),

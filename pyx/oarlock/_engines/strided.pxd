@@ -6,7 +6,6 @@ from cpython.object cimport PyObject
 
 from oarlock._core.memory cimport Locality
 from oarlock._engines.axes cimport Axis
-from oarlock._engines.weaves cimport Weave
 
 
 cdef struct View:  # one side of a copy
@@ -31,7 +30,9 @@ cdef struct CopyJob:
     Py_ssize_t rows  # the size of the outermost axis, if all copies agree on it; otherwise 0
     PyObject* target  # the array of any one copy
     Locality locality
-    const Weave* weave  # for the plane of an only copy, or for the rows of all; or NULL
+    # A Weave for the plane of an only copy, or for the rows of all; or NULL. Naming its type here
+    # would have every operator's module compile the vector headers.
+    const void* weave
 
 cdef bytes start_job(CopyJob* job, Py_ssize_t copies, int rank)
 cdef void add_copy(

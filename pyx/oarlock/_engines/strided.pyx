@@ -72,7 +72,7 @@ cdef struct Slice:  # of a copy, along one of its axes
     Py_ssize_t first
     Py_ssize_t stop
     Locality locality
-    const Weave* weave
+    const void* weave
 
 
 cdef bytes start_job(CopyJob* job, Py_ssize_t copies, int rank):
@@ -372,7 +372,8 @@ cdef void copy_by_rows(void* shared, int part, int parts) noexcept nogil:
     cdef Loop loop = copy_slice_for(has_avx2())
     cdef Slice piece
     if job.weave:
-        row += weave_rows(job.weave, job.copies[0].target + row * row_size, 0, row, stop - row)
+        first = job.copies[0].target + row * row_size
+        row += weave_rows(<Weave*>job.weave, first, 0, row, stop - row)
     while row < stop:
         piece = Slice(NULL, 0, row, min(row + block_rows, stop), job.locality, NULL)
         for i in range(job.count):
@@ -431,7 +432,7 @@ cdef void copy_slice "copy_slice"(void* given) noexcept nogil:
     while True:
         target, source = first_target + at.target, first_source + at.source
         if piece.weave:
-            weave_plane(piece.weave, target, source, axes[2], axes[1], axes[0].size)
+            weave_plane(<Weave*>piece.weave, target, source, axes[2], axes[1], axes[0].size)
         else:
             copy_plane(target, source, axes[2], axes[1], axes[0].size, piece.locality)
         if not advance(planes, &at):

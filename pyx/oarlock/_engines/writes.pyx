@@ -34,7 +34,7 @@ from oarlock._core.tensors cimport (
     same_dtype,
     size_of,
 )
-from oarlock._core.threads cimport Task, parts_for, run, share, vectors
+from oarlock._core.threads cimport Task, has_avx2, parts_for, run, share
 from oarlock._engines.indices cimport (
     BadIndex,
     Indices,
@@ -53,8 +53,8 @@ from oarlock._core.errors import refusal
 
 
 cdef extern from *:
-    "WIDE_TASK(write_part)"
-    Task write_part_for(int vectors)
+    "VECTORISED(write_part)"
+    Task write_part_for(bint avx2)
 
 cnp.import_array()
 
@@ -223,7 +223,7 @@ cdef int write_rows(
     cdef Py_ssize_t shareable = block // width if width * itemsize >= SHARED_ROW else 1
     job.by_blocks = job.blocks >= min(shareable, 8)
     run(
-        write_part_for(vectors()),
+        write_part_for(has_avx2()),
         &job,
         parts_for(work, job.blocks if job.by_blocks else shareable),
         work,

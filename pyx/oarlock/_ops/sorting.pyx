@@ -44,6 +44,8 @@ from oarlock._core.profiles import PADDLE_3_3
 cdef extern from *:
     """
     WIDE_TASK(sort_part)
+    static void break_ties(uint64_t *, Py_ssize_t, const char *, int, const void *, int, uint64_t)
+        __attribute__((noinline));
     #define sorter_of(dtype) PyDataType_GetArrFuncs((PyArray_Descr *)(dtype))->sort[NPY_QUICKSORT]
     """
     ctypedef int (*Sorter "PyArray_SortFunc *")(
@@ -294,15 +296,16 @@ cdef inline void fill_words(
         words[before] = few[i]
 
 
-cdef void break_ties(
+cdef void break_ties "break_ties"(
     uint64_t* words,
     Py_ssize_t count,
     const char* items,
     int width,
-    const Order* order,
+    const void* given,
     int used,
     uint64_t place_mask,
 ) noexcept nogil:
+    cdef const Order* order = <Order*>given
     cdef Py_ssize_t first = 0, stop
     cdef int more = used + leading_zeros(place_mask)
     while first < count:

@@ -24,7 +24,7 @@ from oarlock._core.tensors cimport MAX_RANK, is_float, nbytes_of, size_of
 from oarlock._core.threads cimport MAX_THREADS, parts_for, run, share
 from oarlock._engines.axes cimport Axis, Odometer, Offsets, add_axis, advance, seek
 from oarlock._engines.indices cimport BadIndex, Lookup
-from oarlock._engines.picks cimport index_t
+from oarlock._engines.picks cimport Picks, index_t, pick
 from oarlock._engines.runs cimport copy
 from oarlock._engines.strided cimport packed
 from oarlock._engines.writes cimport items_from
@@ -144,7 +144,11 @@ cdef inline BadIndex visit_line(
     """A dense row, the usual line, gets constant strides and fewer turns of the loop."""
     cdef Py_ssize_t done = 0
     cdef BadIndex bad
-    if size == 4 and action != LOCATE and line.step == 0 and line.stride == 4:
+    if action == TAKE_ITEM and line.step == 0 and size in (2, 4, 8):
+        row = Picks(line.own, size, line.x + line.start, line.count, size, line.limit, line.stride)
+        if pick(row, indices, True):  # or else an index is negative, or too large
+            return BadIndex(-1, 0)
+    elif size == 4 and action != LOCATE and line.step == 0 and line.stride == 4:
         line.step, line.stride = 0, 4
         while done + 4 <= line.count:
             bad = visit_items(line, indices, done, done + 4, action, 4, has_floats)

@@ -1,4 +1,4 @@
-# The row engine's loop for runs of up to a cache line, with a version for each class of size.
+# The row engine's loop for runs of up to two cache lines, with a version for each class of size.
 
 from libc.stdint cimport int64_t, uint64_t
 
@@ -31,6 +31,8 @@ cdef inline bint pick(Picks picks, index_t* indices, bint checks) noexcept nogil
         return pick_sized(picks, indices, checks, 8, 8)
     if picks.size == 16:
         return pick_sized(picks, indices, checks, 16, 16)
+    if picks.size > 64:
+        return pick_sized(picks, indices, checks, picks.size, 64)
     if picks.size > 32:
         return pick_sized(picks, indices, checks, picks.size, 32)
     if picks.size > 16:

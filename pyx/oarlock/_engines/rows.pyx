@@ -300,7 +300,7 @@ cdef inline bint is_direct(const TakeJob* job) noexcept nogil:
         job.places == job.indices.lookup.depth == 1
         and job.division == BY_ROWS
         and job.indices.lookup.padding == NO_PADDING
-        and is_short(job.run_size)
+        and (is_short(job.run_size) or 64 < job.run_size <= 128 and job.locality == CACHED)
     )
 
 

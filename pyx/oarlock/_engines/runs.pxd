@@ -76,9 +76,12 @@ cdef inline void copy_ends(
     char* target, const char* source, Py_ssize_t size, Py_ssize_t end
 ) noexcept nogil:
     """Copies from `end` to twice as many bytes."""
-    if end == 32:
+    if end >= 32:
         move_vector(target, source)
-        move_vector(target + size - end, source + size - end)
+        if end == 64:
+            move_vector(target + 32, source + 32)
+            move_vector(target + size - 64, source + size - 64)
+        move_vector(target + size - 32, source + size - 32)
         return
     memcpy(target, source, end)
     if size != end:

@@ -30,9 +30,9 @@ cnp.import_array()
 
 cdef enum:
     STRETCH = 4096  # bytes of a line in which the place of the best is looked for
-    GROUP = 32  # items of it that are compared at once
+    GROUP = 128  # items of it that are compared at once
     THIN = 16  # columns that are too few for a vector
-    COLUMNS = 2048  # that are searched together
+    COLUMNS = 2048  # that are searched together; a quarter of that if they have places too
 
 cdef struct Job:
     Buffer target
@@ -89,6 +89,7 @@ cdef void search_part "search_part"(void* shared, int part, int parts) noexcept 
 cdef inline void search_share(Job job, const bits_t* items, int part, int parts) noexcept nogil:
     cdef Py_ssize_t line = share(job.lines, part, parts), stop = share(job.lines, part + 1, parts)
     cdef Py_ssize_t first = 0, size = job.size, count = 1, place = 0, start
+    cdef Py_ssize_t columns = COLUMNS >> 2 if job.order.purpose == PLACES else COLUMNS
     cdef bits_t key
     if job.places:
         first, line, stop = share(job.size, part, parts), 0, 1
@@ -99,7 +100,7 @@ cdef inline void search_share(Job job, const bits_t* items, int part, int parts)
             if line == stop:
                 return
         if job.inner > 1:
-            count = min(stop - line, job.inner - line % job.inner, <Py_ssize_t>COLUMNS)
+            count = min(stop - line, job.inner - line % job.inner, columns)
             start = line // job.inner * job.inner * size + line % job.inner
             cut(job.source, start, (size - 1) * job.inner + count)
             search_columns(job, items + start, count, cut(job.target, line, count))
@@ -172,13 +173,15 @@ cdef inline Py_ssize_t place_of(
     while at + GROUP < count:
         matches = 0
         for i in range(GROUP):
-            matches += items[at + i] & compared == bits
+            matches |= items[at + i] & compared == bits
         if matches:
             break
         at += GROUP
-    while at < count - 1 and items[at] & compared != bits:
-        at += 1
-    return at
+    cdef int left = min(count - at, <Py_ssize_t>GROUP), nearest = left - 1, place, found
+    for place in range(left):  # with no branch, which would be mispredicted
+        found = place if items[at + place] & compared == bits else GROUP
+        nearest = min(nearest, found)
+    return at + nearest
 
 
 cdef inline void search_columns(
@@ -186,7 +189,7 @@ cdef inline void search_columns(
 ) noexcept nogil:
     """Lines that lie side by side are searched together, a row at a time."""
     cdef bits_t[COLUMNS] best
-    cdef int64_t[COLUMNS] places
+    cdef int64_t[COLUMNS >> 2] places
     cdef Py_ssize_t row = 0, below, i
     cdef bits_t key
     for i in range(count):

@@ -127,7 +127,7 @@ cdef inline bint hash_grams(
 cdef inline void hash_rows(
     Job job, Py_ssize_t first, Py_ssize_t stop, size_t size, bint in_vectors
 ) noexcept nogil:
-    """A batch of rows takes each step together. Only AVX-512 can multiply 64 bits in vectors."""
+    """AVX-512 alone multiplies 64 bits in vectors. With it, a batch takes each step together."""
     cdef uint64_t reciprocal = UINT64_MAX // job.modulus, state
     cdef uint64_t[3][BATCH] words
     cdef uint64_t[BATCH] halves, hashes
@@ -135,7 +135,7 @@ cdef inline void hash_rows(
     cdef Py_ssize_t count, row, seed
     cdef const char* source
     while first < stop:
-        count = min(stop - first, <Py_ssize_t>BATCH)
+        count = min(stop - first, <Py_ssize_t>BATCH) if in_vectors else 1
         source = cut(job.x, first * size, count * size)
         target = cut(job.out, first * job.seeds, count * job.seeds)
         for row in range(count):

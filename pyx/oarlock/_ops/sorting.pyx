@@ -181,9 +181,10 @@ cdef inline void sort_line(
             bar_bits = kth_of_lanes(items, min(job.size, SAMPLE), job.k, sign_for(job.order))
         if not bar_bits and job.size >= 2 * LANES:
             bar = first_bar(items, min(job.size, <Py_ssize_t>SAMPLE), job.k, job.order)
+    cdef bint sifts = bar_bits or job.room and job.size > FEW
     # Candidates gather until their room is full. Then the best k stay, and raise the bar.
     while at < job.size:
-        while job.room and at < job.size and count + STRETCH <= job.room:
+        while sifts and at < job.size and count + STRETCH <= job.room:
             if bits_t is any_int32 and bar_bits:
                 word = floats_reaching(items + at, job.size - at, bar_bits, sign_for(job.order))
             else:
@@ -192,8 +193,8 @@ cdef inline void sort_line(
                 kept[count] = at + trailing_zeros(word)
                 count, word = count + 1, word & word - 1
             at += STRETCH
-        if count < job.k:  # all are wanted, or another thread has changed the items
-            count, at = job.k, job.size
+        if count < job.k:  # none is sifted out, or another thread has changed the items
+            count, at = job.k if sifts else job.size, job.size
             for i in range(count):
                 kept[i] = i
         place_mask = sort_places(kept, count, items, job.size, &job.order)

@@ -116,7 +116,7 @@ cdef void plan_blocks(Job* job, Py_ssize_t widest) noexcept:
     if row < job.target.length and row * widest >= LONG_ROW:
         job.row = row
     elif row < job.target.length:
-        job.most -= job.most % row
+        job.most = max(job.most // 2 // row, 1) * row  # the stage too must stay in the cache
 
 
 cdef bint are_transposed(tuple inputs, cnp.ndarray result) noexcept:

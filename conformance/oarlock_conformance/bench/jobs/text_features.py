@@ -59,13 +59,14 @@ def with_torch(torch: Any, x: Any, tokens: list[int], window: int, table: Any) -
 
 
 def with_paddle(paddle: Any, x: Any, tokens: list[int], window: int, table: Any) -> Call | None:
-    ops, count = paddle._legacy_C_ops, len(table)
+    """Its own fused operator cannot be called eagerly."""
+    ops, embedding, count = paddle._legacy_C_ops, paddle._C_ops.embedding, len(table)
 
     def call() -> Any:
         kept = ops.sequence_erase(x, "tokens", tokens)
         grams = ops.sequence_enumerate(kept, "win_size", window, "pad_value", 0)
-        buckets = ops.hash(grams, "num_hash", HASHES, "mod_by", count)
-        return ops.fused_embedding_seq_pool(table, buckets)
+        rows = embedding(ops.hash(grams, "num_hash", HASHES, "mod_by", count), table, -1, False)
+        return ops.sequence_pool(rows, "pooltype", "SUM", "is_test", True)[0].flatten(1)
 
     return call if hasattr(ops, "sequence_erase") else None
 

@@ -46,7 +46,7 @@ def test_links():
             assert target.exists(), (page, file)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-                slugs = [re.sub("[.,]", "", text.lower()).replace(" ", "-") for text in headings]
+                slugs = [re.sub("[.,']", "", text.lower()).replace(" ", "-") for text in headings]
                 assert anchor in slugs, (page, file, anchor)
 
 

@@ -11,7 +11,7 @@
 #define LOAD(at) FLIPPED(_mm512_loadu_ps(items + (at)))
 /* Up to 16 items from `at` on, and NOTHING in the other lanes. */
 #define LOAD_SOME(at, count) \
-    FLIPPED(_mm512_mask_loadu_ps(FLIPPED(NOTHING), (count) < 16 ? _bzhi_u32(-1, count) : ~0u, items + (at)))
+    FLIPPED(_mm512_mask_loadu_ps(FLIPPED(NOTHING), (count) < 16 ? _bzhi_u32(-1, count) : 0xffffu, items + (at)))
 
 /* The best number in each lane. `unordered` gets a bit if there is a NaN. */
 AVX512 static inline __m512 best_lanes(const any_float *items, long count, int sign, int *unordered) {

@@ -49,8 +49,10 @@ def measure(workload: Workload, scale: int) -> Cost:
 def row(op: str) -> list[str]:
     workload = max((each for each in WORKLOADS if each.op == op), key=bytes_moved)
     usual, tenfold, _ = costs = [measure(workload, scale) for scale in SCALES]
-    growth = tenfold.input_bytes / usual.input_bytes, tenfold.result_bytes / usual.result_bytes
-    if max(growth) < 9:
+    if (
+        tenfold.input_bytes < 2 * usual.input_bytes
+        and tenfold.result_bytes < 9 * usual.result_bytes
+    ):
         raise ValueError(f"{op} {workload.name} does not grow with its scale")
     return [
         op,

@@ -55,7 +55,7 @@ def adding_calls(dtype, random):
         return random.normal(size=shape).astype(dtype)
 
     rows, items = random.integers(0, 9, 400), random.integers(0, 40, (9, 70))
-    x, updates, values = floats(9, 140), floats(400, 140), floats(9, 70)
+    x, updates, values = floats(9, 520), floats(400, 520), floats(9, 70)
     return {
         "rows": lambda: oarlock.scatter_nd_add(x, rows[:, None], updates),
         "cleared": lambda: oarlock.scatter(x, rows, updates, False),

@@ -64,7 +64,7 @@ cdef enum:
     ROWS_AHEAD = 16  # by which a prefetch leads
     FETCHED = 256  # bytes of a row, after which the CPU fetches the rest by itself
     NEARBY = 512 << 10  # bytes that stay in a core's own caches
-    SHARED_ROW = 256  # bytes from which writing a row costs more than passing over it
+    SHARED_ROW = 1024  # bytes from which writing a row costs more than passing over it
 
 cdef enum Kind:
     MOVED

@@ -61,6 +61,7 @@ def serve(*modules):
                 for stream in streams:
                     os.close(stream)
                 _report_ending(child, connection)
+    os.setpgid(0, 0)
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
@@ -74,6 +75,8 @@ def _report_ending(child, connection):
     if ending not in select.select([ending, connection], [], [])[0]:
         os.kill(child, signal.SIGKILL)
     os.close(ending)
+    with suppress(ProcessLookupError):  # the fork's own forks
+        os.killpg(child, signal.SIGKILL)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     with suppress(ConnectionError):
         connection.send(b"%d" % status)

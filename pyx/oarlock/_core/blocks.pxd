@@ -1,7 +1,10 @@
 cimport numpy as cnp
 
 
-cdef bint is_large(Py_ssize_t size, Py_ssize_t whole_size) noexcept
+cdef enum:
+    LARGE = 256 << 10  # bytes whose work does not feel a few system calls
+
+cdef bint gets_block(Py_ssize_t size) noexcept
 cdef start_using_blocks()
 cdef int stop_using_blocks(previous) except -1
 cdef bint is_reused(cnp.ndarray array) noexcept
@@ -9,6 +12,6 @@ cdef bint release_if_capped() noexcept nogil
 
 
 cdef inline void make_room(Py_ssize_t size) noexcept:
-    """Before memory is taken from elsewhere. A small piece would feel the system call."""
-    if size >= 1 << 18:
+    """Before memory is taken from elsewhere."""
+    if size >= LARGE:
         release_if_capped()

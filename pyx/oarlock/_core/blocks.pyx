@@ -1,7 +1,8 @@
 """The memory of large results, which is kept for the next one once NumPy frees it.
 
-New pages cost up to twice the copy that fills them, since the system has to clear them. A reused
-block still holds old bytes, so a kernel must write all of its result.
+New pages cost up to twice the copy that fills them, since the system has to clear them. glibc would
+recycle one result below 32 MB, but returns several that are freed together to the system. A block's
+data also starts on a cache line. A reused one holds old bytes, so a kernel must write all its result.
 """
 
 cimport numpy as cnp
@@ -27,7 +28,7 @@ cdef extern from "platform.h" nogil:
 cdef extern from "pages.h" nogil:
     const size_t HUGE_PAGE
     size_t page_size()
-    char* map_pages(size_t length, bint huge)
+    char* map_pages(size_t length, size_t filled)
     void unmap_pages(char* start, size_t length)
     void offer_pages(char* start, size_t length)
     bint address_space_is_capped()
@@ -46,9 +47,7 @@ cdef extern from *:
 cnp.import_array()
 
 cdef enum:
-    MOST_BLOCKS = 32
-    MOST_PIECES = 16
-    LEAST_PIECE = 256 << 10
+    MOST_BLOCKS = 64
     DEFAULT_MB = 512
     HELD = 32 << 20  # bytes of the newest blocks that are not offered, as malloc's would not be
     # Bytes before the data, in whole cache lines. malloc starts a large array 16 bytes into a page,
@@ -72,9 +71,6 @@ cdef Shelf shelf
 cdef object handler = PyCapsule_New(&functions, "mem_handler", NULL)
 cdef size_t most_kept = read_bound()
 cdef bint huge = has_huge_pages()
-# glibc recycles blocks below 32 MB itself. Ours win from where they are streamed into, and only
-# with huge pages: offering others to the system costs too much.
-cdef Py_ssize_t least_size = 12 << 20 if huge else 32 << 20
 cdef bint forced = False
 
 
@@ -100,15 +96,11 @@ cdef bint has_huge_pages() except -1:
         return False
 
 
-cdef bint is_large(Py_ssize_t size, Py_ssize_t whole_size) noexcept:
-    """Whether an array is worth a block, alone or as a piece of a whole, and it could be kept.
-
-    glibc returns pieces that are freed together to the system, though it would recycle any one.
-    """
-    cdef bint is_piece = LEAST_PIECE <= size < whole_size and size >= whole_size // MOST_PIECES
-    if forced or not (size >= least_size or is_piece):
+cdef bint gets_block(Py_ssize_t size) noexcept:
+    """Whether an array is worth one, and it could be kept."""
+    if forced or size < LARGE:
         return forced
-    return length_for(size) <= most_kept and not address_space_is_capped()
+    return not release_if_capped() and length_for(size) <= most_kept
 
 
 cdef start_using_blocks():
@@ -149,10 +141,11 @@ cdef void* allocate "allocate"(void* _context, size_t size) noexcept nogil:
     if size >> 62:
         return NULL
     cdef Block block = take_from_shelf(length_for(size))
+    cdef size_t filled = size if huge else 0
     if not block.start:
-        block.start = map_pages(block.length, huge)
+        block.start = map_pages(block.length, filled)
     if not block.start and release_kept():
-        block.start = map_pages(block.length, huge)
+        block.start = map_pages(block.length, filled)
     if not block.start:
         return NULL
     cdef char* data = hand_out(block, size)
@@ -212,12 +205,17 @@ cdef inline Block* header_of(void* data) noexcept nogil:
 
 
 cdef inline size_t length_for(size_t size) noexcept nogil:
-    """Whole huge pages, which also lets a result that grows call by call fit the last one's.
-
-    A smaller piece would take several times its size in address space, so it gets plain pages.
-    """
-    cdef size_t unit = HUGE_PAGE if size >= <size_t>least_size and not forced else page_size()
+    """Rounded up, so that a result that grows call by call fits the last one's."""
+    cdef size_t unit = unit_for(size)
     return (HEADER + size + unit - 1) & ~(unit - 1)
+
+
+cdef inline size_t unit_for(size_t size) noexcept nogil:
+    """An eighth of the size at most, and from a page to a huge page."""
+    cdef size_t unit = page_size()
+    while unit < HUGE_PAGE and 16 * unit <= size and not forced:
+        unit *= 2
+    return unit
 
 
 cdef Block take_from_shelf(size_t length) noexcept nogil:

@@ -1,5 +1,4 @@
-/* What blocks.pyx asks of the system. A block's last 2 MB are plain pages, so that it takes no
-   more memory than its data does. */
+/* What blocks.pyx asks of the system. */
 #pragma once
 #include <stdint.h>
 #include <sys/mman.h>
@@ -30,8 +29,9 @@
 
 static size_t page_size(void) { return getpagesize(); }
 
-/* New pages from a multiple of HUGE_PAGE on, or NULL. */
-static char *map_pages(size_t length, int huge) {
+/* New pages from a multiple of HUGE_PAGE on, or NULL. Only those that lie within the first `filled`
+   bytes are huge, so that a block takes no more memory than its data does. */
+static char *map_pages(size_t length, size_t filled) {
     size_t slack = length > HUGE_PAGE ? HUGE_PAGE : 0;
     char *start = mmap(NULL, length + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
     if (start == MAP_FAILED) return NULL;
@@ -40,7 +40,7 @@ static char *map_pages(size_t length, int huge) {
     if (lead) munmap(start, lead);
     munmap(start + lead + length, slack - lead);
 #ifdef MADV_HUGEPAGE
-    if (huge) madvise(start + lead, length - HUGE_PAGE, MADV_HUGEPAGE);
+    if (filled >= HUGE_PAGE) madvise(start + lead, filled & -HUGE_PAGE, MADV_HUGEPAGE);
 #endif
     return start + lead;
 }

@@ -5,7 +5,7 @@ from cpython.object cimport PyTypeObject
 from cpython.ref cimport Py_INCREF
 from libc.stdint cimport int64_t
 
-from oarlock._core.blocks cimport is_large, make_room, start_using_blocks, stop_using_blocks
+from oarlock._core.blocks cimport gets_block, start_using_blocks, stop_using_blocks
 from oarlock._core.memory cimport mul_overflows
 from oarlock._core.tensors cimport MAX_RANK, nbytes_of, shape_of
 
@@ -35,20 +35,12 @@ cdef object ndarray = np.ndarray
 
 
 cdef cnp.ndarray new_array(int rank, const cnp.npy_intp* shape, cnp.dtype dtype):
-    return new_piece(rank, shape, dtype, 0)
-
-
-cdef cnp.ndarray new_piece(
-    int rank, const cnp.npy_intp* shape, cnp.dtype dtype, Py_ssize_t whole_size
-):
-    """One of several arrays of `whole_size` bytes in all, which will be freed together."""
     if dtype.itemsize == 0:  # NumPy's C API would widen S0 and U0 by a character that nobody writes
         return ndarray(as_shape(rank, shape), dtype)
     cdef int64_t size = dtype.itemsize
     for axis in range(rank):
         mul_overflows(size, shape[axis], &size)  # NumPy refuses one that does
-    if not is_large(size, whole_size):
-        make_room(size)
+    if not gets_block(size):
         return allocate(rank, shape, dtype)
     previous = start_using_blocks()
     try:

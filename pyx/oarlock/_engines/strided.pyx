@@ -5,7 +5,6 @@ may overlap neither each other nor a source.
 """
 
 cimport numpy as cnp
-from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport intptr_t
 from libc.string cimport memset
 
@@ -15,6 +14,7 @@ from oarlock._core.memory cimport (
     BLOCK,
     CACHED,
     OARLOCK_CHECKED,
+    SHARED,
     Buffer,
     Locality,
     Py_FatalError,
@@ -25,7 +25,7 @@ from oarlock._core.memory cimport (
     new_scratch,
     words_of,
 )
-from oarlock._core.results cimport new_array, new_piece
+from oarlock._core.results cimport new_array
 from oarlock._core.tensors cimport (
     MAX_RANK,
     broadcast_strides,
@@ -64,6 +64,7 @@ cdef enum:
     TINY_COPY = 256  # bytes that take less time to copy than to schedule, in up to FEW runs
     FEW = 16
     THICK_ROW = 8192  # bytes a row, on average, from which copies are best made one after another
+    FETCHED_TILES = 8 << 20  # bytes of work below which prefetches slow a transposition down
     LEAST_WOVEN = 2048  # bytes that pay for the planning of a weave
 
 cdef struct Slice:  # of a copy, along one of its axes
@@ -136,13 +137,14 @@ cdef void run_job(CopyJob* job, bint into_out) noexcept:
     cdef bint may_weave = job.written >= LEAST_WOVEN and has_avx2() and first.rank > 1
     cdef Weave weave
     cdef Axis outer = first.axes[2] if first.rank > 2 else Axis(1, 0, 0)
-    # A transposition writes all over its target, and so outgrows the caches sooner.
-    cdef bint scatters = first.rank > 2 and has_tiles(outer, first.axes[1], first.axes[0].size)
-    job.locality = locality_of(work << scatters, into_out or is_reused(<cnp.ndarray>job.target))
+    cdef bint is_tiled = first.rank > 2 and has_tiles(outer, first.axes[1], first.axes[0].size)
+    job.locality = locality_of(work, into_out or is_reused(<cnp.ndarray>job.target))
+    if is_tiled and job.locality == SHARED and work < FETCHED_TILES:
+        job.locality = CACHED
     if job.count == 1:
         if may_weave and plan_plane_weave(&weave, outer, first.axes[1], first.axes[0].size):
             job.weave = &weave
-    elif job.rows >= 8 * parts and has_thin_rows(job) and not scatters:  # tiles need more rows
+    elif job.rows >= 8 * parts and has_thin_rows(job) and not is_tiled:  # tiles need more rows
         task = copy_by_rows
         if is_interleaved(job, True) or is_interleaved(job, False):
             task = interleave_for(has_avx2())
@@ -251,9 +253,7 @@ cdef cnp.ndarray packed(cnp.ndarray tensor):
         tensor = native(tensor)
     if cnp.PyArray_IS_C_CONTIGUOUS(tensor):
         return tensor
-    # As a piece, since malloc would hand it and the call's result back to the system together.
-    cdef Py_ssize_t whole = nbytes_of(tensor) + (nbytes_of(tensor) < PY_SSIZE_T_MAX)
-    cdef cnp.ndarray result = new_piece(tensor.ndim, tensor.shape, tensor.descr, whole)
+    cdef cnp.ndarray result = new_array(tensor.ndim, tensor.shape, tensor.descr)
     copy_view(result, view_of(tensor, 0), False)
     return result
 

@@ -3,21 +3,25 @@
 
 from libc.stdint cimport uintptr_t
 
-from oarlock._core.memory cimport CACHE_LINE, CACHED, STREAMED, UNCACHED, Locality, prefetch_far
-from oarlock._core.threads cimport has_avx2
-from oarlock._engines.axes cimport Axis
+from oarlock._core.memory cimport CACHE_LINE, CACHED, STREAMED, Locality, prefetch_far
+from oarlock._core.threads cimport WITH_AVX512, vectors
+from oarlock._engines.axes cimport Axis, Offsets
 from oarlock._engines.runs cimport copy, stream_lines
 
+ctypedef void (*Transposer)(
+    char*, long, long, const char*, long, long, long, long, long
+) noexcept nogil
 
 cdef extern from "tiles.h" nogil:
     const bint HAS_TILES
-    void transpose_singles(char*, long, const char*, long, long rows, long columns, long size)
-    void transpose_twins(char*, long, const char*, long, long rows, long columns, long size)
+    Transposer transpose_singles, transpose_twins, transpose_quads
 
 cdef enum:
     SEGMENT = 256  # bytes of a target's row that a block writes
     STAGE_ROW = SEGMENT + CACHE_LINE
     STAGE_COLUMNS = 64
+    FETCHED_ROWS = 128  # of a block that stays in the second-level cache beside the next
+    FETCHED_WIDTH = 512  # bytes
 
 cdef struct Matrix:
     char* target
@@ -46,31 +50,51 @@ cdef inline void transpose_plane(
     )
     # Rows of the target that lie about a page apart would push each other out of the cache.
     cdef bint collides = (matrix.target_stride + 16) & 4095 <= 32
-    if locality < UNCACHED and not collides or matrix.rows * size < SEGMENT:
+    if (collides or locality == STREAMED) and matrix.rows * size >= SEGMENT:
+        transpose_staged(&matrix, locality)
+    elif locality == CACHED:
         transpose_in_cache(&matrix)
     else:
-        transpose_staged(&matrix, locality)
+        transpose_fetched(&matrix)
 
 
 cdef inline void transpose_in_cache(const Matrix* matrix) noexcept nogil:
     """Each block reads whole cache lines."""
     cdef Py_ssize_t size = matrix.size, high = SEGMENT // size, wide = CACHE_LINE // size
-    cdef Py_ssize_t row = 0, column, rows, columns
+    cdef Py_ssize_t stride = matrix.target_stride, row = 0, column, rows, columns
     while row < matrix.rows:
         rows, column = block_length(matrix.rows - row, high), 0
         while column < matrix.columns:
             columns = block_length(matrix.columns - column, wide)
-            transpose_block(
-                matrix.target + column * matrix.target_stride + row * size,
-                matrix.target_stride,
-                matrix,
-                row,
-                column,
-                rows,
-                columns,
-            )
+            target = matrix.target + column * stride + row * size
+            transpose_block(target, stride, matrix, row, column, rows, columns, Offsets(0, 0))
             column += columns
         row += rows
+
+
+cdef inline void transpose_fetched(const Matrix* matrix) noexcept nogil:
+    """A block has too many rows for the CPU's own prefetcher, so each fetches the next.
+
+    The last one fetches the start of the plane that would follow in a batch.
+    """
+    cdef Py_ssize_t size = matrix.size, stride = matrix.target_stride
+    cdef Py_ssize_t column = 0, row, rows, columns
+    cdef Offsets lead
+    while column < matrix.columns:
+        columns, row = block_length(matrix.columns - column, FETCHED_WIDTH // size), 0
+        while row < matrix.rows:
+            rows = block_length(matrix.rows - row, FETCHED_ROWS)
+            lead = Offsets(rows * size, rows * matrix.source_stride)
+            if row + rows == matrix.rows:
+                lead.target = columns * stride - row * size
+                if column + columns == matrix.columns:
+                    lead.source -= column * size
+                else:
+                    lead.source = columns * size - row * matrix.source_stride
+            target = matrix.target + column * stride + row * size
+            transpose_block(target, stride, matrix, row, column, rows, columns, lead)
+            row += rows
+        column += columns
 
 
 cdef inline Py_ssize_t block_length(Py_ssize_t left, Py_ssize_t usual) noexcept nogil:
@@ -103,7 +127,9 @@ cdef inline void transpose_staged(const Matrix* matrix, Locality locality) noexc
                     prefetch_block(matrix, top + i, next_column + wide, band, wide)
                 else:
                     prefetch_block(matrix, top + i + high, 0, band, wide)
-                transpose_block(stage + i * size, STAGE_ROW, matrix, top + i, column, band, wide)
+                transpose_block(
+                    stage + i * size, STAGE_ROW, matrix, top + i, column, band, wide, Offsets(0, 0)
+                )
                 done += band
             for i in range(next_column - column, wide):
                 line = matrix.target + (column + i) * matrix.target_stride
@@ -141,9 +167,13 @@ cdef inline void transpose_block(
     Py_ssize_t column,
     Py_ssize_t rows,
     Py_ssize_t columns,
+    Offsets lead,
 ) noexcept nogil:
-    cdef const char* source = matrix.source + row * matrix.source_stride + column * matrix.size
-    if rows * matrix.size >= 32 and has_avx2():
-        transpose_twins(target, stride, source, matrix.source_stride, rows, columns, matrix.size)
-    else:
-        transpose_singles(target, stride, source, matrix.source_stride, rows, columns, matrix.size)
+    cdef Py_ssize_t size = matrix.size, step = matrix.source_stride
+    cdef const char* source = matrix.source + row * step + column * size
+    cdef Transposer transposer = transpose_singles
+    if lead.target and rows * size >= 64 and vectors() == WITH_AVX512:  # no gain in the cache
+        transposer = transpose_quads
+    elif rows * size >= 32 and vectors():
+        transposer = transpose_twins
+    transposer(target, stride, lead.target, source, step, lead.source, rows, columns, size)

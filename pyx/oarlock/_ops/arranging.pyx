@@ -4,9 +4,9 @@ cimport numpy as cnp
 from libc.stdint cimport uint64_t
 
 from oarlock._core.arguments cimport as_integer, as_profile, as_tensor, as_tensors, follows_3_3
-from oarlock._core.results cimport new_piece, new_result
+from oarlock._core.results cimport new_array, new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, axis_among, listed, with_entries
-from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, same_dtype, shape_of, size_of
+from oarlock._core.tensors cimport MAX_RANK, dtype_of, same_dtype, shape_of, size_of
 from oarlock._engines.joining cimport copy_slices
 from oarlock._engines.strided cimport broadcast_into, copy_view, native, packed, restrided
 
@@ -142,7 +142,7 @@ def unstack(x, axis=0, *, profile="original"):
     as_profile("unstack", profile)
     cdef cnp.ndarray source = as_tensor("unstack", "x", x)
     cdef int along = axis_among("unstack", "axis", as_integer("unstack", "axis", axis), source.ndim)
-    cdef Py_ssize_t count = source.shape[along], whole_size = nbytes_of(source)
+    cdef Py_ssize_t count = source.shape[along]
     if size_of(source) == 0 and count > MOST_EMPTY_PIECES:
         detail = f"x has shape {shape_of(source)}, but an empty x has at most 2**20 pieces"
         raise refusal("unstack", "count_bounded", detail)
@@ -150,7 +150,7 @@ def unstack(x, axis=0, *, profile="original"):
     for dim in range(source.ndim - 1):
         shape[dim] = source.shape[dim + (dim >= along)]
     cdef cnp.dtype dtype = dtype_of(source)
-    cdef list pieces = [new_piece(source.ndim - 1, shape, dtype, whole_size) for _ in range(count)]
+    cdef list pieces = [new_array(source.ndim - 1, shape, dtype) for _ in range(count)]
     if size_of(source):
         copy_slices(native(source), tuple(pieces), along, False, False)
     return pieces

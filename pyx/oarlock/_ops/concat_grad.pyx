@@ -4,8 +4,8 @@ cimport numpy as cnp
 from libc.stdint cimport int64_t
 
 from oarlock._core.arguments cimport as_integer, as_profile, as_tensor, as_tensors, as_tuple
-from oarlock._core.results cimport new_piece
-from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, same_dtype, shape_of
+from oarlock._core.results cimport new_array
+from oarlock._core.tensors cimport MAX_RANK, dtype_of, same_dtype, shape_of
 from oarlock._engines.joining cimport joined_shape
 from oarlock._engines.strided cimport copy_pieces, native
 
@@ -55,11 +55,11 @@ def concat_grad(xs, out_grad, axis=0, no_grad=(), *, profile="original"):
             )
         pieces[position] = (<cnp.ndarray>inputs[position]).shape[along]  # a length to pass over
     cdef cnp.dtype dtype = dtype_of(grad)
-    cdef Py_ssize_t whole_size = nbytes_of(grad), i
+    cdef Py_ssize_t i
     for i in range(len(inputs)):
         if pieces[i] is None:
             x = <cnp.ndarray>inputs[i]
-            pieces[i] = new_piece(x.ndim, x.shape, dtype, whole_size)
+            pieces[i] = new_array(x.ndim, x.shape, dtype)
     copy_pieces(native(grad), tuple(pieces), along, False, False)
     for position in unwanted:
         pieces[position] = None

@@ -5,9 +5,9 @@ from libc.stdint cimport int64_t
 
 from oarlock._core.arguments cimport as_integer, as_profile, as_tensor
 from oarlock._core.memory cimport add_overflows
-from oarlock._core.results cimport new_piece
+from oarlock._core.results cimport new_array
 from oarlock._core.sizes cimport Sizes, as_sizes, axis_among
-from oarlock._core.tensors cimport MAX_RANK, dtype_of, nbytes_of, size_of
+from oarlock._core.tensors cimport MAX_RANK, dtype_of, size_of
 from oarlock._engines.lod cimport has_lod, split_lod, with_lod
 from oarlock._engines.strided cimport copy_pieces, native
 
@@ -54,11 +54,10 @@ def split(x, num_or_sections, axis=0, *, profile="original"):
 
     cdef list pieces = [None] * count
     cdef cnp.dtype dtype = dtype_of(source)
-    cdef Py_ssize_t whole_size = nbytes_of(source)
     for i in range(count):
         if sections is not None:
             shape[along] = sections.at[i]
-        pieces[i] = new_piece(source.ndim, shape, dtype, whole_size)
+        pieces[i] = new_array(source.ndim, shape, dtype)
     copy_pieces(native(source), tuple(pieces), along, False, False)
     if lod and along:
         return [with_lod(piece, source, tuple([level.copy() for level in lod])) for piece in pieces]

@@ -4,12 +4,11 @@ cimport numpy as cnp
 from libc.stdint cimport int64_t
 
 from oarlock._core.arguments cimport as_integer, as_profile, as_tensor, as_tensors
-from oarlock._core.results cimport new_piece, new_result
+from oarlock._core.results cimport new_array, new_result
 from oarlock._core.sizes cimport axis_among
 from oarlock._core.tensors cimport (
     MAX_RANK,
     dtype_of,
-    nbytes_of,
     same_dtype,
     shape_of,
     size_of,
@@ -67,8 +66,7 @@ def stack_grad(xs, out_grad, axis=0, *, profile="original"):
     shape = shape_of(first)[:along] + (len(inputs),) + shape_of(first)[along:]
     check_gradient(GRAD, first, grad, shape, False)
     cdef cnp.dtype dtype = dtype_of(first)
-    cdef Py_ssize_t whole_size = nbytes_of(grad)
-    cdef list pieces = [new_piece(first.ndim, first.shape, dtype, whole_size) for _ in inputs]
+    cdef list pieces = [new_array(first.ndim, first.shape, dtype) for _ in inputs]
     if size_of(first):
         copy_slices(native(grad), tuple(pieces), along, False, False)
     return pieces

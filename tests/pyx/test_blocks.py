@@ -209,11 +209,31 @@ def test_the_bound_on_what_is_kept(setting, sizes, expected, printed):
 def test_the_pieces_of_a_split_are_kept_up_to_a_count(printed):
     code = """
     x = np.broadcast_to(np.uint8(1), 24 << 20)
-    for count in (1, 3):
-        [oarlock.split(x, 16) for _ in range(count)]
+    for count in (1, 6):
+        [oarlock.split(x[:-16 * 2048], 16) for _ in range(count)]
         print(kept() // 8)
     """
-    assert printed(code) == [24 // 8, 48 // 8]
+    assert printed(code) == [24 // 8, 4 * 24 // 8]  # 64 blocks
+
+
+@linux_only
+@maps_freely
+def test_a_chain_of_calls_and_a_growing_result_take_few_new_pages(printed):
+    code = """
+    def faults(sizes):
+        before = resource.getrusage(0).ru_minflt
+        for size in sizes:
+            [oarlock.expand_v2(np.ones(1, "uint8"), [size]) for _ in range(3)]
+        return resource.getrusage(0).ru_minflt - before
+    print(faults([1 << 20]), faults([1 << 20] * 50), faults(range(1 << 20, 9 << 17, 2000)))
+    """
+    first, repeated, growing = printed(code)
+    assert max(repeated, growing) < 2 * first
+
+
+def test_a_large_result_starts_on_a_cache_line():
+    held = [large(1, size) for size in range(256 << 10, 3 * MB, 300_001)]
+    assert {address(each) % 64 for each in held} == {0}
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizer maps memory of its own")
@@ -228,7 +248,7 @@ def test_pieces_take_little_more_address_space_than_their_size(is_capped, printe
     held = [oarlock.split(x, 16) for _ in range(50)]
     print(megabytes("VmSize") - before)
     """
-    assert 200 <= printed(code)[0] <= 210
+    assert 200 <= printed(code)[0] <= 230
 
 
 @pytest.mark.parametrize("setting", ["-1", "1.5", "1GB", "off"])

@@ -103,3 +103,71 @@ def test_windows_across_blocks(window, path):
     assert np.array_equal(oarlock.sequence_enumerate(x, window, -5).data, expected)
     out = np.zeros_like(expected)  # which is streamed, on the far paths
     assert np.array_equal(oarlock.sequence_enumerate(x, window, -5, out=out).data, expected)
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64"])
+def test_beams_of_every_width_that_shares_a_vector(dtype, path):
+    for width, batches in itertools.product(range(1, 10), [1, 2, 5, 16, 17, 37]):
+        ids = noise(4, batches, width, dtype=dtype)
+        parents = noise(4, batches, width, dtype=dtype, high=999) % width
+        parents[0] = -1  # which no beam follows
+        expected = oarlock_reference.gather_tree(ids, parents)
+        assert np.array_equal(oarlock.gather_tree(ids, parents), expected)
+        for bad in (-1, width, np.iinfo(dtype).min):
+            parents[-1, -1, -1] = bad
+            with pytest.raises(oarlock.OperatorError, match=rf"parents\[3, {batches - 1}, "):
+                oarlock.gather_tree(ids, parents)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float16", "float32", "float64"])
+def test_transposes_of_several_megabytes(dtype, path):
+    """Only these prefetch, and with AVX-512 take the widest tiles."""
+    items = 4_500_000 // np.dtype(dtype).itemsize
+    for batch, rows in [(1, 1001), (3, 96), (2, 67)]:
+        x = np.resize(noise(100_003, dtype=dtype), (batch, rows, items // batch // rows))
+        for each in (x, x.reshape(batch, -1, rows)):
+            assert np.array_equal(oarlock.transpose(each, [0, 2, 1]), each.swapaxes(1, 2))
+
+
+def same_bits(ours, expected):
+    return [each.tobytes() for each in ours] == [each.tobytes() for each in expected]
+
+
+@pytest.mark.parametrize("rare", [1.5, 0.0, -0.0, 1e-40, np.inf, -np.inf, np.nan])
+def test_short_lines_of_floats_beside_one_that_needs_its_keys(rare, path):
+    for size in [1, 2, 15, 16, 17, 32, 33, 48, 49, 64, 65, 97]:
+        x = noise(35, size, dtype="float32", high=9) * np.float32([[1], [-1]] * 17 + [[1]])
+        x[3], x[20, size // 2], x[21, -1], x[34, 0] = rare, rare, rare, rare
+        for op in ["max", "min", "argmax", "argmin"]:
+            ours, expected = (getattr(module, op)(x, 1) for module in (oarlock, oarlock_reference))
+            assert same_bits([ours], [expected]), (op, size)
+        for largest in (True, False):
+            args = x[[0, 1, 3, 20, 21]], min(size, 3), 1, largest
+            assert same_bits(oarlock.topk(*args), oarlock_reference.topk(*args)), size
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64", "float16", "float32", "float64", "uint8"])
+def test_many_columns_of_every_height(dtype, path):
+    for rows in range(1, 10):
+        x = (noise(rows, 4201, dtype="int64") - 99).astype(dtype)
+        if x.dtype.kind == "f":
+            x[rows // 2, ::7], x[-1, ::11] = np.nan, -np.nan
+        np.testing.assert_array_equal(oarlock.max(x, 0), x.max(0))
+        np.testing.assert_array_equal(oarlock.min(x, 0), x.min(0))
+
+
+@pytest.mark.parametrize("shape", [(700,), (5, 64), (5, 65), (3, 200), (2, 3, 130), (90, 3)])
+def test_places_in_full_and_partial_words(shape, path):
+    for share in (1, 125, 249, 250):
+        mask = noise(*shape) <= share
+        assert np.array_equal(oarlock.nonzero(mask), np.argwhere(mask))
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64"])
+@pytest.mark.parametrize("tokens", [[], [3, 9, 200], [3, 2**30], [*range(1, 240)]])
+def test_erasing_up_to_the_edge_of_a_word(tokens, dtype, path):
+    for count in (0, 63, 64, 65, 128, 1024, 1100):
+        ids = noise(count, dtype=dtype)
+        x = oarlock.LoDTensor.from_lengths(ids, [count // 2, 0, count - count // 2, 0])
+        expected = [[each for each in own if each not in tokens] for own in x.to_lists()]
+        assert oarlock.sequence_erase(x, tokens).to_lists() == expected

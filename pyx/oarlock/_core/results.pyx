@@ -7,7 +7,7 @@ from libc.stdint cimport int64_t
 
 from oarlock._core.blocks cimport gets_block, start_using_blocks, stop_using_blocks
 from oarlock._core.memory cimport mul_overflows
-from oarlock._core.tensors cimport MAX_RANK, nbytes_of, shape_of
+from oarlock._core.tensors cimport MAX_RANK, as_shape, nbytes_of, shape_of
 
 import numpy as np
 
@@ -78,10 +78,6 @@ cdef cnp.ndarray new_result(
     if fault:
         raise refusal(op, "call.out_valid", f"out {fault}")
     return <cnp.ndarray>out
-
-
-cdef tuple as_shape(Py_ssize_t rank, const cnp.npy_intp* shape):
-    return tuple([shape[axis] for axis in range(rank)])
 
 
 cdef str fault_of_out(

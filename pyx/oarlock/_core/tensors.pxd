@@ -3,6 +3,9 @@
 cimport numpy as cnp
 
 
+cdef extern from "numpy/arrayobject.h":
+    tuple PyArray_IntTupleFromIntp(int count, const cnp.npy_intp* values)
+
 cdef enum:
     MAX_RANK = 64  # NumPy 2's; that of NumPy 1 is 32
 
@@ -16,6 +19,10 @@ cdef inline Py_ssize_t size_of(cnp.ndarray tensor) noexcept:
 
 cdef inline Py_ssize_t nbytes_of(cnp.ndarray tensor) noexcept:
     return size_of(tensor) * cnp.PyArray_ITEMSIZE(tensor)
+
+
+cdef inline tuple as_shape(int rank, const cnp.npy_intp* sizes):
+    return PyArray_IntTupleFromIntp(rank, sizes)
 
 
 cdef inline tuple shape_of(cnp.ndarray tensor):

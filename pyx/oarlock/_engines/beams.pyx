@@ -24,16 +24,20 @@ from oarlock._core.memory cimport (
     write_shared,
 )
 from oarlock._core.tensors cimport nbytes_of, size_of
-from oarlock._core.threads cimport Task, exceeds_cache, has_avx2, parts_for, run, share
+from oarlock._core.threads cimport WITH_AVX512, Task, exceeds_cache, parts_for, run, share, vectors
 from oarlock._engines.runs cimport fill, word_of
 from oarlock._engines.strided cimport packed
 
 from oarlock._core.errors import refusal
 
 
-cdef extern from *:
-    "VECTORISED(walk)"
+cdef extern from "beams.h" nogil:
+    bint step_lanes(char*, const char*, const char*, char*, const char*, long, long, long, long)
+
+cdef extern from * nogil:
+    "VECTORISED(walk) ONLY_WIDE(walk_lanes)"
     Task walk_for(bint avx2)
+    void walk_lanes_avx512(void* job, int part, int parts) noexcept
 
 cnp.import_array()
 
@@ -43,6 +47,7 @@ ctypedef fused id_t:
 
 cdef enum:
     GAP = 16  # words between the paths of two threads, to keep them off each other's cache lines
+    VECTOR = 64  # bytes
 
 cdef struct Paths:  # of one thread's batches
     Py_ssize_t batches
@@ -94,12 +99,16 @@ cdef int follow_beams(
     ids, parents = packed(ids), packed(parents)
     cdef Py_ssize_t work = 3 * nbytes_of(ids)
     cdef int parts = parts_for(work, job.batches)
-    paths = new_scratch(job.batches * (job.width + 3) + (parts - 1) * GAP)
+    paths = new_scratch(job.batches * (job.width + 3) + parts * GAP)
     job.ids, job.parents, job.out = items_of(ids), items_of(parents), items_of(result)
     job.lengths = Buffer(NULL, 0, 8) if lengths is None else items_of(lengths)
     job.paths, job.end_token, job.failed = words_of(paths), end_token, &failed
     job.uncached = exceeds_cache(8 * work)  # the CPU cannot predict a backward walk
-    run(walk_for(has_avx2()), &job, parts, work)
+    cdef bint fits_lanes = 2 * job.width * job.ids.itemsize <= VECTOR and not exceeds_cache(work)
+    if fits_lanes and lengths is None and vectors() == WITH_AVX512:
+        run(walk_lanes_avx512, &job, parts, work)
+    else:
+        run(walk_for(vectors()), &job, parts, work)
     if failed:
         raise first_bad_parent(op, &job)
     return 0
@@ -131,6 +140,38 @@ cdef first_bad_parent(str op, Job* job):
                     )
                 column = parent
     return refusal(op, rule, "parents changed during the call")
+
+
+cdef void walk_lanes "walk_lanes"(void* shared, int part, int parts) noexcept nogil:
+    """Where a vector holds two batches, following all beams costs less than following trunks."""
+    cdef Job job = (<Job*>shared)[0]
+    if job.ids.itemsize == 4:
+        step_all_beams(<any_int32*>NULL, &job, part, parts)
+    else:
+        step_all_beams(<any_int64*>NULL, &job, part, parts)
+
+
+cdef inline void step_all_beams(id_t* paths, Job* job, int part, int parts) noexcept nogil:
+    """`paths` comes in only to give the type."""
+    cdef Py_ssize_t first = share(job.batches, part, parts), width = job.width, step, row, lane
+    cdef Py_ssize_t count = (share(job.batches, part + 1, parts) - first) * width
+    cdef Py_ssize_t lanes = VECTOR // sizeof(id_t), span = lanes // width * width
+    cdef Py_ssize_t spans = (count + span - 1) // span
+    cdef id_t[VECTOR] firsts
+    paths = <id_t*>cut(job.paths, first * (width + 3) + part * GAP, spans * VECTOR // 8)
+    for lane in range(lanes):
+        firsts[lane] = <int>lane // <int>width * width
+    for lane in range(spans * lanes):
+        paths[lane] = lane % lanes
+    for step in range(job.steps - 1, -1, -1):
+        row = (step * job.batches + first) * width
+        ids, parents = cut(job.ids, row, count), cut(job.parents, row, count)
+        out = cut(job.out, row, count)
+        if step_lanes(
+            out, ids, parents, <char*>paths, <char*>firsts, count, span, width, sizeof(id_t)
+        ) and step:
+            write_shared(job.failed, True)
+            return
 
 
 cdef void walk "walk"(void* shared, int part, int parts) noexcept nogil:

@@ -2,7 +2,7 @@ cimport numpy as cnp
 
 from oarlock._core.kinds cimport Kind
 from oarlock._core.memory cimport Buffer
-from oarlock._core.threads cimport MAX_THREADS
+from oarlock._core.threads cimport MAX_THREADS, Task
 
 
 cdef struct Picks:
@@ -16,5 +16,6 @@ cdef struct Picks:
 
 
 cdef bytes pick(Picks* picks, cnp.ndarray mask)
-cdef cnp.ndarray picked_items(str op, const Picks* picks, cnp.ndarray x)
+cdef bytes pick_by(Task marker, Picks* picks, cnp.ndarray mask)
+cdef cnp.ndarray keep_picked(cnp.ndarray result, const Picks* picks, cnp.ndarray x)
 cdef cnp.ndarray places_of(str op, const Picks* picks, cnp.ndarray mask)

@@ -38,21 +38,27 @@ cdef struct Writing:
 
 cdef bytes pick(Picks* picks, cnp.ndarray mask):
     """Marks the items of a packed tensor of numbers that are not 0. Keep what it returns."""
+    return pick_by(mark_part_for(has_avx2()), picks, mask)
+
+
+cdef bytes pick_by(Task marker, Picks* picks, cnp.ndarray mask):
+    """`pick`, with another test. Each part of `marker` fills its share of the words, and puts the
+    number of their ones in the next part's start.
+    """
     cdef int part
     picks.mask, picks.kind = items_of(mask), kind_of(mask.descr)
     scratch = new_scratch((picks.mask.length + 63) // 64)
     picks.words, picks.work = words_of(scratch), nbytes_of(mask) + 4 * picks.mask.length
     picks.parts, picks.starts[0] = parts_for(picks.work, picks.words.length), 0
-    run(mark_part_for(has_avx2()), picks, picks.parts, picks.work)
+    run(marker, picks, picks.parts, picks.work)
     for part in range(picks.parts):
         picks.starts[part + 1] += picks.starts[part]
     picks.count = picks.starts[picks.parts]
     return scratch
 
 
-cdef cnp.ndarray picked_items(str op, const Picks* picks, cnp.ndarray x):
-    """`x` is packed, and has the mask's shape."""
-    result = new_result(op, 1, <cnp.npy_intp*>&picks.count, x.descr, None, None)
+cdef cnp.ndarray keep_picked(cnp.ndarray result, const Picks* picks, cnp.ndarray x):
+    """Fills `result` and returns it. `x` is packed, and has the mask's size."""
     cdef Writing job = Writing(picks, items_of(result), items_of(x), 1, NULL)
     run(write_items, &job, picks.parts, picks.work)
     return result
@@ -154,7 +160,10 @@ cdef inline void list_places(Writing job, int part, int parts, int rank) noexcep
     index[0] = 0
     cdef Py_ssize_t length = picks.words.length
     for i in range(share(length, part, parts), share(length, part + 1, parts)):
-        word = (<uint64_t*>picks.words.data)[i]
+        word, position = (<uint64_t*>picks.words.data)[i], 64 * i - row_start
+        if position + 64 <= columns:
+            target = list_in_row(target, index, rank, position, word)
+            continue
         while word:
             position, word = 64 * i + trailing_zeros(word), word & word - 1
             if position - row_start >= columns:
@@ -163,7 +172,28 @@ cdef inline void list_places(Writing job, int part, int parts, int rank) noexcep
                 for dim in range(rank - 2, 0, -1):
                     index[dim], row = row % job.shape[dim], row // job.shape[dim]
                 index[0] = row
-            for dim in range(rank - 1):
-                target[dim] = index[dim]
-            target[rank - 1] = position - row_start
-            target += rank
+            target = list_one(target, index, rank, position - row_start)
+
+
+cdef inline int64_t* list_in_row(
+    int64_t* target, const int64_t* index, int rank, Py_ssize_t first, uint64_t word
+) noexcept nogil:
+    cdef Py_ssize_t column
+    if word == <uint64_t>-1:
+        for column in range(first, first + 64):
+            target = list_one(target, index, rank, column)
+        return target
+    while word:
+        target, word = list_one(target, index, rank, first + trailing_zeros(word)), word & word - 1
+    return target
+
+
+cdef inline int64_t* list_one(
+    int64_t* target, const int64_t* index, int rank, Py_ssize_t column
+) noexcept nogil:
+    """Returns where the next one goes."""
+    cdef int dim
+    for dim in range(rank - 1):
+        target[dim] = index[dim]
+    target[rank - 1] = column
+    return target + rank

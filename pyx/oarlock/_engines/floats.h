@@ -12,23 +12,24 @@
 /* Up to 16 items from `at` on, and NOTHING in the other lanes. */
 #define LOAD_SOME(at, count) \
     FLIPPED(_mm512_mask_loadu_ps(FLIPPED(NOTHING), (count) < 16 ? _bzhi_u32(-1, count) : 0xffffu, items + (at)))
+#define WITH_NANS(nans, one, other) _kor_mask16(nans, _mm512_cmp_ps_mask(one, other, _CMP_UNORD_Q))
 
 /* The best number in each lane. `unordered` gets a bit if there is a NaN. */
 AVX512 static inline __m512 best_lanes(const any_float *items, long count, int sign, int *unordered) {
     __m512 even = NOTHING, odd = NOTHING;
-    __mmask16 ordered = -1;
+    __mmask16 nans = 0;
     long at = 0;
     for (; at + 32 <= count; at += 32) {
         __m512 one = LOAD(at), other = LOAD(at + 16);
-        ordered = _mm512_mask_cmp_ps_mask(ordered, one, other, _CMP_ORD_Q);
+        nans = WITH_NANS(nans, one, other);
         even = _mm512_max_ps(one, even), odd = _mm512_max_ps(other, odd);
     }
     for (; at < count; at += 16) {
         __m512 some = LOAD_SOME(at, count - at);
-        ordered = _mm512_mask_cmp_ps_mask(ordered, some, some, _CMP_ORD_Q);
+        nans = WITH_NANS(nans, some, some);
         odd = _mm512_max_ps(some, odd);
     }
-    *unordered = ordered != 0xffff;
+    *unordered = nans;
     return _mm512_max_ps(even, odd);
 }
 
@@ -37,6 +38,36 @@ AVX512 static inline int best_float(const void *items, long count, int sign) {
     int unordered;
     union { float number; int bits; } best = {_mm512_reduce_max_ps(best_lanes(items, count, sign, &unordered))};
     return unordered || !(best.bits & 0x7f800000) ? 0 : best.bits ^ sign;
+}
+
+/* Of each two neighbouring lanes, the better: first those of `one`, and then those of `other`. */
+AVX512 static inline __m512 halved(__m512 one, __m512 other) {
+    __m512i even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    __m512i odd = _mm512_add_epi32(even, _mm512_set1_epi32(1));
+    return _mm512_max_ps(_mm512_permutex2var_ps(one, even, other), _mm512_permutex2var_ps(one, odd, other));
+}
+
+/* best_float of 16 lines that follow each other. Returns a bit for each whose result it would be 0,
+   and for all if one holds a NaN. */
+AVX512 static inline int best_floats(int *bests, const void *given, long count, int sign) {
+    const any_float *items = given;
+    __m512 best[16];
+    __mmask16 nans = 0;
+    for (int line = 0; line < 16; line++, items += count) {
+        __m512 last = count < 16 ? LOAD_SOME(0, count) : LOAD(count - 16); /* which may overlap others */
+        long at = (count - 1) & 16; /* so that an even number of vectors is left */
+        __m512 first = at ? LOAD(0) : last;
+        nans = WITH_NANS(nans, first, last), last = _mm512_max_ps(first, last);
+        for (; at + 32 < count; at += 32) {
+            __m512 one = LOAD(at), other = LOAD(at + 16);
+            nans = WITH_NANS(nans, one, other), last = _mm512_max_ps(last, _mm512_max_ps(one, other));
+        }
+        best[line] = last;
+    }
+    _Pragma("GCC unroll 4") for (int left = 8; left; left /= 2)
+        for (int i = 0; i < left; i++) best[i] = halved(best[2 * i], best[2 * i + 1]);
+    _mm512_storeu_ps(bests, FLIPPED(best[0]));
+    return nans ? 0xffff : _mm512_testn_epi32_mask(_mm512_castps_si512(best[0]), _mm512_set1_epi32(0x7f800000));
 }
 
 /* The first place of an item with these bits. The last, if another thread has changed it. */
@@ -69,6 +100,35 @@ AVX512 static inline int kth_of_lanes(const void *items, long count, long k, int
     return unordered || !(bits & 0x7f800000) ? 0 : bits ^ sign;
 }
 
+/* The places of the best k of up to `vectors` times 16 items, each found and then struck out.
+   False if there is a NaN, or one of those k is an infinity or no normal number. */
+AVX512 __attribute__((always_inline)) static inline int best_few_of(
+    uint64_t *places, const any_float *items, long count, long k, int sign, int vectors) {
+    __m512 left[4];
+    __mmask16 nans = 0;
+    for (int i = 0; i < vectors; i++) {
+        left[i] = count > 16 * i ? LOAD_SOME(16 * i, count - 16 * i) : NOTHING;
+        nans = WITH_NANS(nans, left[i], left[i]);
+    }
+    if (nans) return 0;
+    for (long rank = 0; rank < k; rank++) {
+        __m512 lanes = left[0];
+        for (int i = 1; i < vectors; i++) lanes = _mm512_max_ps(lanes, left[i]);
+        union { float number; unsigned bits; } best = {_mm512_reduce_max_ps(lanes)};
+        if ((best.bits >> 23 & 0xff) - 1 >= 0xfe) return 0;
+        uint64_t found = 0;
+        for (int i = 0; i < vectors; i++)
+            found |= (uint64_t)_mm512_cmp_ps_mask(left[i], _mm512_set1_ps(best.number), _CMP_EQ_OQ) << 16 * i;
+        places[rank] = __builtin_ctzll(found);
+        for (int i = 0; i < vectors; i++) left[i] = _mm512_mask_mov_ps(left[i], (found & -found) >> 16 * i, NOTHING);
+    }
+    return 1;
+}
+
+AVX512 static inline int best_few(uint64_t *places, const void *items, long count, long k, int sign) {
+    return count <= 16 ? best_few_of(places, items, count, k, sign, 1) : best_few_of(places, items, count, k, sign, 4);
+}
+
 /* A bit for each of up to 64 items that is a NaN, or no worse than the one with the bits of `bar`. */
 AVX512 static inline uint64_t floats_reaching(const void *given, long count, int bar, int sign) {
     const any_float *items = given;
@@ -85,7 +145,9 @@ AVX512 static inline uint64_t floats_reaching(const void *given, long count, int
 }
 #else
 #define best_float(items, count, sign) 0
+#define best_floats(bests, items, count, sign) 0xffff
 #define place_of_float(items, count, bits) 0
 #define kth_of_lanes(items, count, k, sign) 0
+#define best_few(places, items, count, k, sign) 0
 #define floats_reaching(items, count, bar, sign) 0
 #endif

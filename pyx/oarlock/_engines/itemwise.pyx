@@ -18,12 +18,16 @@ from oarlock._core.tensors cimport (
     same_dtype,
     shape_of,
 )
-from oarlock._core.threads cimport Loop, parts_for, run, share
+from oarlock._core.threads cimport Loop, Task, has_avx2, parts_for, run, share
 from oarlock._engines.axes cimport Axis, Odometer, Offsets, add_axis, advance, seek
 from oarlock._engines.runs cimport copy, repeat_item
 from oarlock._engines.strided cimport broadcast_into, packed
 
 from oarlock._core.errors import conversion, refusal
+
+cdef extern from *:
+    "VECTORISED(run_part)"
+    Task run_part_for(bint avx2)
 
 cnp.import_array()
 
@@ -102,7 +106,7 @@ cdef cnp.ndarray run_itemwise(Loop loop, cnp.ndarray result, tuple inputs, Kind 
         widest, work = max(widest, cnp.PyArray_ITEMSIZE(x)), work + nbytes_of(x)
         job.count += 1
     plan_blocks(&job, widest)
-    run(run_part, &job, parts_for(work, job.target.length), work)
+    run(run_part_for(has_avx2()), &job, parts_for(work, job.target.length), work)
     return result
 
 
@@ -149,7 +153,7 @@ cdef bint open_source(Source* source, cnp.ndarray x, cnp.ndarray result) noexcep
     return source.axes[0].source_stride in (0, source.itemsize)
 
 
-cdef void run_part(void* shared, int part, int parts) noexcept nogil:
+cdef void run_part "run_part"(void* shared, int part, int parts) noexcept nogil:
     cdef const Job* job = <Job*>shared
     cdef Py_ssize_t first = share(job.target.length, part, parts)
     cdef Py_ssize_t stop = share(job.target.length, part + 1, parts)

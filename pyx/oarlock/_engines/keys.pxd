@@ -10,8 +10,10 @@ from oarlock._core.threads cimport WITH_AVX512, vectors
 
 cdef extern from "floats.h" nogil:
     int best_float(const void* items, long count, int sign)
+    int best_floats(int* bests, const void* items, long count, int sign)
     long place_of_float(const void* items, long count, int bits)
     int kth_of_lanes(const void* items, long count, long k, int sign)
+    bint best_few(uint64_t* places, const void* items, long count, long k, int sign)
     uint64_t floats_reaching(const void* items, long count, int bar, int sign)
 
 ctypedef fused bits_t:
@@ -71,6 +73,13 @@ cdef inline bits_t key_of(bits_t bits, Order order) noexcept nogil:
     cdef bits_t is_nan = -(<bits_t>(bits & <bits_t>order.magnitude) > <bits_t>order.infinity)
     key ^= <bits_t>order.flipped
     return key ^ ((key ^ <bits_t>order.nan) & is_nan)
+
+
+cdef inline bits_t ordered(bits_t bits, Order order) noexcept nogil:
+    """In the order of the items or against it, with NaNs at both ends. It is its own inverse."""
+    if sizeof(bits_t) == 1 or not order.magnitude:
+        return bits ^ <bits_t>order.flipped
+    return bits ^ (bits >> 8 * sizeof(bits_t) - 1 & <bits_t>order.magnitude)
 
 
 cdef inline bits_t item_with(bits_t key, Order order) noexcept nogil:

@@ -48,13 +48,17 @@ cdef inline void fill(char* target, uint64_t word, Py_ssize_t size) noexcept nog
     """Fills `size` bytes, at least two, with whole items. The last store overlaps the others."""
     cdef Py_ssize_t at
     cdef uint64_t[2] pair
+    cdef bint prefetches
     if size >= 32:
         fill_vector(target, word)
         if size > 64:
-            prefetch(target, AHEAD)
+            prefetches = size < LONG_RUN or not plain_copies_win()
+            if prefetches:
+                prefetch(target, AHEAD)
             at = 32 - (<uintptr_t>target & 24)  # so that no store straddles a cache line
             while at + 64 <= size:
-                prefetch(target + at, AHEAD)
+                if prefetches:
+                    prefetch(target + at, AHEAD)
                 fill_vector(target + at, word)
                 fill_vector(target + at + 32, word)
                 at += 64

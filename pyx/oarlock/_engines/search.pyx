@@ -1,21 +1,24 @@
 """Finds the best item of each line, or its place. The first of equals wins, at any thread count."""
 
 cimport numpy as cnp
-from libc.stdint cimport int8_t, int64_t
-from libc.string cimport memcpy, memset
+from libc.stdint cimport int8_t, int64_t, uintptr_t
+from libc.string cimport memcpy
 
-from oarlock._core.memory cimport Buffer, any_int16, any_int32, any_int64, cut, items_of
+from oarlock._core.memory cimport (
+    CACHE_LINE, Buffer, any_int16, any_int32, any_int64, cut, items_of
+)
 from oarlock._core.tensors cimport nbytes_of, size_of
 from oarlock._core.threads cimport MAX_THREADS, Task, parts_for, run, share, vectors
 from oarlock._engines.keys cimport (
     PLACES,
     Order,
-    best_float,
+    best_floats,
     best_key,
     bits_t,
     item_with,
     key_of,
     least_key,
+    ordered,
     place_of_float,
     sign_for,
 )
@@ -32,6 +35,9 @@ cdef enum:
     STRETCH = 4096  # bytes of a line in which the place of the best is looked for
     GROUP = 128  # items of it that are compared at once
     THIN = 16  # columns that are too few for a vector
+    ROWS = 4
+    LINES = 16  # short ones of float32, which floats.h searches together
+    SHORT = 256  # items
     COLUMNS = 2048  # that are searched together; a quarter of that if they have places too
 
 cdef struct Job:
@@ -90,21 +96,30 @@ cdef inline void search_share(Job job, const bits_t* items, int part, int parts)
     cdef Py_ssize_t line = share(job.lines, part, parts), stop = share(job.lines, part + 1, parts)
     cdef Py_ssize_t first = 0, size = job.size, count = 1, place = 0, start
     cdef Py_ssize_t columns = COLUMNS >> 2 if job.order.purpose == PLACES else COLUMNS
+    cdef Py_ssize_t searched = 0  # where the last lines that were searched together end
+    cdef int unsettled = 0
     cdef bits_t key
     if job.places:
         first, line, stop = share(job.size, part, parts), 0, 1
         size = share(job.size, part + 1, parts) - first
     while line < stop:
-        if bits_t is any_int32 and job.order.is_wide and job.inner == 1 and not job.places:
-            line = search_short_floats(job, line, stop)
-            if line == stop:
-                return
         if job.inner > 1:
             count = min(stop - line, job.inner - line % job.inner, columns)
             start = line // job.inner * job.inner * size + line % job.inner
+            if count == columns:  # so that the next ones start on a cache line
+                count -= <uintptr_t>(items + start) % CACHE_LINE // sizeof(bits_t)
             cut(job.source, start, (size - 1) * job.inner + count)
-            search_columns(job, items + start, count, cut(job.target, line, count))
+            if job.order.purpose == PLACES:
+                find_places(job, items + start, count, cut(job.target, line, count))
+            else:
+                find_items(job, items + start, count, cut(job.target, line, count))
         else:
+            if bits_t is any_int32 and job.order.is_wide and size <= SHORT:
+                if line >= searched and line + LINES <= stop:
+                    searched, unsettled = line + LINES, search_short_floats(job, line)
+                if line < searched and not unsettled >> line + LINES - searched & 1:
+                    line = line + 1 if unsettled else searched
+                    continue
             items = <const bits_t*>cut(job.source, line * size + first, size)
             key = search_line(
                 items, size, job.order, job.places or job.order.purpose == PLACES, &place
@@ -118,22 +133,19 @@ cdef inline void search_share(Job job, const bits_t* items, int part, int parts)
         line += count
 
 
-cdef inline Py_ssize_t search_short_floats(
-    Job job, Py_ssize_t line, Py_ssize_t stop
-) noexcept nogil:
-    """With no work between the lines. Returns the first one that needs its keys."""
-    cdef int sign = sign_for(job.order), best
-    while line < stop and 4 * job.size <= STRETCH:
-        items = cut(job.source, line * job.size, job.size)
-        best = best_float(items, job.size, sign)
-        if not best:
-            break
-        if job.order.purpose == PLACES:
-            (<any_int64*>cut(job.target, line, 1))[0] = place_of_float(items, job.size, best)
-        else:
-            (<any_int32*>cut(job.target, line, 1))[0] = best
-        line += 1
-    return line
+cdef inline int search_short_floats(Job job, Py_ssize_t first) noexcept nogil:
+    """Searches LINES lines. Returns a bit for each that needs its keys after all."""
+    cdef int[LINES] bests
+    cdef char* items = cut(job.source, first * job.size, LINES * job.size)
+    cdef char* target = cut(job.target, first, LINES)
+    cdef int left = best_floats(bests, items, job.size, sign_for(job.order)), line
+    if job.order.purpose != PLACES:
+        memcpy(target, bests, sizeof(bests))
+    elif left != (1 << LINES) - 1:
+        for line in range(LINES):
+            place = place_of_float(items + 4 * line * job.size, job.size, bests[line])
+            (<any_int64*>target)[line] = place
+    return left
 
 
 cdef inline bits_t search_line(
@@ -184,37 +196,47 @@ cdef inline Py_ssize_t place_of(
     return at + nearest
 
 
-cdef inline void search_columns(
+cdef inline void find_places(
     Job job, const bits_t* items, Py_ssize_t count, char* target
 ) noexcept nogil:
     """Lines that lie side by side are searched together, a row at a time."""
-    cdef bits_t[COLUMNS] best
+    cdef bits_t[COLUMNS >> 2] best
     cdef int64_t[COLUMNS >> 2] places
-    cdef Py_ssize_t row = 0, below, i
+    cdef Py_ssize_t row, i
     cdef bits_t key
     for i in range(count):
-        best[i] = least_key[bits_t](0)
-    if job.order.purpose == PLACES:
-        memset(places, 0, 8 * count)
-    while row < job.size:
-        if job.order.purpose != PLACES and row + 4 <= job.size:  # which spares most of the stores
-            for i in range(count):
-                key = best[i]
-                for below in range(4):
-                    key = max(key, key_of[bits_t](items[(row + below) * job.inner + i], job.order))
-                best[i] = key
-            row += 3
-        elif job.order.purpose == PLACES:
-            for i in range(count):
-                key = key_of[bits_t](items[row * job.inner + i], job.order)
-                places[i] ^= (places[i] ^ row) & -<int64_t>(key > best[i])
-                best[i] = max(best[i], key)
-        else:
-            for i in range(count):
-                best[i] = max(best[i], key_of[bits_t](items[row * job.inner + i], job.order))
-        row += 1
-    if job.order.purpose == PLACES:
-        memcpy(target, places, 8 * count)
-    else:
+        best[i], places[i] = least_key[bits_t](0), 0
+    for row in range(job.size):
         for i in range(count):
-            (<bits_t*>target)[i] = item_with[bits_t](best[i], job.order)
+            key = key_of[bits_t](items[row * job.inner + i], job.order)
+            places[i] ^= (places[i] ^ row) & -<int64_t>(key > best[i])
+            best[i] = max(best[i], key)
+    memcpy(target, places, 8 * count)
+
+
+cdef inline void find_items(
+    Job job, const bits_t* items, Py_ssize_t count, char* target
+) noexcept nogil:
+    """As `find_places` does. Where a NaN wins, the best is the highest or the lowest in the order
+    of `ordered`, which takes less than half the work of a key.
+    """
+    cdef bits_t[COLUMNS] highest, lowest
+    cdef const bits_t* rows[ROWS]
+    cdef Py_ssize_t row = 0, below, i
+    cdef bits_t high, low, each
+    for i in range(count):
+        highest[i], lowest[i] = least_key[bits_t](0), ~least_key[bits_t](0)
+    while row < job.size:
+        for below in range(ROWS):  # which spares most of the stores. The last row may repeat
+            rows[below] = items + min(row + below, job.size - 1) * job.inner
+        for i in range(count):
+            high, low = highest[i], lowest[i]
+            for below in range(ROWS):
+                each = ordered[bits_t](rows[below][i], job.order)
+                high, low = max(high, each), min(low, each)
+            highest[i], lowest[i] = high, low
+        row += ROWS
+    for i in range(count):
+        high = key_of[bits_t](ordered[bits_t](highest[i], job.order), job.order)
+        low = key_of[bits_t](ordered[bits_t](lowest[i], job.order), job.order)
+        (<bits_t*>target)[i] = item_with[bits_t](max(high, low), job.order)

@@ -22,6 +22,7 @@ cdef extern from * nogil:
     """
     #define high_product(a, b) ((uint64_t)((unsigned __int128)(a) * (b) >> 64))
     _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "XXH64 reads little-endian words");
+    __attribute__((noinline)) static void hash_part(void *, int, int);
     ONLY_WIDE(hash_wide)
     """
     void hash_wide_avx512(void* job, int part, int parts) noexcept
@@ -75,7 +76,7 @@ def hash(x, num_hash, mod_by, *, out=None, profile="original"):
     cdef Py_ssize_t row_size = data.shape[1] * cnp.PyArray_ITEMSIZE(data)
     cdef Job job = Job(bytes_of(data), items_of(result), shape[0], row_size, seeds, modulus)
     cdef Py_ssize_t work = job.x.length + job.out.length * (HASH_WORK + min(row_size, 4096))
-    cdef bint is_wide = vectors() == WITH_AVX512 and row_size in (8, 12, 16, 24)
+    cdef bint is_wide = vectors() == WITH_AVX512
     run(hash_wide_avx512 if is_wide else hash_part, &job, parts_for(work, job.rows), work)
     return lod_tensor(result, lod)
 
@@ -95,7 +96,7 @@ cdef int check(cnp.ndarray data, int64_t seeds, int64_t modulus) except -1:
     return 0
 
 
-cdef void hash_part(void* shared, int part, int parts) noexcept nogil:
+cdef void hash_part "hash_part"(void* shared, int part, int parts) noexcept nogil:
     cdef Job job = (<Job*>shared)[0]
     cdef Py_ssize_t first = share(job.rows, part, parts), stop = share(job.rows, part + 1, parts)
     if not hash_grams(job, first, stop, False):
@@ -104,7 +105,8 @@ cdef void hash_part(void* shared, int part, int parts) noexcept nogil:
 
 cdef void hash_wide "hash_wide"(void* shared, int part, int parts) noexcept nogil:
     cdef Job job = (<Job*>shared)[0]
-    hash_grams(job, share(job.rows, part, parts), share(job.rows, part + 1, parts), True)
+    if not hash_grams(job, share(job.rows, part, parts), share(job.rows, part + 1, parts), True):
+        hash_part(shared, part, parts)
 
 
 cdef inline bint hash_grams(

@@ -1,7 +1,7 @@
 """prune_gate_by_capacity: one pass over the gate, with each expert's quota counted down."""
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint64_t
 
 from oarlock._core.arguments cimport as_indices, as_integer, as_profile
 from oarlock._core.counts cimport check_int64_pair, copy_counts
@@ -15,6 +15,7 @@ from oarlock._core.memory cimport (
     mul_overflows,
     prefetch,
     read_once,
+    seldom,
     words_of,
 )
 from oarlock._core.results cimport new_result
@@ -95,20 +96,19 @@ cdef inline bint prune_slots(Job* job, Py_ssize_t first, int count) noexcept nog
     cdef const any_int64* gate = <any_int64*>cut(job.gate, first, count)
     cdef any_int64* out = <any_int64*>cut(job.out, first, count)
     cdef int64_t* quotas = <int64_t*>cut(job.quotas, 0, job.quotas.length) + 1
-    cdef int64_t[GROUP] experts
-    cdef int64_t expert, left
+    cdef int64_t expert
     cdef int i
     prefetch(gate, AHEAD)
     prefetch(out, AHEAD)
     for i in range(count):
-        experts[i] = read_once(&gate[i])
-    for i in range(count):
-        expert = experts[i]
-        if expert >= job.quotas.length - 1:
+        expert = read_once(&gate[i])
+        if not seldom(<uint64_t>expert + 1 >= <uint64_t>job.quotas.length):
+            # No branch here, and a quota for -1 too: the CPU cannot predict which slots are dropped.
+            quotas[expert] -= 1
+            out[i] = expert | quotas[expert] >> 63
+        elif expert < 0:
+            out[i] = expert
+        else:
             job.bad_slot, job.bad_expert = first + i, expert
             return False
-        # Masks replace branches, because the CPU cannot predict which slots are dropped.
-        left = quotas[expert | expert >> 63] - 1
-        quotas[expert | expert >> 63] = left
-        out[i] = expert | left >> 63
     return True

@@ -1,7 +1,7 @@
 """argmax, argmin, max, min, any and all: a search along each group of neighbouring axes."""
 
 cimport numpy as cnp
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int64_t, uint64_t
 
 from oarlock._core.arguments cimport as_flag, as_integer, as_tensor, follows_3_3
 from oarlock._core.kinds cimport BOOL, COMPLEX128, FLOAT64, Kind, checked_kind
@@ -97,15 +97,21 @@ def all(x, axis=(), keepdim=False, *, out=None, profile="original"):
 cdef reduced(str op, bint largest, Purpose purpose, x, axis, keepdim, out, profile):
     cdef bint is_from_3_3 = follows_3_3(op, profile)
     cdef cnp.ndarray source = as_tensor(op, "x", x)
-    named = ()
-    if axis is not None:
-        named = [as_integer(op, "axis", axis)] if purpose == PLACES else listed(axis)
-    cdef Sizes axes = as_sizes(op, "axis", named)
+    cdef Sizes axes = None  # which a place does not need, since it has one axis at most
+    cdef int64_t named = 0
+    if axis is not None and purpose == PLACES:
+        named = as_integer(op, "axis", axis)
+    elif axis is not None:
+        axes = as_sizes(op, "axis", listed(axis))
     cdef bint keeps = as_flag(op, "keepdim", keepdim)
     cdef Kind kind = checked_kind(
         op, "x", source.descr, COMPLEX128 if purpose == TRUTHS else FLOAT64
     )
-    cdef uint64_t along = axis_bits(axes, source.ndim, purpose == PLACES)
+    cdef uint64_t along = <uint64_t>-1
+    if axes is not None:
+        along = axis_bits(axes, source.ndim)
+    elif axis is not None:
+        along = <uint64_t>1 << axis_among(op, "axis", named, source.ndim or 1)
     if size_of(source) == 0:
         check_empty(op, source, 0 if purpose == TRUTHS else along, is_from_3_3)
 
@@ -124,17 +130,15 @@ cdef reduced(str op, bint largest, Purpose purpose, x, axis, keepdim, out, profi
     if kind == BOOL and purpose == ITEMS:
         purpose = TRUTHS
     cdef Order order = order_for(kind, largest, purpose)
-    if not cnp.PyArray_IS_C_CONTIGUOUS(source) and (axes.count or purpose != PLACES):
+    if not cnp.PyArray_IS_C_CONTIGUOUS(source) and (axis is not None or purpose != PLACES):
         return search_in_memory_order(result, source, along, order)
     return search_groups(result, packed(source), along, order)
 
 
-cdef uint64_t axis_bits(Sizes axes, int rank, bint is_one) except? 0:
+cdef uint64_t axis_bits(Sizes axes, int rank) except? 0:
     """A bit for each axis that is reduced."""
     cdef uint64_t along = 0, bit
     cdef Py_ssize_t i
-    if is_one and axes.count:
-        axis_among(axes.op, "axis", axes.at[0], rank or 1)
     for i in range(axes.count):
         axes.axis_at(i, rank or 1)
     for i in range(axes.count):

@@ -6,7 +6,7 @@ from oarlock._core.arguments cimport as_profile, as_tensor
 from oarlock._core.kinds cimport COMPLEX128, checked_kind
 from oarlock._core.results cimport new_result
 from oarlock._core.tensors cimport MAX_RANK, dtype_of
-from oarlock._engines.compaction cimport Picks, pick, places_of, picked_items
+from oarlock._engines.compaction cimport Picks, keep_picked, pick, places_of
 from oarlock._engines.itemwise cimport common_shape
 from oarlock._engines.strided cimport broadcast_into, packed
 
@@ -48,7 +48,8 @@ def masked_select(x, mask, *, profile="original"):
     cdef Picks picks
     source, flags = in_full(source, rank, shape), in_full(flags, rank, shape)
     _bits = pick(&picks, flags)
-    return picked_items(op, &picks, source)
+    result = new_result(op, 1, <cnp.npy_intp*>&picks.count, source.descr, None, None)
+    return keep_picked(result, &picks, source)
 
 
 cdef cnp.ndarray in_full(cnp.ndarray x, int rank, cnp.npy_intp* shape):

@@ -46,7 +46,7 @@ cnp.import_array()
 cdef str OP = "sequence_enumerate"
 
 cdef enum:
-    STAGE = 8192  # bytes of rows that are padded in the cache before they are streamed
+    STAGE = 2048  # bytes of rows that are padded in the cache before they are streamed
 
 ctypedef fused id_t:
     any_uint32

@@ -25,6 +25,7 @@ from oarlock._core.threads cimport Task, parts_for, run, share, vectors
 from oarlock._engines.keys cimport (
     RANKS,
     Order,
+    best_few,
     bits_t,
     floats_reaching,
     key_of,
@@ -61,6 +62,7 @@ cdef enum:
     STRETCH = 64  # items that are held against the bar at once
     LANES = 16
     SAMPLE = 4096  # items from which the first bar is found
+    STRUCK = 4  # items that are sooner found one by one than sorted
     FEW = 16  # words that are sorted by counting
 
 cdef struct Job:
@@ -151,8 +153,11 @@ cdef cnp.ndarray copy_of(cnp.ndarray view):
 cdef void sort_part "sort_part"(void* shared, int part, int parts) noexcept nogil:
     cdef const Job* job = <Job*>shared
     cdef Py_ssize_t lines = job.source.length // job.size, line
+    cdef bint strikes_out = job.order.is_wide and job.size <= STRETCH and job.k <= STRUCK
     for line in range(share(lines, part, parts), share(lines, part + 1, parts)):
         items = cut(job.source, line * job.size, job.size)
+        if strikes_out and strike_out(job, <const any_int32*>items, line):
+            continue
         if job.source.itemsize == 1:
             sort_line(job, <const int8_t*>items, line, part)
         elif job.source.itemsize == 2:
@@ -161,6 +166,18 @@ cdef void sort_part "sort_part"(void* shared, int part, int parts) noexcept nogi
             sort_line(job, <const any_int32*>items, line, part)
         else:
             sort_line(job, <const any_int64*>items, line, part)
+
+
+cdef inline bint strike_out(const Job* job, const any_int32* items, Py_ssize_t line) noexcept nogil:
+    """For a line that the registers hold. False if it needs its keys."""
+    cdef uint64_t* places = <uint64_t*>cut(job.places, line * job.k, job.k)
+    cdef any_int32* values = <any_int32*>cut(job.values, line * job.k, job.k)
+    cdef Py_ssize_t i
+    if not best_few(places, items, job.size, job.k, sign_for(job.order)):
+        return False
+    for i in range(job.k):
+        values[i] = items[places[i]]
+    return True
 
 
 cdef inline void sort_line(

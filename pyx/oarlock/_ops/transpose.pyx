@@ -6,12 +6,12 @@ from libc.stdint cimport uint64_t
 from oarlock._core.arguments cimport as_integers, as_profile, as_tensor
 from oarlock._core.results cimport new_result
 from oarlock._core.sizes cimport Sizes, as_sizes, with_entries
-from oarlock._core.tensors cimport MAX_RANK, dtype_of, size_of
-from oarlock._engines.gradients cimport as_ints, check_gradient, forward_shape
+from oarlock._core.tensors cimport MAX_RANK, as_shape, dtype_of, size_of
+from oarlock._engines.gradients cimport check_gradient, forward_refusal
 from oarlock._engines.lod cimport has_lod, split_lod
 from oarlock._engines.strided cimport copy_view, native, restrided
 
-from oarlock._core.errors import refusal
+from oarlock._core.errors import OperatorError, refusal
 
 cnp.import_array()
 
@@ -29,29 +29,11 @@ def transpose(x, perm, *, out=None, profile="original"):
         x, _ = split_lod(OP, "x", x, out)
     cdef cnp.ndarray source = as_tensor(OP, "x", x)
     cdef Sizes order = as_order(perm)
-    cdef int rank = source.ndim, axis, i
-    if order.count > rank:
-        raise wrong_length("perm_within_rank", order, rank)
-    cdef cnp.npy_intp[MAX_RANK] shape, strides
-    cdef uint64_t named = 0  # a bit an axis
-    for i in range(order.count):
-        axis = order.axis_at(i, rank)
-        if named >> axis & 1:
-            raise order.bad_entry(i, "axis_once", f"axis {axis} is already named")
-        named |= 1ULL << axis
-        order.at[i], shape[i] = axis, source.shape[axis]
-    if order.count < rank:
-        raise wrong_length("perm_covers_rank", order, rank)
-
+    cdef cnp.npy_intp[MAX_RANK] shape
+    resolve(order, source, shape)
     inputs = None if out is None else with_entries((source, perm))
-    result = new_result(OP, rank, shape, dtype_of(source), out, inputs)
-    if size_of(source) == 0:
-        return result
-    source = native(source)
-    for i in range(rank):
-        strides[i] = source.strides[order.at[i]]
-    copy_view(result, restrided(source, 0, strides), out is not None)
-    return result
+    result = new_result(OP, source.ndim, shape, dtype_of(source), out, inputs)
+    return permuted(result, source, order.at, out is not None)
 
 
 def transpose_grad(x, out_grad, perm, *, out=None, profile="original"):
@@ -62,15 +44,47 @@ def transpose_grad(x, out_grad, perm, *, out=None, profile="original"):
     """
     as_profile(GRAD, profile)
     cdef cnp.ndarray source = as_tensor(GRAD, "x", x), grad = as_tensor(GRAD, "out_grad", out_grad)
-    cdef list order = as_ints(as_order(perm)), inverse = [0] * source.ndim
-    shape = forward_shape(GRAD, transpose, source, (order,), profile)
-    check_gradient(GRAD, source, grad, shape, False)
-    for place, axis in enumerate(order):
-        inverse[axis % source.ndim] = place
-    if out is not None:
-        inputs = with_entries((source, grad, perm))
-        new_result(GRAD, source.ndim, source.shape, dtype_of(source), out, inputs)
-    return transpose(grad, inverse, out=out)
+    cdef Sizes order = as_order(perm)
+    cdef cnp.npy_intp[MAX_RANK] shape, inverse
+    cdef int place
+    try:
+        resolve(order, source, shape)
+    except OperatorError as error:
+        raise forward_refusal(GRAD, error) from None
+    check_gradient(GRAD, source, grad, as_shape(source.ndim, shape), False)
+    for place in range(source.ndim):
+        inverse[order.at[place]] = place
+    inputs = None if out is None else with_entries((source, grad, perm))
+    result = new_result(GRAD, source.ndim, source.shape, dtype_of(source), out, inputs)
+    return permuted(result, grad, inverse, out is not None)
+
+
+cdef int resolve(Sizes order, cnp.ndarray source, cnp.npy_intp* shape) except -1:
+    """Checks the order, counts its axes from the left, and fills in the result's shape."""
+    cdef int rank = source.ndim, axis, i
+    if order.count > rank:
+        raise wrong_length("perm_within_rank", order, rank)
+    cdef uint64_t named = 0  # a bit an axis
+    for i in range(order.count):
+        axis = order.axis_at(i, rank)
+        if named >> axis & 1:
+            raise order.bad_entry(i, "axis_once", f"axis {axis} is already named")
+        named |= 1ULL << axis
+        order.at[i], shape[i] = axis, source.shape[axis]
+    if order.count < rank:
+        raise wrong_length("perm_covers_rank", order, rank)
+    return 0
+
+
+cdef permuted(cnp.ndarray result, cnp.ndarray source, const cnp.npy_intp* order, bint into_out):
+    cdef cnp.npy_intp[MAX_RANK] strides
+    cdef int i
+    if size_of(source):
+        source = native(source)
+        for i in range(source.ndim):
+            strides[i] = source.strides[order[i]]
+        copy_view(result, restrided(source, 0, strides), into_out)
+    return result
 
 
 cdef Sizes as_order(perm):

@@ -2,7 +2,7 @@
 
 New pages cost up to twice the copy that fills them, since the system has to clear them. glibc would
 recycle one result below 32 MB, but returns several that are freed together to the system. A block's
-data also starts on a cache line. A reused one holds old bytes, so a kernel must write all its result.
+data also starts on a cache line. A reused one holds old bytes, so a kernel must write all of it.
 """
 
 cimport numpy as cnp
@@ -171,7 +171,8 @@ cdef void keep "keep"(void* _context, void* data, size_t _size) noexcept nogil:
     if not data:
         return
     cdef Block block = header_of(data)[0]
-    if release_if_capped() or block.length > most_kept:
+    # A short block would feel the system calls. If there is a new cap, the next call finds it.
+    if block.length >= HUGE_PAGE and release_if_capped() or block.length > most_kept:
         unmap_pages(block.start, block.length)
         return
     forbid(block.start, HEADER + block.used)

@@ -2,7 +2,6 @@
 
 from libc.stdint cimport intptr_t, uint8_t, uint64_t
 from libc.stdlib cimport llabs
-from libc.string cimport memset
 
 from oarlock._core.memory cimport (
     BLOCK,
@@ -16,15 +15,7 @@ from oarlock._core.memory cimport (
     item_t,
 )
 from oarlock._engines.axes cimport Axis
-from oarlock._engines.runs cimport (
-    LONG_RUN,
-    can_stream,
-    copy_runs,
-    copy_sized_runs,
-    fill,
-    stream,
-    word_of,
-)
+from oarlock._engines.runs cimport can_stream, copy_runs, copy_sized_runs, fill, stream, word_of
 from oarlock._engines.transposes cimport has_tiles, transpose_plane
 from oarlock._engines.weaves cimport (
     MOST_LOADS,
@@ -190,8 +181,6 @@ cdef inline void repeat_items(
         repeat_few(target, <const item_t*>source, rows.size, 3)
     elif dense and times == 4:
         repeat_few(target, <const item_t*>source, rows.size, 4)
-    elif rows.size == 1 and size >= LONG_RUN and is_one_byte(<const item_t*>source):
-        memset(target, source[0], size)  # a string instruction, which need not read what it replaces
     elif can_stream(<char*>target, size, locality) and rows.target_stride % 4 == 0:
         for row in range(rows.size):
             words[0] = word_of((<item_t*>(source + row * rows.source_stride))[0], sizeof(item_t))
@@ -204,11 +193,6 @@ cdef inline void repeat_items(
                 word_of((<item_t*>(source + row * rows.source_stride))[0], sizeof(item_t)),
                 size,
             )
-
-
-cdef inline bint is_one_byte(const item_t* item) noexcept nogil:
-    """Repeated, as in a zero."""
-    return word_of(item[0], sizeof(item_t)) == word_of(item[0], 1)
 
 
 cdef inline void repeat_few(

@@ -103,7 +103,7 @@ cdef inline bint prune_slots(Job* job, Py_ssize_t first, int count) noexcept nog
     for i in range(count):
         expert = read_once(&gate[i])
         if not seldom(<uint64_t>expert + 1 >= <uint64_t>job.quotas.length):
-            # No branch here, and a quota for -1 too: the CPU cannot predict which slots are dropped.
+            # No branch, and a quota for -1 too: the CPU cannot predict which slots are dropped.
             quotas[expert] -= 1
             out[i] = expert | quotas[expert] >> 63
         elif expert < 0:

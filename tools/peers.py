@@ -1,13 +1,17 @@
 """The real backends: where each runs, and its known-failure file. tools/build-peers makes them.
 
-`python -m tools.peers [NAME...]` holds each to that file, on every case.
+`python -m tools.peers [NAME...]` holds each to that file, on every case, and saves its report
+for `tools.results_page`.
 """
 
 import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,11 +27,17 @@ from oarlock_conformance.run.known_file import read_known
 from oarlock_conformance.run.results import Fault, Result
 from oarlock_conformance.run.runner import Runner
 from oarlock_conformance.run.target import Target
+from tools.forking import forking_python
 
 ROOT = Path(__file__).parents[1]
 TIMEOUT = 120  # OpenVINO compiles thousands of inputs slowly, and a busy machine must not fail it
 
 CHECK_TOO_LITTLE = ("paddle", "paddle-inference", "paddle-openvino", "openvino")
+SLOW_IMPORTS = {
+    "paddle": ["paddle"],
+    "paddle-inference": ["paddle"],
+    "paddle-onnx": ["onnx", "paddle2onnx"],
+}
 
 
 class Peer(NamedTuple):
@@ -49,15 +59,42 @@ class Peer(NamedTuple):
     def target(self) -> Target:
         return Target(self.backend, str(self.python), timeout=TIMEOUT)
 
-    def command(self, *options: str) -> list[str]:
+    @property
+    def report(self) -> Path:
+        return ROOT / ".peers" / "reports" / f"{self.name}.json"
+
+    @contextmanager
+    def forking_target(self) -> Iterator[Target]:
+        """One whose processes start at once, however often a case ends them."""
+        with ExitStack() as servers:
+            target = self.target
+            if modules := SLOW_IMPORTS.get(self.backend):
+                python = servers.enter_context(forking_python(self.python, *modules))
+                target = replace(target, python=python)
+            if self.is_converter:
+                python = servers.enter_context(forking_python(self.python, "paddle"))
+                target = replace(target, paddle_python=python)
+            yield target
+
+    def command(self, target: Target, *options: str) -> list[str]:
         command = [sys.executable, "-m", "oarlock_conformance", "check", self.backend]
-        return [*command, "--python", str(self.python), "--timeout", str(TIMEOUT), *options]
+        command += ["--python", str(target.python), "--timeout", str(TIMEOUT)]
+        command += ["--paddle-python", target.paddle_python] if target.paddle_python else []
+        return [*command, *options]
+
+    def check_all(self) -> bool:
+        """Whether every case ends as the known-failure file says."""
+        self.report.parent.mkdir(exist_ok=True)
+        self.report.unlink(missing_ok=True)
+        options = "--known", str(self.known), "--json", str(self.report)
+        with self.forking_target() as target:
+            return subprocess.call(self.command(target, *options)) == 0
 
     def check(self, *options: str) -> Any:
         """The JSON report of `oarlock check` with these options."""
         with tempfile.TemporaryDirectory() as folder:
             report = Path(folder, "report.json")
-            command = self.command("--json", str(report), *options)
+            command = self.command(self.target, "--json", str(report), *options)
             run = subprocess.run(command, capture_output=True, text=True, check=False)
             if not report.exists():
                 raise RuntimeError(run.stderr)
@@ -129,6 +166,11 @@ def named(names: list[str]) -> list[Peer]:
     return [by_name[name] for name in names or by_name]
 
 
+def main() -> None:
+    with ThreadPoolExecutor(2) as pool:
+        passes = list(pool.map(Peer.check_all, named(sys.argv[1:])))
+    sys.exit(not all(passes))
+
+
 if __name__ == "__main__":
-    commands = [peer.command("--known", str(peer.known)) for peer in named(sys.argv[1:])]
-    sys.exit(any([subprocess.call(command) for command in commands]))  # noqa: C419
+    main()

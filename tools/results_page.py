@@ -1,4 +1,4 @@
-"""Runs real backends, and rewrites their rows of docs/results.md and their pages in docs/results.
+"""Writes the reports that `tools.peers` saved into docs/results.md, and the pages below it.
 
 `python -m tools.results_page [NAME...]` takes all of them by default.
 """
@@ -6,7 +6,6 @@
 import re
 import sys
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 
@@ -21,7 +20,7 @@ PAGE = DOCS / "results.md"
 
 
 def report_of(peer: Peer) -> Report:
-    report = msgspec.convert(peer.check("--known", str(peer.known)), Report)
+    report = msgspec.json.decode(peer.report.read_bytes(), type=Report)
     for result in report.results:
         if result.alone == "pass":  # it died of what an earlier case did to the heap
             result.verdict = "pass"
@@ -104,10 +103,8 @@ def publish(peer: Peer, report: Report) -> None:
 
 
 def main() -> None:
-    peers = named(sys.argv[1:])
-    with ThreadPoolExecutor(2) as pool:
-        for peer, report in zip(peers, pool.map(report_of, peers)):
-            publish(peer, report)
+    for peer in named(sys.argv[1:]):
+        publish(peer, report_of(peer))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -125,6 +126,16 @@ def test_a_specialist_counts_for_the_best_of_all_and_not_among_the_frameworks(tm
     times = {"ours": 2, "peer": 8, "specialist": 3}
     show(read_races(stored_run(tmp_path / "run.json", ("tile", "[1]", times))))
     assert capsys.readouterr().out.split()[-7:-3] == ["tile", "1.50x", "4.00x", "1.50x"]
+
+
+def test_an_operator_without_the_first_thread_count_keeps_its_columns(tmp_path, capsys):
+    times = {"ours": 2, "peer": 8, "specialist": 3}
+    first, second = read_races(
+        stored_run(tmp_path / "run.json", ("tile", "[1]", times), ("roll", "[1]", times))
+    )
+    show([first, replace(second, threads=2)])
+    *_, tile, roll = capsys.readouterr().out.splitlines()
+    assert roll.index("0 of 1") == tile.index("0 of 1")
 
 
 TABLE = """

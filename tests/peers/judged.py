@@ -1,32 +1,17 @@
 """Each real backend's results, made once for all the tests that read them."""
 
 import zlib
-from contextlib import ExitStack
-from dataclasses import replace
 from functools import cache
 
 from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.run.known_file import read_known
-from tests.peers.forking import forking_python
 
-ONE_IN = 12  # `python -m tools.peers` runs them all, and starts each process in the usual way
-SLOW_IMPORTS = {
-    "paddle": ["paddle"],
-    "paddle-inference": ["paddle"],
-    "paddle-onnx": ["onnx", "paddle2onnx"],
-}
+ONE_IN = 12  # `python -m tools.peers` runs them all
 
 
 @cache
 def judged(peer):
-    with ExitStack() as servers:
-        target = peer.target
-        if modules := SLOW_IMPORTS.get(peer.backend):
-            python = servers.enter_context(forking_python(peer.python, *modules))
-            target = replace(target, python=python, paddle_python=str(peer.python))
-        if peer.is_converter:
-            python = servers.enter_context(forking_python(peer.python, "paddle"))
-            target = replace(target, paddle_python=python)
+    with peer.forking_target() as target:
         return peer.judged(target, chooser(peer))
 
 

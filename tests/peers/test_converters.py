@@ -237,3 +237,10 @@ def test_the_walk_through_word_for_word(write, tmp_path):
     assert [text for text in blocks("text") if text not in runs[0].stdout.decode()] == []
     assert "index_select/column-index-on-axis-1" in (tmp_path / "known.toml").read_text("utf-8")
     assert list(tmp_path.glob("cases/models/shape/*/json-dynamic/model.json"))
+
+
+def test_an_abort_of_paddle2onnx_leaves_no_copy_of_the_model(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    report = Peer("", "paddle-onnx").check("-k", "concat/other-dtypes[int16]", "--form", "pdmodel")
+    assert {result["verdict"] for result in report["results"]} == {"crash"}
+    assert not [path for path in tmp_path.rglob("*") if path.suffix in (".json", ".pdiparams")]

@@ -98,7 +98,7 @@ def _summary(races: Sequence[Race]) -> Table:
     for op in dict.fromkeys(race.op for race in races):
         own = [race.speed_up for race in races if race.op == op]
         cells = [_ratio(means[op, n], only_copies) if (op, n) in means else "" for n in counts]
-        cells += [_ratio(frameworks[op, counts[0]], False) for _ in apart if cells[0]]
+        cells += [_ratio(frameworks[op, counts[0]], False) if cells[0] else "" for _ in apart]
         lost = [f"{sum(speed_up < 1 for speed_up in own)} of {len(own)}" for _ in losses]
         table.add_row(op, *cells, _ratio(min(own), only_copies), *lost)
     return table

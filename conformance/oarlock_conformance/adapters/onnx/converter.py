@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import tempfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import onnx
@@ -35,6 +37,8 @@ use_device(str(models.OPSET))
 
 
 def load_paddle_model(model: str) -> Callable[[dict[str, Any]], Any]:
+    # Its copy of the model would outlive an abort, so it goes into a folder that Oarlock removes.
+    paddle2onnx.convert.PADDLE2ONNX_EXPORT_TEMP_DIR = tempfile.mkdtemp(dir=Path(model).parent)
     # With an optimising tool named, as by default, it may run `pip install`.
     exported = paddle2onnx.export(
         model, parameters_of(model), opset_version=_opset, optimize_tool=None

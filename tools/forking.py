@@ -15,12 +15,13 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
 @contextmanager
-def forking_python(python, *modules):
+def forking_python(python: Path, *modules: str) -> Iterator[str]:
     """Gives the path of a program that takes `-u SCRIPT ARGUMENTS`."""
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
         address, program = f"{folder}/socket", Path(folder, "python")
@@ -29,8 +30,8 @@ def forking_python(python, *modules):
         client = shlex.join([sys.executable, "-I", "-S", __file__, "ask", address])
         program.write_text(f'#!/bin/sh\nexec {client} "$@"\n')
         program.chmod(0o700)
-        command = [python, "-I", "-u", __file__, "serve", *modules]
-        with subprocess.Popen(command, stdin=listener) as server:
+        command = [str(python), "-I", "-u", __file__, "serve", *modules]
+        with subprocess.Popen(command, stdin=listener.fileno()) as server:
             listener.close()  # so that a client fails if the server does
             try:
                 yield str(program)
@@ -38,7 +39,7 @@ def forking_python(python, *modules):
                 server.kill()
 
 
-def ask(address, _unbuffered, *arguments):
+def ask(address: str, _unbuffered: str, *arguments: str) -> None:
     """Lends its streams to a fork, and ends as that does."""
     connection = socket.socket(socket.AF_UNIX)
     connection.connect(address)
@@ -49,7 +50,7 @@ def ask(address, _unbuffered, *arguments):
     sys.exit(status)
 
 
-def serve(*modules):
+def serve(*modules: str) -> None:
     for module in modules:
         importlib.import_module(module)
     with socket.socket(fileno=os.dup(0)) as listener:
@@ -69,10 +70,10 @@ def serve(*modules):
     runpy.run_path(sys.argv[0], run_name="__main__")
 
 
-def _report_ending(child, connection):
+def _report_ending(child: int, connection: socket.socket) -> None:
     """It serves one client at a time. If that is killed, so is its fork."""
     ending = os.pidfd_open(child)
-    if ending not in select.select([ending, connection], [], [])[0]:
+    if ending not in select.select([ending, connection.fileno()], [], [])[0]:
         os.kill(child, signal.SIGKILL)
     os.close(ending)
     with suppress(ProcessLookupError):  # the fork's own forks
@@ -83,4 +84,7 @@ def _report_ending(child, connection):
 
 
 if __name__ == "__main__":
-    {"ask": ask, "serve": serve}[sys.argv[1]](*sys.argv[2:])
+    if sys.argv[1] == "ask":
+        ask(*sys.argv[2:])
+    else:
+        serve(*sys.argv[2:])

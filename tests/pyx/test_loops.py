@@ -171,3 +171,10 @@ def test_erasing_up_to_the_edge_of_a_word(tokens, dtype, path):
         x = oarlock.LoDTensor.from_lengths(ids, [count // 2, 0, count - count // 2, 0])
         expected = [[each for each in own if each not in tokens] for own in x.to_lists()]
         assert oarlock.sequence_erase(x, tokens).to_lists() == expected
+
+
+@pytest.mark.parametrize("size", [32, 33, 60, 64, 65, 200, 256, 257])
+def test_channel_shuffles(size, path):
+    for groups, channels in [(2, 8), (3, 17), (7, 70)]:
+        x = noise(2, groups, channels, size)
+        assert np.array_equal(oarlock.transpose(x, [0, 2, 1, 3]), x.swapaxes(1, 2))

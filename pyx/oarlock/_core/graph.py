@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,6 +39,16 @@ BOOKKEEPING = frozenset(
 )
 
 
+class Names(NamedTuple):
+    """An operator's, as sets. A node that has the right ones is spared the search for a fault."""
+
+    returned: list[str]
+    inputs: set[str]
+    attributes: set[str]
+    needed_inputs: set[str]
+    needed_attributes: set[str]
+
+
 def run_op(
     type: str,
     inputs: Mapping[str, Any],
@@ -54,11 +64,10 @@ def run_op(
     >>> run_op("expand_v2", {"X": np.array([1, 2])}, {"shape": [2, 2]})["Out"].tolist()
     [[1, 2], [1, 2]]
     """
-    operator = _find_operator(type, attrs, find_profile("run_op", profile))
-    op = operator.name
+    operator, names = _find_operator(type, attrs, find_profile("run_op", profile))
+    op, returned = operator.name, names.returned
     if not operator.executable:
         raise refusal(op, "not_executable", "a primitive cannot run", UnimplementedError)
-    returned = [slot.name for slot in operator.outputs if slot.form != "unused"]
     attrs = {} if attrs is None else attrs
     outputs = returned if outputs is None else outputs
     if not (isinstance(inputs, MAPS) and isinstance(attrs, MAPS)):
@@ -68,10 +77,16 @@ def run_op(
 
     filled = {name: value for name, value in inputs.items() if not _is_absent(value)}
     attrs = _without_unset(operator, attrs)
-    _check_given(operator, filled, attrs, [name for name in outputs if isinstance(name, str)])
-    _check_known(op, "input", operator.inputs, inputs)
-    _check_known(op, "attribute", operator.attributes, [a for a in attrs if a not in BOOKKEEPING])
-    _check_known(op, "output", operator.outputs, outputs)
+    if not (names.needed_inputs <= filled.keys() and names.needed_attributes <= attrs.keys()):
+        _check_inputs_given(operator, filled, attrs)
+    if outputs is not returned:
+        _check_outputs_given(operator, [name for name in outputs if isinstance(name, str)])
+    if not (names.inputs.issuperset(inputs) and names.attributes.issuperset(attrs)):
+        _check_known(op, "input", operator.inputs, inputs)
+        own = [name for name in attrs if name not in BOOKKEEPING]
+        _check_known(op, "attribute", operator.attributes, own)
+    if outputs is not returned:
+        _check_known(op, "output", operator.outputs, outputs)
     if operator.graph_profile:
         profile = operator.graph_profile.label
     function = kernel(operator.family, operator.node or op)
@@ -80,22 +95,31 @@ def run_op(
 
 
 @cache
-def _operators_by_type(profile: Profile) -> dict[str, list[Operator]]:
-    by_type: dict[str, list[Operator]] = {}
+def _operators_by_type(profile: Profile) -> dict[str, list[tuple[Operator, Names]]]:
+    by_type: dict[str, list[tuple[Operator, Names]]] = {}
     for operator in (each for each in OPERATORS.values() if profile in each.profiles):
-        by_type.setdefault(operator.graph_type, []).append(operator)
+        by_type.setdefault(operator.graph_type, []).append((operator, _names_of(operator)))
         for graph_type, name in operator.other_types.items():
-            by_type[graph_type] = [
-                operator._replace(outputs=(operator.outputs[0]._replace(name=name),))
-            ]
+            renamed = operator._replace(outputs=(operator.outputs[0]._replace(name=name),))
+            by_type[graph_type] = [(renamed, _names_of(renamed))]
     return by_type
 
 
-def _find_operator(graph_type: object, attrs: Any, profile: Profile) -> Operator:
+def _names_of(operator: Operator) -> Names:
+    return Names(
+        [slot.name for slot in operator.outputs if slot.form != "unused"],
+        {slot.name for slot in operator.inputs},
+        {attribute.name for attribute in operator.attributes} | BOOKKEEPING,
+        {slot.name for slot in operator.inputs if slot.required},
+        {attribute.name for attribute in operator.attributes if attribute.required},
+    )
+
+
+def _find_operator(graph_type: object, attrs: Any, profile: Profile) -> tuple[Operator, Names]:
     by_type = _operators_by_type(profile)
-    for operator in by_type.get(graph_type, ()) if isinstance(graph_type, str) else ():
+    for operator, names in by_type.get(graph_type, ()) if isinstance(graph_type, str) else ():
         if is_told_by(operator, attrs if isinstance(attrs, MAPS) else {}):
-            return operator
+            return operator, names
     known = sorted(by_type)
     detail = f"type is {graph_type!r}, but must be one of {', '.join(known)}"
     raise refusal("run_op", "call.known_type", detail, NotFoundError)
@@ -110,8 +134,8 @@ def _without_unset(operator: Operator, attrs: Mapping[str, Any]) -> Mapping[str,
     return attrs
 
 
-def _check_given(
-    operator: Operator, inputs: Collection[str], attrs: Collection[str], outputs: Collection[str]
+def _check_inputs_given(
+    operator: Operator, inputs: Collection[str], attrs: Collection[str]
 ) -> None:
     for slot in operator.inputs:
         if slot.required and slot.name not in inputs:
@@ -130,6 +154,9 @@ def _check_given(
         if attribute.required and attribute.name not in attrs:
             detail = f"the attribute {attribute.name} is missing"
             raise refusal(operator.name, "call.slot_given", detail, NotFoundError)
+
+
+def _check_outputs_given(operator: Operator, outputs: Collection[str]) -> None:
     for output in operator.outputs:
         if output.form != "unused" and output.name not in outputs:
             rule = output.missing_rule or "call.slot_given"

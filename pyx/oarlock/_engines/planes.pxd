@@ -30,6 +30,7 @@ from oarlock._engines.weaves cimport (
 
 cdef enum:
     SHORT_AXIS = 8  # runs that are too few for an inner loop
+    SHORT_RUN = 256  # bytes that take less time to copy than such a loop takes to start
     STRIP = 64  # runs of each row that are copied before the next row, where rows share lines
     BAND = 64  # rows of a transposition that are finished before the next are begun
     STRETCH = 128 << 10  # bytes of a repeated run that stay in the second-level cache
@@ -57,8 +58,10 @@ cdef inline void copy_plane(
         else:
             mirror_rows(<any_uint64*>target, source, outer, inner.size)
         return
-    if size < CACHE_LINE and inner.size < SHORT_AXIS <= outer.size:
-        inner, outer, strip = outer, inner, STRIP
+    if size <= SHORT_RUN and inner.size < SHORT_AXIS <= outer.size and (
+        size <= CACHE_LINE or locality == CACHED
+    ):
+        inner, outer, strip = outer, inner, STRIP if size <= CACHE_LINE else STRIP // 4
     elif is_transposed(outer, inner, size):
         strip, band = STRIP, BAND
     while top < outer.size:

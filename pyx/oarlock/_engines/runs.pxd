@@ -227,6 +227,9 @@ cdef inline void copy_runs(
     elif 16 < size < 32:
         for i in range(count):
             copy_ends(target + i * target_stride, source + i * source_stride, size, 16)
+    elif 32 < size <= 64 and locality < UNCACHED:
+        for i in range(count):
+            copy_ends(target + i * target_stride, source + i * source_stride, size, 32)
     else:
         copy_sized_runs(target, target_stride, source, source_stride, count, size, locality)
 

@@ -71,7 +71,7 @@ class Peer(NamedTuple):
             if modules := SLOW_IMPORTS.get(self.backend):
                 python = servers.enter_context(forking_python(self.python, *modules))
                 target = replace(target, python=python)
-            if self.is_converter:
+            if self.claims_paddle:  # which saves models in a process of its own
                 python = servers.enter_context(forking_python(self.python, "paddle"))
                 target = replace(target, paddle_python=python)
             yield target

@@ -37,9 +37,10 @@ def repeats(array, period):
 
 
 def same(result, expected):
-    """In blocks along the longest axis, so that the comparison takes little memory."""
+    """In blocks, to take little memory. Along the first long axis, so that a file is read once."""
     assert (result.shape, result.dtype) == (expected.shape, expected.dtype)
-    blocks = (np.array_split(each, 256, np.argmax(result.shape)) for each in (result, expected))
+    axis = np.argmax(np.minimum(result.shape, 256))
+    blocks = (np.array_split(each, 256, axis) for each in (result, expected))
     return all(map(np.array_equal, *blocks))
 
 

@@ -1,8 +1,14 @@
 """The tables alone catch every faulty port."""
 
+import math
+import tomllib
+from pathlib import Path
+
+import numpy as np
 import pytest
 
 import oarlock
+import oarlock_conformance
 from oarlock_reference.catalogue import OPERATORS
 from tools.mutation.ports import fates_of, ports_of
 from tools.mutation.score import excuses, problems_in
@@ -36,6 +42,25 @@ def test_every_port_is_caught_or_has_a_reason(op, cases):
 @pytest.mark.parametrize("op", OPERATORS)
 def test_large_cases_catch_the_rest(op, cases):
     assert problems_of(op, cases, large=True) == []
+
+
+def samples_in(value):
+    if isinstance(value, dict) and "at" in value:
+        yield value
+    elif isinstance(value, (dict, list)):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from samples_in(each)
+
+
+def test_a_huge_result_is_sampled_where_a_port_that_stops_at_31_bits_would_leave_zeros():
+    """The test above shows that too, but CI has no time for it."""
+    tables = Path(oarlock_conformance.__file__).parent.glob("ops/*/*.toml")
+    samples = samples_in([tomllib.loads(table.read_text("utf-8")) for table in tables])
+    huge = [sample for sample in samples if math.prod(sample["shape"]) > 2**31]
+    assert huge
+    for sample in huge:
+        places = np.ravel_multi_index(np.transpose(sample["at"]), sample["shape"])
+        assert np.array(sample["data"])[places >= 2**31].any(), sample
 
 
 @pytest.mark.parametrize("name", REPORTED)

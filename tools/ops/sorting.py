@@ -21,6 +21,9 @@ def _first_of_equals(values: Tensor, places: Tensor) -> Any:
     return [places[np.argmax(values == value)] for value in values] if values.ndim == 1 else places
 
 
+TOO_LARGE = {"Its indices would take 16 GiB, more than a case may give.": ["offsets past 2^31"]}
+
+
 def _notes(op: str, **own: Function) -> Notes:
     return Notes(
         races={"x": lambda x: oarlock.topk(x, 9) if op == "topk" else oarlock.argsort(x[:4096])},
@@ -39,6 +42,7 @@ def _notes(op: str, **own: Function) -> Notes:
                 "_first_in_order: -1 -> -2 #2",
             ],
         },
+        beyond_the_tables=TOO_LARGE if op == "argsort" else {},
     )
 
 

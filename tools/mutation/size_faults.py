@@ -108,15 +108,20 @@ def offset_faults(subject: Subject) -> Iterator[Fault]:
     """Only where items may be small: 2^31 of four bytes, in and out, are more than a case holds."""
 
     def port(**args: Any) -> Any:
-        read = {name: each_tensor(_zeros_past_31_bits, args[name]) for name in subject.data}
+        read = {name: each_tensor(_read_to_31_bits, args[name]) for name in subject.data}
         return each_tensor(_zeros_past_31_bits, subject.kernel(**args | read))
 
     if any(tensor.itemsize <= 2 for tensor in subject.held(RESULT)):
         yield Fault("offsets past 2^31", port, "bits", large=True)
 
 
+def _read_to_31_bits(tensor: Tensor) -> Tensor:
+    """A copy takes gigabytes, so one is made only if it would differ."""
+    differs = tensor.size > 2**31 and tensor.reshape(-1)[2**31 :].any()
+    return _zeros_past_31_bits(tensor.copy()) if differs else tensor
+
+
 def _zeros_past_31_bits(tensor: Tensor) -> Tensor:
     if tensor.size > 2**31:
-        tensor = tensor.copy()
         tensor.reshape(-1)[2**31 :] = 0
     return tensor

@@ -1,7 +1,7 @@
 """Results beyond 2**31 elements, right to the last one. Run with `pytest -n0 -m large`.
 
-A test needs up to 10 GB of memory. Where items must have 4 or 8 bytes, it needs up to 35 GB of disk
-too, under pytest's `--basetemp`. test_shapes.py and test_rows.py have more of the thick loops.
+Where items must have 4 or 8 bytes, the arrays lie on disk, under pytest's `--basetemp`.
+test_shapes.py and test_rows.py have more of the thick loops.
 """
 
 import numpy as np

@@ -68,7 +68,7 @@ def main() -> int:
     )
     add("-k", dest="keyword", default="", metavar="TEXT", help="only those whose id holds TEXT")
     add("--ports", action="store_true", help="only the faulty ports")
-    add("--large", action="store_true", help="also the ports that need large cases, and 10 GB")
+    add("--large", action="store_true", help="also the ports that need the large cases")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     families, shared = {OPERATORS[op].family for op in options.op or OPERATORS}, not options.op

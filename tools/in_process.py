@@ -9,6 +9,7 @@ from oarlock_conformance.cases.records import plain_records
 from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.protocol import (
     Greeting,
+    ProtocolError,
     Reply,
     read_greeting,
     read_reply,
@@ -48,4 +49,7 @@ class InProcess(Backend):
 
 
 def _reply(backend: Any, request: dict[str, Any]) -> Reply:
-    return read_reply(json.dumps(answer(backend, {"id": 1, **request})).encode(), 1)
+    try:
+        return read_reply(json.dumps(answer(backend, {"id": 1, **request})).encode(), 1)
+    except ProtocolError as error:  # as a run takes it
+        return Reply("broken", message=str(error))

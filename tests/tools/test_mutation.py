@@ -2,7 +2,10 @@ import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
+from oarlock_conformance.run.protocol import MAX_LINE_VALUES
+from tools.in_process import ask
 from tools.mutation.mutants import mutants_of
 
 
@@ -19,3 +22,11 @@ def test_the_command_tells_a_catch_from_an_equivalent_mutant():
     command = [sys.executable, "-m", "tools.mutation", *options]
     run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert (run.returncode, run.stdout) == (0, "5 mutants: 4 caught, 1 equivalent\n")
+
+
+def test_a_mutant_whose_result_is_past_the_protocols_limit_is_broken(cases):
+    case = next(case for case in cases if case.op == "number_count")
+    mutant = SimpleNamespace(number_count=lambda **_: [0] * MAX_LINE_VALUES)
+    reply = ask(mutant, case)
+    assert reply.status == "broken"
+    assert f"more than {MAX_LINE_VALUES} values" in reply.message

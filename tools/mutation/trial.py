@@ -91,12 +91,24 @@ def _replies(mutant: Mutant, runs: Sequence[Run]) -> Iterator[tuple[Case, str, R
     """The mutant is in place only during a call, since the judge uses the reference too."""
     changed = mutant.compiled()
     for case, profile in runs:
-        signal.setitimer(signal.ITIMER_PROF, CASE_SECONDS)
         _swap_bodies(mutant.original, changed)
-        reply = ask(reference_for(profile), case)
+        reply = _reply_in_time(reference_for(profile), case)
         _swap_bodies(mutant.original, changed)
-        signal.setitimer(signal.ITIMER_PROF, 0)
         yield case, profile, reply
+
+
+def _reply_in_time(backend: object, case: Case) -> Reply:
+    """Time or memory can also run out after the call, while its result is written and read."""
+    try:
+        signal.setitimer(signal.ITIMER_PROF, CASE_SECONDS)
+        try:
+            return ask(backend, case)
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+    except TimeoutError:
+        return Reply("timeout")
+    except MemoryError:
+        return Reply("broken")
 
 
 def _swap_bodies(one: FunctionType, other: FunctionType) -> None:

@@ -15,6 +15,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from oarlock_conformance.cases.editions import built_in_ids
 from oarlock_conformance.cases.selection import Filter, up_to_edition
 from oarlock_conformance.faults.grouping import faults_in
@@ -24,7 +26,7 @@ from oarlock_conformance.run.backend import Backend
 from oarlock_conformance.run.judge import is_failure
 from oarlock_conformance.run.known import Known
 from oarlock_conformance.run.known_file import read_known
-from oarlock_conformance.run.results import Fault, Result
+from oarlock_conformance.run.results import Fault, Report, Result
 from oarlock_conformance.run.runner import Runner
 from oarlock_conformance.run.target import Target
 from tools.forking import forking_python
@@ -88,7 +90,20 @@ class Peer(NamedTuple):
         self.report.unlink(missing_ok=True)
         options = "--known", str(self.known), "--json", str(self.report)
         with self.forking_target() as target:
-            return subprocess.call(self.command(target, *options)) == 0
+            status = subprocess.call(self.command(target, *options))
+        return status == 0 or (status == 1 and not self.saved_report().fails)
+
+    def saved_report(self) -> Report:
+        report = msgspec.json.decode(self.report.read_bytes(), type=Report)
+        for result in filter(self.is_victim, report.results):
+            print(f"{self.name}: {result.id} died of an earlier case, and passes in a new process")
+            result.verdict, result.surprise = "pass", None
+        return report
+
+    def is_victim(self, result: Result) -> bool:
+        """Of a damaged heap. Which case that hits differs by run, so no file can list it."""
+        is_unrepeated = result.verdict == "crash" and result.alone == "pass"
+        return self.backend in CHECK_TOO_LITTLE and is_unrepeated and not result.listed
 
     def check(self, *options: str) -> Any:
         """The JSON report of `oarlock check` with these options."""

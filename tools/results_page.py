@@ -7,8 +7,6 @@ import re
 import sys
 from collections import defaultdict
 
-import msgspec
-
 from oarlock_conformance.faults.grouping import faults_in
 from oarlock_conformance.reports.tally import Tally, by_operator
 from oarlock_conformance.run.judge import is_failure
@@ -17,14 +15,6 @@ from tools.pages import DOCS, table, write_part
 from tools.peers import Peer, named
 
 PAGE = DOCS / "results.md"
-
-
-def report_of(peer: Peer) -> Report:
-    report = msgspec.json.decode(peer.report.read_bytes(), type=Report)
-    for result in report.results:
-        if result.alone == "pass":  # it died of what an earlier case did to the heap
-            result.verdict = "pass"
-    return report
 
 
 def operators_text(report: Report) -> str:
@@ -104,7 +94,7 @@ def publish(peer: Peer, report: Report) -> None:
 
 def main() -> None:
     for peer in named(sys.argv[1:]):
-        publish(peer, report_of(peer))
+        publish(peer, peer.saved_report())
 
 
 if __name__ == "__main__":

@@ -95,15 +95,17 @@ class Peer(NamedTuple):
 
     def saved_report(self) -> Report:
         report = msgspec.json.decode(self.report.read_bytes(), type=Report)
-        for result in filter(self.is_victim, report.results):
-            print(f"{self.name}: {result.id} died of an earlier case, and passes in a new process")
-            result.verdict, result.surprise = "pass", None
+        for place, result in enumerate(report.results):
+            if self.is_victim(result):
+                print(f"{self.name}: {result.id} died of an earlier case, so it is run alone")
+                [report.results[place]], problems = self.judged(self.target, result.id.__eq__)
+                report.problems += problems
         return report
 
     def is_victim(self, result: Result) -> bool:
         """Of a damaged heap. Which case that hits differs by run, so no file can list it."""
-        is_unrepeated = result.verdict == "crash" and result.alone == "pass"
-        return self.backend in CHECK_TOO_LITTLE and is_unrepeated and not result.listed
+        is_unrepeated = result.verdict == "crash" and result.alone is not None
+        return self.backend in CHECK_TOO_LITTLE and is_unrepeated and result.fails_run
 
     def check(self, *options: str) -> Any:
         """The JSON report of `oarlock check` with these options."""
